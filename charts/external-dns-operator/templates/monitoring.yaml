@@ -1,0 +1,40 @@
+{{- $metrics := .Values.metrics }}
+{{- if $metrics.serviceMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata: {{- include "operator.metadata" (list . "external-dns-operator" $metrics.labels) | nindent 2 }}
+spec:
+  selector:
+    matchLabels: {{- include "operator.selector" . | nindent 6 }}
+  endpoints:
+    - port: metrics
+{{- end }}
+{{- if $metrics.podMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata: {{- include "operator.metadata" (list . "external-dns" $metrics.labels) | nindent 2 }}
+spec:
+  selector:
+    matchLabels: {{- include "operator.operands" . | nindent 6 }}
+  podMetricsEndpoints:
+    # Each zone's container has its own port: metrics, metrics-1 and so on.
+    - relabelings:
+        - {action: keep, sourceLabels: [__meta_kubernetes_pod_container_port_name], regex: "metrics(-[0-9]+)?"}
+        - {action: replace, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_instance], targetLabel: name}
+{{- end }}
+{{- if $metrics.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata: {{- include "operator.metadata" (list . "external-dns-operator" $metrics.labels) | nindent 2 }}
+spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+{{- end }}
+{{- if $metrics.dashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "operator.metadata" (list . "external-dns-operator-dashboard" $metrics.dashboard.labels) | nindent 2 }}
+data: {{- (.Files.Glob "files/dashboard.json").AsConfig | replace "dashboard.json:" "external-dns-operator.json:" | nindent 2 }}
+{{- end }}

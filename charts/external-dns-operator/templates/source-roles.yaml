@@ -1,0 +1,16 @@
+{{- range $name, $role := .Files.Get "files/source-roles.yaml" | fromYaml }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: external-dns-source-{{ $name }}
+  labels: {{- include "operator.labels" $ | nindent 4 }}
+  annotations: {{- include "operator.keep" $ | nindent 4 }}
+rules:
+  {{- range $group, $resources := $role.reads }}
+  - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [list, watch]}
+  {{- end }}
+  {{- range $group, $resources := $role.updates }}
+  - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [update]}
+  {{- end }}
+{{- end }}

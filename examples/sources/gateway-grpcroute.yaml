@@ -1,0 +1,18 @@
+# GRPCRoutes and HTTPRoutes, read by one external-dns.
+# The Secret is in ../providers/rfc2136.yaml.
+apiVersion: externaldns.olm.openshift.io/v1beta1
+kind: ExternalDNS
+metadata:
+  name: grpc-routes
+spec:
+  provider:
+    type: RFC2136
+    rfc2136:
+      host: ns1.example.com
+      zones: [example.com]
+      tsig: {keyName: external-dns, algorithm: hmac-sha256, secret: {name: tsig}}
+  source:
+    type: GatewayGRPCRoute
+    additionalTypes: [GatewayHTTPRoute]
+  registry:
+    txtPrefix: "%{record_type}.external-dns."

@@ -1,0 +1,18 @@
+# The Routes that OpenShift's default router admits.
+# The Secret is in ../providers/rfc2136.yaml.
+apiVersion: externaldns.olm.openshift.io/v1beta1
+kind: ExternalDNS
+metadata:
+  name: routes
+spec:
+  provider:
+    type: RFC2136
+    rfc2136:
+      host: ns1.example.com
+      zones: [example.com]
+      tsig: {keyName: external-dns, algorithm: hmac-sha256, secret: {name: tsig}}
+  source:
+    type: OpenShiftRoute
+    openshiftRouteOptions: {routerName: default}
+  registry:
+    txtPrefix: "%{record_type}.external-dns."

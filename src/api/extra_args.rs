@@ -1,0 +1,242 @@
+//! `extraArgs`: any flag of the dialect, short of those that get round a guard or make external-dns exit.
+
+use std::{collections::BTreeSet, net::Ipv6Addr};
+
+use super::{
+    Context, Report, flags,
+    launch::{TRUSTED_CA_DIR, TRUSTED_CA_FILE},
+    providers::ProviderType,
+    report::quoted,
+    sources::SourceType,
+    syntax::{selector, template},
+};
+
+/// Flags that the operator sets, with the field that does it. A final `*` stands for any ending.
+const MANAGED: &[(&str, &[&str])] = &[
+    (
+        "spec.provider",
+        &[
+            "provider",
+            "aws-assume-role",
+            "aws-zone-type",
+            "aws-profile",
+            "google-project",
+            "azure-config-file",
+            "bluecat-*",
+            "cloudflare-proxied",
+            "infoblox-grid-host",
+            "infoblox-wapi-port",
+            "infoblox-wapi-version",
+            "infoblox-max-results",
+            "pdns-server",
+            "rfc2136-host",
+            "rfc2136-port",
+            "rfc2136-zone",
+            "rfc2136-insecure",
+            "rfc2136-axfr",
+            "rfc2136-tsig-*",
+            "rfc2136-gss-tsig",
+            "rfc2136-kerberos-*",
+            "webhook-provider-url",
+        ],
+    ),
+    ("the provider's Secret", &["infoblox-wapi-username", "infoblox-wapi-password", "pdns-api-key"]),
+    ("spec.workload.env with EXTERNAL_DNS_AWS_ASSUME_ROLE_EXTERNAL_ID", &["aws-assume-role-external-id"]),
+    (
+        "spec.source",
+        &[
+            "source",
+            "label-filter",
+            "annotation-filter",
+            "annotation-prefix",
+            "fqdn-template",
+            "ignore-hostname-annotation",
+            "service-type-filter",
+            "publish-internal-services",
+            "ingress-class",
+            "openshift-router-name",
+            "crd-source-*",
+        ],
+    ),
+    ("spec.source.namespaces", &["namespace", "gateway-namespace", "kubeconfig", "server"]),
+    ("spec.domains", &["domain-filter", "exclude-domains", "regex-domain-*"]),
+    ("spec.zones", &["zone-id-filter", "zone-name-filter"]),
+    ("spec.registry", &["registry", "txt-owner-id", "txt-prefix", "txt-suffix", "txt-wildcard-replacement"]),
+    ("spec.policy", &["policy"]),
+    ("spec.intervalSeconds", &["interval"]),
+    ("spec.dryRun", &["dry-run"]),
+    ("spec.logLevel", &["log-level"]),
+];
+
+const FORBIDDEN: &[(&str, &[&str])] = &[
+    (
+        "makes external-dns exit, or run no sync",
+        &["once", "help", "help-*", "version", "completion-*", "webhook-server"],
+    ),
+    ("changes which records external-dns takes for its own", &["migrate-from-txt-owner", "txt-encrypt-*"]),
+    ("is how the operator reads the sync status", &["metrics-address"]),
+    ("needs permissions that the operand is not given", &["events-emit", "gateway-listener-sets"]),
+    ("names a file that the operand does not have", &["tls-client-cert", "tls-client-cert-key"]),
+];
+
+/// Flags that only a provider or source reads which the operator does not offer.
+const UNUSED: &[&str] = &[
+    "akamai-*",
+    "alibaba-*",
+    "aws-sd-*",
+    "cf-*",
+    "connector-*",
+    "coredns-*",
+    "crd-registry-*",
+    "digitalocean-*",
+    "dyn-*",
+    "dynamodb-*",
+    "exoscale-*",
+    "gloo-*",
+    "godaddy-*",
+    "ibmcloud-*",
+    "inmemory-*",
+    "ns1-*",
+    "oci-*",
+    "ovh-*",
+    "pihole-*",
+    "plural-*",
+    "pod-source-*",
+    "rcodezero-*",
+    "skipper-*",
+    "tencent-*",
+    "traefik-*",
+    "transip-*",
+    "unstructured-*",
+    "ignore-non-host-network-pods",
+];
+
+const POSITIVE: &[&str] = &["*batch-change-size*", "kube-api-qps", "kube-api-burst", "cloudflare-dns-records-per-page"];
+
+/// Flags that decide which records are wanted or seen.
+const FILTERS: &[&str] = &[
+    "*-record-types",
+    "*target-net*",
+    "ignore-ingress-*",
+    "gateway-name",
+    "gateway-label-filter",
+    "compatibility",
+    "combine-fqdn-annotation",
+    "*target-template",
+    "*default-targets",
+    "aws-zone-tags",
+    "aws-zone-match-parent",
+    "google-zone-visibility",
+    "azure-resource-group",
+    "azure-subscription-id",
+    "infoblox-view",
+    "infoblox-*-regex",
+    "pdns-server-id",
+    "*prefer-cname",
+    "prefer-alias",
+];
+
+fn matches(patterns: &[&str], flag: &str) -> bool {
+    patterns.iter().any(|pattern| match pattern.split('*').collect::<Vec<_>>()[..] {
+        [start, end] => flag.starts_with(start) && flag.ends_with(end),
+        ["", middle, ""] => flag.contains(middle),
+        _ => *pattern == flag,
+    })
+}
+
+/// The flag's name without dashes or negation.
+fn bare_name(argument: &str) -> &str {
+    let name = flags::split(argument.trim()).0.trim_start_matches('-');
+    name.strip_prefix("no-").unwrap_or(name)
+}
+
+pub(super) fn changed_filters<'a>(old: &'a [String], new: &'a [String]) -> BTreeSet<String> {
+    let (old, new): (BTreeSet<_>, BTreeSet<_>) = (old.iter().collect(), new.iter().collect());
+    let changed = old.symmetric_difference(&new).map(|argument| bare_name(argument));
+    changed.filter(|name| matches(FILTERS, name)).map(|name| format!("--{name}")).collect()
+}
+
+pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
+    let mut seen = BTreeSet::new();
+    for (index, argument) in cx.spec.extra_args.iter().enumerate() {
+        let field = format_args!("spec.extraArgs[{index}]");
+        let (name, value) = flags::split(argument.trim());
+        let bare = bare_name(argument);
+        if report.check(field, check_form(name, argument).and_then(|()| check_allowed(cx, bare))).is_none() {
+            continue;
+        }
+        match flags::find(cx.dialect(), name) {
+            Ok(flag) if !seen.insert(flag.name) && !flag.is_repeatable() => {
+                report.refuse(field, format!("{} is given twice, which makes external-dns exit; keep one", flag.name));
+            }
+            Ok(flag) => {
+                report
+                    .check(field, flag.accepts(value).and_then(|()| check_value(cx, name, value.unwrap_or_default())));
+            }
+            Err(unknown) if cx.image().newer_than_table => {
+                report.warn(field, format!("{unknown} (it is passed on, as the operand is newer and may have it)"));
+            }
+            Err(unknown) => report.refuse(field, unknown),
+        }
+    }
+}
+
+/// Never quotes the value, which may be a secret put here by mistake.
+fn check_form(name: &str, argument: &str) -> Result<(), String> {
+    let word = name.strip_prefix("--").unwrap_or_default();
+    if word.is_empty() || word.starts_with('-') || !word.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    {
+        return Err("is not a flag; write --name or --name=value as one item".into());
+    }
+    if argument.trim().contains(char::is_control) || argument.len() > 4096 {
+        return Err(format!("the value of {name} must be one line of at most 4096 bytes"));
+    }
+    Ok(())
+}
+
+fn check_allowed(cx: &Context<'_>, flag: &str) -> Result<(), String> {
+    let reason_in = |table: &[(&'static str, &[&str])]| table.iter().find(|row| matches(row.1, flag)).map(|row| row.0);
+    if let Some(field) = reason_in(MANAGED) {
+        return Err(format!("--{flag} is managed by the operator; use {field}"));
+    }
+    if let Some(reason) = reason_in(FORBIDDEN) {
+        return Err(format!("--{flag} {reason}; remove it"));
+    }
+    let of_provider = ProviderType::ALL.iter().find(|provider| flag.starts_with(provider.traits().flag_prefix));
+    let types = cx.spec.source.types();
+    let claimants: Vec<_> = SourceType::ALL.iter().filter(|kind| matches(kind.traits().own_flags, flag)).collect();
+    if matches(UNUSED, flag)
+        || of_provider.is_some_and(|provider| *provider != cx.spec.provider.kind)
+        || (!claimants.is_empty() && !claimants.iter().any(|kind| types.contains(kind)))
+    {
+        return Err(format!("--{flag} is ignored by this provider and these sources; remove it"));
+    }
+    Ok(())
+}
+
+/// What external-dns checks after it has parsed its flags.
+fn check_value(cx: &Context<'_>, name: &str, value: &str) -> Result<(), String> {
+    let trusted_ca = format!("{TRUSTED_CA_DIR}/{TRUSTED_CA_FILE}");
+    let has = |argument: &str| cx.spec.extra_args.iter().any(|other| other.trim() == argument);
+    let is_nat64 = |net: &str| net.strip_suffix("/96").is_some_and(|address| address.parse::<Ipv6Addr>().is_ok());
+    let expected = match &name[2..] {
+        flag if matches(POSITIVE, flag) && !value.parse().is_ok_and(|n: i32| n > 0) => "a number above 0",
+        "nat64-networks" if !is_nat64(value) => "an IPv6 /96 network",
+        "target-net-filter" | "exclude-target-net" if value.parse::<ipnet::IpNet>().is_err() => {
+            "a network such as 10.0.0.0/8"
+        }
+        "tls-ca" if cx.settings.trusted_ca.is_none() || value != trusted_ca => {
+            return Err(format!(
+                "--tls-ca can name only {trusted_ca}, which the operator's --trusted-ca-configmap provides"
+            ));
+        }
+        "create-ptr" if !has("--managed-record-types=PTR") => {
+            return Err("--create-ptr makes external-dns exit without --managed-record-types=PTR; add that too".into());
+        }
+        "gateway-label-filter" if value.contains("!=") => "a selector with notin in place of !=",
+        "gateway-label-filter" => return selector::parse(value).map(drop),
+        "target-template" | "fqdn-target-template" => return template::analyse(value, cx.dialect()).map(drop),
+        _ => return Ok(()),
+    };
+    Err(format!("{name} takes {expected}, not {}", quoted(value)))
+}

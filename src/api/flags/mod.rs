@@ -1,0 +1,87 @@
+//! Every flag of each dialect, and the values that its parser takes.
+
+use super::{
+    Dialect,
+    report::{nearest, quoted},
+    syntax::pattern,
+};
+
+/// One row of a table: name, kind and detail, separated by tabs.
+#[derive(Clone, Copy, Debug)]
+pub struct Flag {
+    pub name: &'static str,
+    kind: &'static str,
+    detail: &'static str,
+}
+
+pub fn table(dialect: Dialect) -> impl Iterator<Item = Flag> {
+    let rows = match dialect {
+        Dialect::V014 => include_str!("v0.14.tsv"),
+        Dialect::V022 => include_str!("v0.22.tsv"),
+    };
+    rows.lines().map(|row| {
+        let mut cells = row.split('\t');
+        let mut cell = || cells.next().unwrap_or_default();
+        Flag { name: cell(), kind: cell(), detail: cell() }
+    })
+}
+
+/// Splits `--name=value`.
+pub fn split(argument: &str) -> (&str, Option<&str>) {
+    argument.split_once('=').map_or((argument, None), |(name, value)| (name, Some(value)))
+}
+
+/// The flag that `name` sets, which for `--no-x` is the switch `--x`.
+pub fn find(dialect: Dialect, name: &str) -> Result<Flag, String> {
+    let negated = name.strip_prefix("--no-");
+    table(dialect)
+        .find(|flag| flag.name == name || (flag.kind == "bool" && Some(&flag.name[2..]) == negated))
+        .ok_or_else(|| {
+            let hint = nearest(name, table(dialect).map(|flag| flag.name));
+            format!("external-dns {dialect} has no flag {}{hint}", quoted(name))
+        })
+}
+
+impl Flag {
+    pub fn is_repeatable(&self) -> bool {
+        self.kind.starts_with("repeatable")
+    }
+
+    pub fn accepts(&self, value: Option<&str>) -> Result<(), String> {
+        let name = self.name;
+        let value = match (self.kind, value) {
+            ("bool", None) => return Ok(()),
+            ("bool", Some(_)) => return Err(format!("{name} takes no value; write {name} or --no-{}", &name[2..])),
+            (_, None) => return Err(format!("{name} needs a value; write {name}=VALUE as one item")),
+            (_, Some(value)) => value,
+        };
+        let expected = match (self.kind, self.detail) {
+            ("int", _) if value.parse::<i32>().is_err() => "a whole number".into(),
+            ("duration", _) if !is_duration(value) => "a duration with a unit, such as 30s".into(),
+            ("enum" | "repeatable-enum", values) if !values.split(',').any(|v| v.trim_matches('"') == value) => {
+                format!("one of {values}")
+            }
+            (_, "key=value") if !value.contains('=') => "KEY=VALUE".into(),
+            (_, "regexp") => return pattern::parse(value).map(drop),
+            _ => return Ok(()),
+        };
+        Err(format!("{name} takes {expected}, not {}", quoted(value)))
+    }
+}
+
+/// Go's syntax with days and weeks, without signs, and with numbers too short to overflow.
+fn is_duration(text: &str) -> bool {
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (number, tail) = rest.split_at(rest.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(rest.len()));
+        let (unit, tail) = tail.split_at(tail.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(tail.len()));
+        let most = if matches!(unit, "d" | "w") { 1e3 } else { 1e5 };
+        let number_fits =
+            number.starts_with(|c: char| c.is_ascii_digit()) && number.parse().is_ok_and(|n: f64| n <= most);
+        if !number_fits || !["ns", "us", "ms", "s", "m", "h", "d", "w"].contains(&unit) {
+            return text == "0";
+        }
+        rest = tail;
+    }
+    (1..=32).contains(&text.len())
+}

@@ -1,0 +1,167 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Provider, SecretData, SecretReference, Traits, USUAL,
+    credentials::{line, single, text},
+};
+use crate::api::{
+    Context, Dialect, Platform, Report,
+    launch::{File, Launch, Variable},
+    report::quoted,
+    syntax::names,
+};
+
+pub(super) const TRAITS: Traits = Traits { name: "aws", flag_prefix: "aws-", cloud: true, hosted: true, ..USUAL };
+
+const FILE: File = File { volume: "aws-credentials", key: "credentials", name: "aws-credentials" };
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Aws {
+    /// A Secret with the keys aws_access_key_id and aws_secret_access_key, or with a shared credentials file in the key
+    /// credentials. Leave it out with WorkloadIdentity, or on OpenShift to have credentials minted.
+    #[serde(default)]
+    pub credentials: SecretReference,
+    /// A role to assume, such as one in the account that holds the zones.
+    pub assume_role: Option<AssumeRole>,
+    /// The region for API calls, which also picks the partition. Default: the cluster's on OpenShift, else us-east-1
+    /// or the first region of assumeRole's partition.
+    pub region: Option<String>,
+    /// Manages only public or only private hosted zones. Default: both.
+    pub zone_type: Option<ZoneType>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+pub struct AssumeRole {
+    /// The role's ARN, such as arn:aws:iam::111122223333:role/dns.
+    pub arn: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq)]
+pub enum ZoneType {
+    Public,
+    Private,
+}
+
+impl Aws {
+    fn role(&self) -> Option<&str> {
+        self.assume_role.as_ref().map(|role| role.arn.trim())
+    }
+
+    fn region(&self, cx: &Context<'_>) -> Option<String> {
+        let fallback = match self.role().and_then(|arn| arn.split(':').nth(1)) {
+            Some("aws-us-gov") => "us-gov-west-1",
+            Some("aws-cn") => "cn-northwest-1",
+            _ => "us-east-1",
+        };
+        // The SDK in v0.22 fails every sync without a region.
+        let fallback = (cx.dialect() == Dialect::V022).then_some(fallback);
+        let region = self.region.as_deref().or(cx.platform.aws_region.as_deref()).or(fallback);
+        region.map(|region| region.trim().to_ascii_lowercase())
+    }
+}
+
+fn is_gov_cloud(region: Option<&str>) -> bool {
+    region.is_some_and(|region| region.starts_with("us-gov-"))
+}
+
+fn check_role(arn: &str) -> Result<(), String> {
+    match arn.splitn(6, ':').collect::<Vec<_>>()[..] {
+        ["arn", partition, "iam", "", account, role]
+            if partition.starts_with("aws")
+                && account.len() == 12
+                && account.bytes().all(|byte| byte.is_ascii_digit())
+                && role.strip_prefix("role/").is_some_and(|name| names::token(name, "+=,.@_-/", "").is_ok()) =>
+        {
+            Ok(())
+        }
+        _ => {
+            Err(format!("{} is not the ARN of a role; write one like arn:aws:iam::111122223333:role/dns", quoted(arn)))
+        }
+    }
+}
+
+impl Provider for Aws {
+    fn secret(&self) -> Option<&SecretReference> {
+        Some(&self.credentials)
+    }
+
+    fn credentials(&self, _: &Context<'_>, source: &SecretData) -> Result<SecretData, String> {
+        if let Ok(file) = text(source, FILE.key) {
+            return Ok(single(FILE.key, file));
+        }
+        let value =
+            |key| line(source, key).map(str::trim).map_err(|cause| format!("{cause}, and has no key credentials"));
+        let (id, secret) = (value("aws_access_key_id")?, value("aws_secret_access_key")?);
+        Ok(single(FILE.key, format!("[default]\naws_access_key_id = {id}\naws_secret_access_key = {secret}\n")))
+    }
+
+    fn configure(&self, cx: &Context<'_>, launch: &mut Launch) {
+        let region = self.region(cx);
+        launch.flags("aws-assume-role", self.role());
+        launch.flags("aws-zone-type", self.public_zones().map(|public| if public { "public" } else { "private" }));
+        // GovCloud has no alias records.
+        if is_gov_cloud(region.as_deref()) && !cx.spec.extra_args.iter().any(|arg| arg.contains("aws-prefer-cname")) {
+            launch.switch("aws-prefer-cname");
+        }
+        launch.env.extend(region.map(|region| ("AWS_REGION", Variable::Text(region))));
+        if !cx.spec.provider.is_keyless() {
+            let path = launch.mount(FILE);
+            launch.env.push(("AWS_SHARED_CREDENTIALS_FILE", Variable::Text(path)));
+            launch.bound_token = true;
+        }
+    }
+
+    fn check(&self, _: &Context<'_>, report: &mut Report) {
+        if let Some(arn) = self.role() {
+            report.check("spec.provider.aws.assumeRole.arn", check_role(arn));
+        }
+        if let Some(region) = self.region.as_deref().map(str::trim)
+            && (names::token(region, "-", "").is_err()
+                || !region.contains('-')
+                || !region.ends_with(|c: char| c.is_ascii_digit()))
+        {
+            report.refuse(
+                "spec.provider.aws.region",
+                format!("{} is not a region; give one like eu-west-1", quoted(region)),
+            );
+        }
+    }
+
+    fn check_zone_id(&self, id: &str) -> Result<(), String> {
+        let bare = id.trim_start_matches('/').trim_start_matches("hostedzone/");
+        if !bare.is_empty() && bare.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+            return Ok(());
+        }
+        Err(format!(
+            "{} matches no hosted zone; give an id like Z0123456789ABC, or put a name in spec.domains",
+            quoted(id)
+        ))
+    }
+
+    fn public_zones(&self) -> Option<bool> {
+        self.zone_type.map(|kind| kind == ZoneType::Public)
+    }
+
+    fn location(&self) -> Option<String> {
+        Some(format!(
+            "the account {}",
+            self.role().and_then(|arn| arn.split(':').nth(4)).unwrap_or("of the credentials")
+        ))
+    }
+
+    fn credentials_request(&self, platform: &Platform) -> Value {
+        let partition = if is_gov_cloud(platform.aws_region.as_deref()) { "aws-us-gov" } else { "aws" };
+        let zones = format!("arn:{partition}:route53:::hostedzone/*");
+        let reads = ["route53:ListHostedZones", "route53:ListResourceRecordSets", "tag:GetResources", "sts:AssumeRole"];
+        json!({
+            "kind": "AWSProviderSpec",
+            "statementEntries": [
+                {"effect": "Allow", "action": ["route53:ChangeResourceRecordSets"], "resource": zones},
+                {"effect": "Allow", "action": reads, "resource": "*"},
+            ],
+        })
+    }
+}

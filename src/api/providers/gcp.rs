@@ -1,0 +1,75 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Credentials, Provider, SecretData, SecretReference, Traits, USUAL,
+    credentials::{json_object, single, text},
+};
+use crate::api::{
+    Context, Platform, Report,
+    launch::{File, Launch, Variable},
+    syntax::names,
+};
+
+pub(super) const TRAITS: Traits = Traits { name: "google", flag_prefix: "google-", cloud: true, hosted: true, ..USUAL };
+
+const FILE: File = File { volume: "gcp-credentials-file", key: "gcp-credentials.json", name: "gcp-credentials.json" };
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+pub struct Gcp {
+    /// A Secret with a service account key in gcp-credentials.json. Leave it out with WorkloadIdentity, or on OpenShift
+    /// to have credentials minted.
+    pub credentials: Option<SecretReference>,
+    /// The project that holds the zones. Default: the cluster's, on OpenShift or with WorkloadIdentity.
+    pub project: Option<String>,
+}
+
+impl Gcp {
+    fn project(&self) -> Option<&str> {
+        self.project.as_deref().map(str::trim).filter(|project| !project.is_empty())
+    }
+}
+
+impl Provider for Gcp {
+    fn secret(&self) -> Option<&SecretReference> {
+        self.credentials.as_ref()
+    }
+
+    fn credentials(&self, cx: &Context<'_>, source: &SecretData) -> Result<SecretData, String> {
+        let minted = cx.spec.provider.credentials(cx.platform) == Credentials::Minted;
+        let key = if minted { "service_account.json" } else { FILE.key };
+        let file = text(source, key)?;
+        json_object(file, key)?;
+        Ok(single(FILE.key, file))
+    }
+
+    fn configure(&self, cx: &Context<'_>, launch: &mut Launch) {
+        launch.flags("google-project", self.project().or(cx.platform.gcp_project.as_deref()));
+        if !cx.spec.provider.is_keyless() {
+            let path = launch.mount(FILE);
+            launch.env.push(("GOOGLE_APPLICATION_CREDENTIALS", Variable::Text(path)));
+        }
+    }
+
+    fn check(&self, cx: &Context<'_>, report: &mut Report) {
+        const FIELD: &str = "spec.provider.gcp.project";
+        if let Some(project) = self.project() {
+            report.check(FIELD, names::token(project, "-.:", "a project id; give one like my-project"));
+        } else if cx.platform.gcp_project.is_none() && !cx.spec.provider.is_keyless() {
+            report.refuse(FIELD, "is required, or external-dns exits outside Google Cloud; name the zones' project");
+        }
+    }
+
+    fn check_zone_id(&self, id: &str) -> Result<(), String> {
+        names::token(id, "-", "a managed zone's name or number; a DNS name belongs in spec.domains")
+    }
+
+    fn location(&self) -> Option<String> {
+        Some(format!("the project {}", self.project().unwrap_or("of the cluster")))
+    }
+
+    fn credentials_request(&self, _: &Platform) -> Value {
+        json!({"kind": "GCPProviderSpec", "predefinedRoles": ["roles/dns.admin"]})
+    }
+}

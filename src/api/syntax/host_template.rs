@@ -1,0 +1,65 @@
+//! Whether the fixed text of a template can be part of host names.
+
+use gotmpl::parse::{ListNode, Node};
+
+use super::names;
+use crate::api::report::quoted;
+
+/// Stands for whatever an action yields.
+const UNKNOWN: char = '\0';
+
+pub fn check(tree: &ListNode) -> Result<(), String> {
+    check_characters(tree)?;
+    outline(tree).split(',').try_for_each(|name| check_name(name.trim()))
+}
+
+pub fn has_actions(tree: &ListNode) -> bool {
+    outline(tree).contains(UNKNOWN)
+}
+
+/// The text that is always there.
+fn outline(tree: &ListNode) -> String {
+    let mut outline = String::new();
+    for node in &tree.nodes {
+        match node {
+            Node::Text(text) => outline.push_str(&text.text),
+            Node::Action(action) if !action.pipe.decl.is_empty() => {}
+            _ => outline.push(UNKNOWN),
+        }
+    }
+    outline
+}
+
+fn check_characters(tree: &ListNode) -> Result<(), String> {
+    tree.nodes.iter().try_for_each(|node| match node {
+        Node::Text(text) => {
+            let allowed = |c: char| c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || "-_.*,".contains(c);
+            match text.text.chars().find(|&c| !allowed(c)) {
+                Some(c) => Err(format!("{} cannot be part of a host name; remove it", quoted(&c.to_string()))),
+                None if text.text.contains("..") => Err("two dots in a row make an empty label; remove one".into()),
+                None => Ok(()),
+            }
+        }
+        Node::List(list) => check_characters(list),
+        Node::If(branch) | Node::With(branch) | Node::Range(branch) => {
+            [&branch.body].into_iter().chain(&branch.else_body).try_for_each(check_characters)
+        }
+        _ => Ok(()),
+    })
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    if name.is_empty() {
+        return Err("yields an empty name; remove the blank entry or the stray comma".into());
+    }
+    // An action may yield a comma, so a space or an asterisk next to one can be right.
+    let filled = name.replace("\0*.", "\0.").split(UNKNOWN).map(str::trim).collect::<Vec<_>>().join("x");
+    let filled = names::normal_domain(&filled);
+    if names::domain(filled.strip_prefix("*.").unwrap_or(&filled)).is_ok() {
+        return Ok(());
+    }
+    Err(format!(
+        "{} cannot be a host name; if Helm has already evaluated a {{{{ }}}} in it, escape that",
+        quoted(&name.replace(UNKNOWN, "{{...}}"))
+    ))
+}

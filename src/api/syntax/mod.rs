@@ -1,0 +1,9 @@
+//! The small languages that a resource holds, judged as the program that will read them does.
+
+pub mod host_template;
+pub mod names;
+pub mod pattern;
+pub mod quantity;
+pub mod selector;
+pub mod template;
+mod unicode_classes;

@@ -1,0 +1,87 @@
+//! Names, hosts and ports. Each check returns a message with the fix.
+
+use std::net::IpAddr;
+
+use crate::api::report::quoted;
+
+pub const LABEL_LENGTH: usize = 63;
+const NAME_LENGTH: usize = 253;
+
+/// Whether `text` is alphanumeric at both ends, and between them alphanumeric or one of `inner`.
+fn is_word(text: &str, inner: &[u8]) -> bool {
+    let bytes = text.as_bytes();
+    [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
+}
+
+fn is_subdomain(text: &str) -> bool {
+    text.len() <= NAME_LENGTH
+        && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && text.split('.').all(|label| is_word(label, b"-"))
+}
+
+fn require(holds: bool, text: &str, advice: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(format!("{} is not {advice}", quoted(text))) }
+}
+
+pub fn namespace(name: &str) -> Result<(), String> {
+    let holds = name.len() <= LABEL_LENGTH && !name.contains('.') && is_subdomain(name);
+    require(holds, name, "a namespace name; use up to 63 letters, digits and inner hyphens")
+}
+
+pub fn object_name(name: &str) -> Result<(), String> {
+    require(is_subdomain(name), name, "a Kubernetes name; use lower-case letters, digits, and inner hyphens and dots")
+}
+
+/// The key of a label or an annotation.
+pub fn label_key(key: &str) -> Result<(), String> {
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    let holds = prefix.is_none_or(is_subdomain) && name.len() <= LABEL_LENGTH && is_word(name, b"-_.");
+    require(holds, key, "a valid key; write NAME or DOMAIN/NAME, with up to 63 letters, digits and inner - _ . in NAME")
+}
+
+pub fn label_value(value: &str) -> Result<(), String> {
+    let holds = value.is_empty() || (value.len() <= LABEL_LENGTH && is_word(value, b"-_."));
+    require(holds, value, "a label value; use up to 63 letters, digits and inner - _ .")
+}
+
+/// Lower case, without spaces around it or a final dot.
+pub fn normal_domain(name: &str) -> String {
+    let name = name.trim();
+    name.strip_suffix('.').unwrap_or(name).to_ascii_lowercase()
+}
+
+pub fn is_domain_label(label: &str) -> bool {
+    (1..=LABEL_LENGTH).contains(&label.len())
+        && !label.starts_with('-')
+        && !label.ends_with('-')
+        && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
+/// A DNS name without its final dot.
+pub fn domain(name: &str) -> Result<(), String> {
+    if !name.is_ascii() {
+        return require(false, name, "ASCII; write an international name in its xn-- form");
+    }
+    let holds = name.len() <= NAME_LENGTH && name.split('.').all(is_domain_label);
+    require(holds, name, "a domain name; give one name such as example.com, with labels of 1 to 63 characters")
+}
+
+pub fn host(text: &str) -> Result<(), String> {
+    if text.trim().is_empty() {
+        return Err("is required; give a host name or an IP address".into());
+    }
+    let holds = text.trim().parse::<IpAddr>().is_ok() || domain(&normal_domain(text)).is_ok();
+    require(holds, text, "a host name or an IP address; leave out any scheme, port or path")
+}
+
+pub fn port(number: i64) -> Result<(), String> {
+    if (1..=65535).contains(&number) { Ok(()) } else { Err(format!("{number} is not a port; use 1 to 65535")) }
+}
+
+/// Text made of letters, digits and `others`, which `advice` describes.
+pub fn token(text: &str, others: &str, advice: &str) -> Result<(), String> {
+    let holds =
+        (1..=2048).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
+    require(holds, text, advice)
+}

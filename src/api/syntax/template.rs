@@ -1,0 +1,209 @@
+//! Go templates, checked for what makes external-dns exit: at start-up, or at the first object that it meets.
+//!
+//! Templates are parsed and walked, never run.
+
+use std::{collections::BTreeSet, ops::RangeInclusive};
+
+use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Parser, PipeNode, SmolStr};
+
+use crate::api::{
+    Dialect,
+    report::{nearest, quoted},
+};
+
+const MOST_BYTES: usize = 4096;
+const MANY: usize = usize::MAX;
+
+type Function = (&'static str, RangeInclusive<usize>);
+
+#[rustfmt::skip]
+const FUNCTIONS: [Function; 20] = [
+    ("and", 1..=MANY), ("or", 1..=MANY), ("not", 1..=1), ("eq", 2..=MANY), ("ne", 2..=2), ("lt", 2..=2), ("le", 2..=2),
+    ("gt", 2..=2), ("ge", 2..=2), ("len", 1..=1), ("index", 1..=MANY), ("slice", 1..=4), ("print", 0..=MANY),
+    ("printf", 1..=MANY), ("println", 0..=MANY), ("call", 1..=MANY), ("html", 0..=MANY), ("js", 0..=MANY),
+    ("urlquery", 0..=MANY), ("trimPrefix", 2..=2),
+];
+
+#[rustfmt::skip]
+const V022_FUNCTIONS: [Function; 10] = [
+    ("replace", 3..=3), ("isIPv4", 1..=1), ("isIPv6", 1..=1), ("trimSuffix", 2..=2), ("contains", 2..=2), ("trim", 1..=1),
+    ("toLower", 1..=1), ("hasKey", 2..=2), ("fromJson", 1..=1), ("isSource", 1..=1),
+];
+
+/// The Go names of every object's fields, by what may follow them.
+const TEXT_FIELDS: &str = "Name GenerateName Namespace SelfLink UID ResourceVersion Generation Kind APIVersion Finalizers \
+                           OwnerReferences ManagedFields DeletionGracePeriodSeconds";
+const MAP_FIELDS: &str = "Labels Annotations";
+const STRUCT_FIELDS: &str = "Spec Status CreationTimestamp DeletionTimestamp";
+const EMBEDDED_FIELDS: &str = "ObjectMeta TypeMeta";
+
+/// A template that Go would accept.
+pub struct Analysis {
+    pub tree: ListNode,
+    /// The fields of `.Spec` that it reads, which differ between kinds.
+    pub spec_fields: BTreeSet<String>,
+    pub reads_kind: bool,
+}
+
+pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
+    let invalid = |cause: String| format!("{} is not a valid template: {cause}", quoted(text));
+    if text.len() > MOST_BYTES || text.contains('\0') {
+        return Err(invalid(format!("it must be text of at most {MOST_BYTES} bytes")));
+    }
+    let (tree, definitions) = Parser::new(text, "{{", "}}")
+        .and_then(Parser::parse)
+        .map_err(|error| invalid(error.to_string().replace(char::is_control, " ")))?;
+    if !definitions.is_empty() {
+        return Err(invalid(NAMED_TEMPLATES.into()));
+    }
+    let mut walk = Walk { dialect, variables: vec!["$".into()], spec_fields: BTreeSet::new(), reads_kind: false };
+    walk.list(&tree, Place { dot_is_object: true, in_range: false }).map_err(invalid)?;
+    Ok(Analysis { tree, spec_fields: walk.spec_fields, reads_kind: walk.reads_kind })
+}
+
+/// They can recurse without end, and clash once the entries are joined.
+const NAMED_TEMPLATES: &str = "define, block and template are not supported; write the text in place";
+
+#[derive(Clone, Copy)]
+struct Place {
+    dot_is_object: bool,
+    in_range: bool,
+}
+
+struct Walk {
+    dialect: Dialect,
+    variables: Vec<SmolStr>,
+    spec_fields: BTreeSet<String>,
+    reads_kind: bool,
+}
+
+impl Walk {
+    fn list(&mut self, list: &ListNode, place: Place) -> Result<(), String> {
+        list.nodes.iter().try_for_each(|node| match node {
+            Node::Text(_) => Ok(()),
+            Node::List(list) => self.list(list, place),
+            Node::Action(action) => self.pipe(&action.pipe, place),
+            Node::If(branch) => self.branch(branch, place, place),
+            Node::With(branch) => self.branch(branch, place, Place { dot_is_object: false, ..place }),
+            Node::Range(branch) => self.branch(branch, place, Place { dot_is_object: false, in_range: true }),
+            Node::Break(_) | Node::Continue(_) if place.in_range => Ok(()),
+            Node::Break(_) | Node::Continue(_) => Err("break and continue belong inside range".into()),
+            Node::Template(_) | Node::Define(_) => Err(NAMED_TEMPLATES.into()),
+        })
+    }
+
+    fn branch(&mut self, branch: &BranchNode, outside: Place, inside: Place) -> Result<(), String> {
+        let before = self.variables.len();
+        self.pipe(&branch.pipe, outside)?;
+        let declared = self.variables.len();
+        self.list(&branch.body, inside)?;
+        self.variables.truncate(declared);
+        branch.else_body.iter().try_for_each(|list| self.list(list, outside))?;
+        self.variables.truncate(before);
+        Ok(())
+    }
+
+    fn pipe(&mut self, pipe: &PipeNode, place: Place) -> Result<(), String> {
+        if pipe.commands.is_empty() {
+            return Err("an action is empty".into());
+        }
+        for (stage, command) in pipe.commands.iter().enumerate() {
+            self.command(command, stage > 0, place)?;
+        }
+        if pipe.is_assign {
+            return pipe.decl.iter().try_for_each(|name| self.variable(name));
+        }
+        self.variables.extend(pipe.decl.iter().cloned());
+        Ok(())
+    }
+
+    fn command(&mut self, command: &CommandNode, piped: bool, place: Place) -> Result<(), String> {
+        let (first, rest) = command.args.split_first().ok_or("an action is empty")?;
+        let arguments = rest.len() + usize::from(piped);
+        // Methods of timestamps take arguments; the object's own fields do not.
+        let may_be_method = |fields: &[SmolStr]| fields.len() > 1 || (!place.dot_is_object && !fields.is_empty());
+        match first {
+            Expr::Identifier(_, name) => self.function(name, arguments)?,
+            Expr::Nil(_) => return Err("nil is not a command".into()),
+            Expr::Field(_, fields) if may_be_method(fields) && !is_map(&fields[0]) => self.expression(first, place)?,
+            Expr::Variable(_, _, fields) | Expr::Chain(_, _, fields) if !fields.is_empty() => {
+                self.expression(first, place)?;
+            }
+            _ if arguments > 0 => return Err("only a function takes arguments or piped input".into()),
+            _ => self.expression(first, place)?,
+        }
+        rest.iter().try_for_each(|argument| self.expression(argument, place))
+    }
+
+    fn expression(&mut self, expression: &Expr, place: Place) -> Result<(), String> {
+        match expression {
+            Expr::Field(_, fields) if place.dot_is_object => self.fields(fields),
+            Expr::Variable(_, name, fields) if name == "$" => self.fields(fields),
+            Expr::Variable(_, name, _) => self.variable(name),
+            Expr::Identifier(_, name) => self.function(name, 0),
+            Expr::Pipe(_, pipe) => self.pipe(pipe, place),
+            Expr::Chain(_, inner, _) => self.expression(inner, place),
+            _ => Ok(()),
+        }
+    }
+
+    fn variable(&self, name: &SmolStr) -> Result<(), String> {
+        if self.variables.contains(name) { Ok(()) } else { Err(format!("the variable {name} is not declared")) }
+    }
+
+    fn function(&self, name: &str, arguments: usize) -> Result<(), String> {
+        let newer: &[Function] = if self.dialect == Dialect::V022 { &V022_FUNCTIONS } else { &[] };
+        let known = || FUNCTIONS.iter().chain(newer);
+        match known().find(|(known, _)| *known == name) {
+            Some((_, range)) if range.contains(&arguments) => Ok(()),
+            Some((_, range)) if range.start() == range.end() => {
+                Err(format!("{name} takes {} arguments, not {arguments}", range.start()))
+            }
+            Some(_) => Err(format!("{name} cannot take {arguments} arguments")),
+            None => {
+                let hint = nearest(name, known().map(|(name, _)| *name));
+                Err(format!("external-dns {} has no function {name}{hint}", self.dialect))
+            }
+        }
+    }
+
+    /// Follows a path from the object.
+    fn fields(&mut self, path: &[SmolStr]) -> Result<(), String> {
+        let Some((first, rest)) = path.split_first() else { return Ok(()) };
+        let field =
+            first.strip_prefix("Get").filter(|field| !["Spec", "Status", "Kind"].contains(field)).unwrap_or(first);
+        let among = |names: &str| names.split_whitespace().any(|name| name == field);
+        self.reads_kind |= matches!(field, "Kind" | "APIVersion");
+        let most_following = if among(EMBEDDED_FIELDS) {
+            return match rest.first() {
+                Some(next) if next == "Spec" || next == "Status" => Err(format!(".{first} has no field .{next}")),
+                _ => self.fields(rest),
+            };
+        } else if among(TEXT_FIELDS) {
+            0
+        } else if among(MAP_FIELDS) {
+            1
+        } else if among(STRUCT_FIELDS) {
+            if field == "Spec" {
+                self.spec_fields.extend(rest.first().map(ToString::to_string));
+            }
+            // Only a map, such as a Service's selector, has lower-case keys.
+            let mut fields = rest.iter().take_while(|name| *name != "Selector");
+            return fields.find(|name| !name.starts_with(char::is_uppercase)).map_or(Ok(()), |name| {
+                Err(format!("there is no field .{name}; fields have their Go names, which start with a capital"))
+            });
+        } else {
+            let all = [TEXT_FIELDS, MAP_FIELDS, STRUCT_FIELDS, EMBEDDED_FIELDS];
+            let hint = match nearest(first, all.iter().flat_map(|names| names.split_whitespace())) {
+                hint if hint.is_empty() => "; use Go names such as .Name, .Namespace and .Labels".into(),
+                hint => hint.replace("mean ", "mean ."),
+            };
+            return Err(format!("objects have no field .{first}{hint}"));
+        };
+        rest.get(most_following).map_or(Ok(()), |extra| Err(format!("the value of .{first} has no field .{extra}")))
+    }
+}
+
+fn is_map(field: &str) -> bool {
+    MAP_FIELDS.split(' ').any(|name| name == field)
+}

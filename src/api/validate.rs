@@ -1,0 +1,42 @@
+//! The rules that need nothing but one resource.
+
+use super::{
+    Context, OPERATOR, Report, Rule, domains, extra_args, providers, registry, scope, sources,
+    syntax::names::{self, LABEL_LENGTH},
+    workload,
+};
+
+type Check = fn(&Context<'_>, &mut Report);
+
+const CHECKS: [(Rule, Check); 9] = [
+    (Rule::Name, check_name),
+    (Rule::Provider, providers::check),
+    (Rule::Domains, domains::check),
+    (Rule::Source, sources::check),
+    (Rule::Template, sources::check_templates),
+    (Rule::Namespaces, scope::check),
+    (Rule::Registry, registry::check),
+    (Rule::ExtraArgs, extra_args::check),
+    (Rule::Workload, workload::check),
+];
+
+pub fn validate(cx: &Context<'_>) -> Report {
+    let mut report = Report::default();
+    for (rule, check) in CHECKS {
+        report.rule = rule;
+        check(cx, &mut report);
+    }
+    report
+}
+
+fn check_name(cx: &Context<'_>, report: &mut Report) {
+    if cx.name.len() > LABEL_LENGTH {
+        let message = format!("is too long for the label that selects its pod; use at most {LABEL_LENGTH} characters");
+        report.refuse("metadata.name", message);
+    } else if OPERATOR.strip_prefix("external-dns-") == Some(cx.name) {
+        let message = format!("its Deployment and ServiceAccount would be the operator's own, {OPERATOR}; rename it");
+        report.refuse("metadata.name", message);
+    } else {
+        report.check("metadata.name", names::object_name(cx.name));
+    }
+}

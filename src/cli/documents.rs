@@ -1,0 +1,223 @@
+//! Reading `ExternalDNS` resources from files, with the line of every field.
+
+use std::{
+    collections::HashMap,
+    fmt,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, SeqAccess, Visitor},
+};
+use serde_json::Value;
+use serde_saphyr::Spanned;
+
+use crate::api;
+
+const MOST_BYTES: usize = 16 * 1024 * 1024;
+const MOST_DEPTH: usize = 64;
+const MOST_ALIASED_NODES: usize = 100_000;
+
+pub struct Document {
+    pub file: String,
+    pub resource: Value,
+    lines: HashMap<String, u64>,
+}
+
+/// A file that could not be read.
+pub struct Unreadable {
+    pub file: String,
+    pub line: Option<u64>,
+    pub cause: String,
+}
+
+impl Document {
+    pub fn name(&self) -> &str {
+        self.resource["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    /// The line of a field, or of its nearest parent that is in the file.
+    pub fn line_of(&self, mut field: &str) -> Option<u64> {
+        while !field.is_empty() && !self.lines.contains_key(field) {
+            field = &field[..field.rfind(['.', '[']).unwrap_or(0)];
+        }
+        self.lines.get(field).copied()
+    }
+}
+
+/// The resources in files, in folders at any depth, and for `-` on standard input.
+pub fn load(paths: &[PathBuf]) -> (Vec<Document>, Vec<Unreadable>) {
+    let (mut documents, mut unreadable) = (Vec::new(), Vec::new());
+    let mut seen = std::collections::HashSet::new();
+    for found in paths.iter().flat_map(|path| files(path)) {
+        let outcome = found.and_then(|path| {
+            let is_new = seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+            if is_new { read(&path, &mut documents) } else { Ok(()) }
+        });
+        unreadable.extend(outcome.err());
+    }
+    (documents, unreadable)
+}
+
+fn files(path: &Path) -> Vec<Result<PathBuf, Unreadable>> {
+    if !path.is_dir() {
+        return vec![Ok(path.into())];
+    }
+    let is_manifest = |path: &Path| {
+        path.is_file()
+            && path.extension().is_some_and(|end| ["yaml", "yml", "json"].iter().any(|e| end.eq_ignore_ascii_case(e)))
+    };
+    walkdir::WalkDir::new(path)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_map(|entry| match entry {
+            Ok(entry) => is_manifest(entry.path()).then(|| Ok(entry.into_path())),
+            Err(error) => {
+                Some(Err(Unreadable { file: path.display().to_string(), line: None, cause: error.to_string() }))
+            }
+        })
+        .collect()
+}
+
+fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
+    let is_stdin = path == Path::new("-");
+    let file = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
+    let fault = |line, cause: String| Unreadable { file: file.clone(), line, cause };
+    let source: std::io::Result<Box<dyn Read>> = if is_stdin {
+        Ok(Box::new(std::io::stdin()))
+    } else {
+        std::fs::File::open(path).map(|file| Box::new(file) as _)
+    };
+    let mut bytes = Vec::new();
+    source
+        .and_then(|source| source.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|e| fault(None, e.to_string()))?;
+    if bytes.len() > MOST_BYTES {
+        return Err(fault(None, "is over the limit of 16 MiB; split it".into()));
+    }
+    // A byte-order mark selects UTF-16, as PowerShell writes it.
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        return Err(fault(None, "is not UTF-8 text; save it as UTF-8".into()));
+    }
+
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MOST_DEPTH,
+            max_documents: MOST_BYTES,
+            max_nodes: MOST_BYTES / 4,
+            max_events: MOST_BYTES / 2,
+            enforce_alias_anchor_ratio: false,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_ALIASED_NODES },
+        legacy_octal_numbers: true,
+        with_snippet: false,
+    };
+    let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options)
+        .map_err(|error| fault(error.location().map(|at| at.line()), format!("is not usable YAML or JSON: {error}")))?;
+    nodes.iter().for_each(|node| collect(node, &file, documents));
+    Ok(())
+}
+
+fn collect(node: &Spanned<Node>, file: &str, documents: &mut Vec<Document>) {
+    let kind = node.value.text("kind");
+    let in_our_group = node.value.text("apiVersion").split('/').next() == Some(api::GROUP);
+    if let (true, Some(Node::List(items))) = (kind.ends_with("List"), node.value.get("items")) {
+        items.iter().for_each(|item| collect(item, file, documents));
+    } else if in_our_group || kind.eq_ignore_ascii_case(api::KIND) {
+        // Either is enough, so that a misspelling of the other is reported and not skipped.
+        let mut lines = HashMap::from([(String::new(), node.referenced.line())]);
+        let resource = node.value.to_value("", &mut lines);
+        documents.push(Document { file: file.into(), resource, lines });
+    }
+}
+
+enum Node {
+    Scalar(Value),
+    List(Vec<Spanned<Node>>),
+    Map(Vec<(Spanned<String>, Node)>),
+}
+
+impl Node {
+    fn get(&self, key: &str) -> Option<&Self> {
+        let Self::Map(entries) = self else { return None };
+        entries.iter().find(|(name, _)| name.value == key).map(|(_, node)| node)
+    }
+
+    fn text(&self, key: &str) -> &str {
+        if let Some(Self::Scalar(Value::String(text))) = self.get(key) { text } else { "" }
+    }
+
+    fn to_value(&self, path: &str, lines: &mut HashMap<String, u64>) -> Value {
+        let mut child = |path: String, line: u64, node: &Self| {
+            let value = node.to_value(&path, lines);
+            lines.insert(path, line);
+            value
+        };
+        match self {
+            Self::Scalar(value) => value.clone(),
+            Self::List(items) => items
+                .iter()
+                .enumerate()
+                .map(|(i, item)| child(format!("{path}[{i}]"), item.referenced.line(), &item.value))
+                .collect(),
+            Self::Map(entries) => {
+                let field = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+                entries
+                    .iter()
+                    .map(|(key, node)| (&key.value, child(field(&key.value), key.referenced.line(), node)))
+                    .collect()
+            }
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NodeVisitor)
+    }
+}
+
+struct NodeVisitor;
+
+macro_rules! visit_scalars {
+    ($($method:ident: $scalar:ty),*) => {
+        $(fn $method<E>(self, value: $scalar) -> Result<Node, E> {
+            Ok(Node::Scalar(value.into()))
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for NodeVisitor {
+    type Value = Node;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_str: &str);
+
+    /// kubectl sends 443.0 as 443.
+    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
+        Ok(Node::Scalar(value.to_string().parse::<i64>().map_or_else(|_| value.into(), Value::from)))
+    }
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_none<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar(Value::Null))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Node, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Node::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Node, A::Error> {
+        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Node::Map)
+    }
+}

@@ -1,0 +1,81 @@
+//! The command line.
+
+mod check;
+mod documents;
+mod options;
+mod render;
+mod serve;
+mod view;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::api::crd;
+
+/// Runs external-dns for each ExternalDNS resource. Without a subcommand, it serves the webhook and reconciles.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the CustomResourceDefinition
+    Crd,
+    /// Check resources with the webhook's rules, without a cluster
+    Check(check::Options),
+    /// Print the objects that the operator would make, without a cluster
+    Render(render::Options),
+    /// Present several namespaces as one to external-dns (the operand's sidecar)
+    View(view::Options),
+}
+
+/// The command, with an environment variable for every flag.
+pub fn command() -> clap::Command {
+    let with_variables = |command: clap::Command| {
+        command.mut_args(|argument| match argument.get_long() {
+            Some(flag) => {
+                let variable = format!("EXTERNAL_DNS_OPERATOR_{}", flag.to_uppercase().replace('-', "_"));
+                argument.env(variable).hide_env_values(true)
+            }
+            None => argument,
+        })
+    };
+    with_variables(Cli::command()).mut_subcommands(with_variables)
+}
+
+pub fn run() -> anyhow::Result<ExitCode> {
+    let cli = Cli::from_arg_matches(&command().get_matches())?;
+    match cli.command {
+        None => block_on(serve::run(cli.serve)),
+        Some(Command::View(options)) => block_on(view::run(options)),
+        Some(Command::Crd) => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
+        Some(Command::Check(options)) => check::run(&options),
+        Some(Command::Render(options)) => render::run(&options),
+    }
+}
+
+fn block_on(server: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
+    // A thread for each core of a large node would cost more memory than everything else.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let outcome = runtime.block_on(Box::pin(server));
+    runtime.shutdown_background();
+    outcome.map(|()| ExitCode::SUCCESS)
+}
+
+fn yaml(value: &serde_json::Value) -> anyhow::Result<String> {
+    Ok(serde_saphyr::to_string(value)?)
+}
+
+/// Unlike `print!`, this does not panic when the reader, such as `head`, has gone.
+fn print(text: &str) -> anyhow::Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,57 @@
+//! One object, held as the JSON that will be sent.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::watch::Object;
+
+/// Namespace and name, which is also the order of a list.
+pub type Key = (Box<str>, Box<str>);
+
+#[derive(Debug)]
+pub struct Entry {
+    pub key: Key,
+    /// The view's resource version. Clients resume from an object's version, so the API server's cannot be shown:
+    /// it says nothing of how far the other namespaces' watches have come.
+    pub version: u64,
+    pub upstream_version: Box<str>,
+    labels: Box<RawValue>,
+    /// The JSON that follows the resource version.
+    tail: Box<str>,
+}
+
+impl Entry {
+    pub fn new(object: &Object, api_version: &str, kind: &str, version: u64) -> serde_json::Result<Self> {
+        type Fields<'a> = BTreeMap<String, &'a RawValue>;
+        let (api_version, kind) = (to_raw_value(api_version)?, to_raw_value(kind)?);
+        let mut fields: Fields<'_> = serde_json::from_str(object.json.get())?;
+        let mut metadata: Fields<'_> = serde_json::from_str(fields.remove("metadata").map_or("", RawValue::get))?;
+        metadata.remove("resourceVersion");
+        // Often half of the object, and of no use to a reader.
+        metadata.remove("managedFields");
+        // The items of a list come without these, and the objects of a watch need them.
+        fields.extend([("apiVersion".to_owned(), &*api_version), ("kind".to_owned(), &*kind)]);
+        let (head, rest) = (serde_json::to_string(&metadata)?, serde_json::to_string(&fields)?);
+        Ok(Self {
+            key: (object.namespace().unwrap_or_default().into(), object.name().into()),
+            version,
+            upstream_version: object.version().into(),
+            labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).to_owned(),
+            tail: format!("{},{}", &head[1..], &rest[1..]).into(),
+        })
+    }
+
+    pub fn labels(&self) -> BTreeMap<String, String> {
+        serde_json::from_str(self.labels.get()).unwrap_or_default()
+    }
+
+    pub fn size(&self) -> usize {
+        self.tail.len()
+    }
+
+    /// The object as of `version`, which for a deletion is later than its own.
+    pub fn json(&self, version: u64) -> String {
+        format!(r#"{{"metadata":{{"resourceVersion":"{version}",{}"#, self.tail)
+    }
+}

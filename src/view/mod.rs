@@ -1,0 +1,95 @@
+//! The view: several namespaces, presented on loopback as one cluster-wide list and watch.
+//!
+//! external-dns deletes the records of whatever it no longer sees, so the view keeps the API server's contract: a list
+//! is complete or it is an error, and a watch resumes with no lost event or answers 410.
+
+mod answers;
+mod entry;
+mod forward;
+pub mod request;
+mod routes;
+mod store;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::TcpListener,
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::Context;
+use futures::{StreamExt, stream::FuturesUnordered};
+use kube::Client;
+use serde_json::json;
+
+use self::{routes::View, store::Store};
+use crate::{api::scope::Names, client, health, watch::Collection};
+
+/// Resources are named as `API_VERSION/PLURAL`.
+pub struct Config {
+    /// The resources to merge, each from its namespaces.
+    pub merged: BTreeMap<String, Names>,
+    /// The resources whose reads go to the API server as they are.
+    pub forwarded: BTreeSet<String>,
+    pub status_updates: BTreeSet<String>,
+    /// It must be on loopback, as the view asks for no credentials.
+    pub listener: TcpListener,
+    pub probes: TcpListener,
+    pub kubeconfig: Option<PathBuf>,
+}
+
+pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
+    if let Some(path) = &config.kubeconfig {
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "view", "cluster": {"server": format!("http://{}", config.listener.local_addr()?)}}],
+            "contexts": [{"name": "view", "context": {"cluster": "view"}}],
+            "current-context": "view",
+        });
+        // A rename, so that external-dns never reads half a file when the view restarts.
+        let draft = path.with_extension("new");
+        std::fs::write(&draft, kubeconfig.to_string())
+            .and_then(|()| std::fs::rename(&draft, path))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+
+    let mut stores = BTreeMap::new();
+    let mut watches = FuturesUnordered::new();
+    for (resource, namespaces) in &config.merged {
+        let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
+        let store = Arc::new(Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces));
+        for namespace in namespaces {
+            let collection = Collection::new(api_version, plural, Some(namespace)).revocable().page_size(100);
+            let (store, client) = (store.clone(), client.clone());
+            watches.push(async move { collection.follow(&client, |change| store.apply(namespace, change)).await });
+        }
+        stores.insert(resource.clone(), store);
+    }
+    let view = Arc::new(View { client, stores, forwarded: config.forwarded, status_updates: config.status_updates });
+    let readiness = view.clone();
+    let probes = health::probes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));
+    tokio::select! {
+        Some(never) = watches.next() => match never {},
+        outcome = health::serve(config.probes, probes) => outcome,
+        outcome = health::serve(config.listener, routes::router(view)) => outcome,
+    }
+}
+
+async fn kind_of(client: &Client, api_version: &str, plural: &str) -> String {
+    let mut warned = false;
+    loop {
+        let cause = match client::discover(client, api_version).await {
+            Ok(resources) => match resources.into_iter().find(|(name, _)| name == plural) {
+                Some((_, kind)) => return kind,
+                None => "it is not served".into(),
+            },
+            Err(error) => client::describe(&error),
+        };
+        if !std::mem::replace(&mut warned, true) {
+            tracing::warn!(api_version, plural, cause, "waiting for a resource");
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}

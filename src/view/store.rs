@@ -1,0 +1,271 @@
+//! One resource's objects from all namespaces, with one order of changes.
+
+use std::{
+    collections::{BTreeMap, HashSet, VecDeque},
+    sync::Arc,
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use parking_lot::RwLock;
+use tokio::sync::watch;
+
+use super::entry::{Entry, Key};
+use crate::{
+    api::{report::listed, scope::Names},
+    watch::{Change, Object},
+};
+
+/// How much history is kept for watches to resume from. A client that is further behind lists again.
+const HISTORY_BYTES: usize = 1024 * 1024;
+
+#[derive(Clone)]
+pub struct Record {
+    pub version: u64,
+    pub old: Option<Arc<Entry>>,
+    pub new: Option<Arc<Entry>>,
+}
+
+impl Record {
+    fn size(&self) -> usize {
+        self.old.iter().chain(&self.new).map(|entry| entry.size()).sum()
+    }
+}
+
+pub struct Store {
+    pub api_version: String,
+    pub kind: String,
+    state: RwLock<State>,
+    /// Ticks on every change.
+    pub changed: watch::Sender<()>,
+}
+
+struct State {
+    objects: BTreeMap<Key, Arc<Entry>>,
+    namespaces: BTreeMap<String, Namespace>,
+    version: u64,
+    /// The changes up to `version`, which have consecutive versions.
+    history: VecDeque<Record>,
+    history_bytes: usize,
+    /// Whether every namespace has been listed once. Before that, no version describes a complete state.
+    primed: bool,
+}
+
+struct Namespace {
+    /// Why its objects cannot be vouched for.
+    doubt: Option<String>,
+    /// During a list, the names that it has not brought yet.
+    unconfirmed: HashSet<Box<str>>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unavailable {
+    Incomplete(String),
+    Expired,
+}
+
+const NOT_SYNCED: &str = "not read yet";
+
+impl Store {
+    pub fn new(api_version: &str, kind: &str, namespaces: &Names) -> Self {
+        let unread =
+            |name: &String| (name.clone(), Namespace { doubt: Some(NOT_SYNCED.into()), unconfirmed: HashSet::new() });
+        // Starting from the clock puts every version of an earlier process before this one's history.
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let state = State {
+            objects: BTreeMap::new(),
+            namespaces: namespaces.iter().map(unread).collect(),
+            version: now.as_secs() * 1_000_000 + u64::from(now.subsec_micros()),
+            history: VecDeque::new(),
+            history_bytes: 0,
+            primed: false,
+        };
+        Self {
+            api_version: api_version.into(),
+            kind: kind.into(),
+            state: RwLock::new(state),
+            changed: watch::Sender::new(()),
+        }
+    }
+
+    /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
+    pub fn apply(&self, namespace: &str, change: Change) {
+        let mut state = self.state.write();
+        let State { objects, namespaces, .. } = &mut *state;
+        let Some(progress) = namespaces.get_mut(namespace) else { return };
+        match change {
+            Change::Listing => {
+                progress.doubt.get_or_insert_with(|| NOT_SYNCED.into());
+                let held = objects.range((namespace.into(), "".into())..).map(|(key, _)| key);
+                progress.unconfirmed = held.take_while(|key| &*key.0 == namespace).map(|key| key.1.clone()).collect();
+            }
+            Change::Failed(cause) => {
+                if progress.doubt.as_deref().is_none_or(|doubt| doubt == NOT_SYNCED) {
+                    tracing::warn!(
+                        namespace,
+                        kind = self.kind,
+                        cause,
+                        "cannot read a namespace; keeping what is known of it"
+                    );
+                }
+                progress.doubt = Some(cause);
+            }
+            Change::Put(object) => {
+                progress.unconfirmed.remove(object.name());
+                self.put(&mut state, &object);
+            }
+            Change::Deleted(object) => state.remove(&(namespace.into(), object.name().into())),
+            Change::Synced => {
+                progress.doubt = None;
+                for name in std::mem::take(&mut progress.unconfirmed) {
+                    state.remove(&(namespace.into(), name));
+                }
+                if !state.primed && state.check_complete().is_ok() {
+                    tracing::info!(kind = self.kind, objects = state.objects.len(), "read every namespace");
+                    state.primed = true;
+                }
+            }
+        }
+        drop(state);
+        self.changed.send_replace(());
+    }
+
+    fn put(&self, state: &mut State, object: &Object) {
+        // The watch has already decoded this JSON as an object with metadata.
+        let Ok(entry) = Entry::new(object, &self.api_version, &self.kind, state.version + 1) else { return };
+        if state.objects.get(&entry.key).is_none_or(|held| held.upstream_version != entry.upstream_version) {
+            let new = Arc::new(entry);
+            let old = state.objects.insert(new.key.clone(), new.clone());
+            state.record(old, Some(new));
+        }
+    }
+
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.state.read().namespaces.contains_key(namespace)
+    }
+
+    pub fn check_complete(&self) -> Result<(), String> {
+        self.state.read().check_complete()
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Arc<Entry>> {
+        self.state.read().objects.get(key).cloned()
+    }
+
+    /// Every object in key order, now or as of an earlier version, with that version.
+    pub fn snapshot(&self, at: Option<u64>) -> Result<(u64, Vec<Arc<Entry>>), Unavailable> {
+        let state = self.state.read();
+        state.check_complete().map_err(Unavailable::Incomplete)?;
+        let version = at.unwrap_or(state.version);
+        let mut objects: BTreeMap<&Key, &Arc<Entry>> = state.objects.iter().collect();
+        for Record { old, new, .. } in state.since(version)?.rev() {
+            if let Some(new) = new {
+                objects.remove(&new.key);
+            }
+            objects.extend(old.iter().map(|old| (&old.key, old)));
+        }
+        Ok((version, objects.into_values().cloned().collect()))
+    }
+
+    /// The next changes after `version`.
+    pub fn changes(&self, version: u64) -> Result<Vec<Record>, Unavailable> {
+        Ok(self.state.read().since(version)?.take(64).cloned().collect())
+    }
+}
+
+impl State {
+    fn check_complete(&self) -> Result<(), String> {
+        let mut doubted =
+            self.namespaces.iter().filter_map(|(name, namespace)| Some((name, namespace.doubt.as_ref()?))).peekable();
+        match doubted.peek().copied() {
+            None => Ok(()),
+            Some((_, cause)) => {
+                Err(format!("cannot vouch for the namespaces {}: {cause}", listed(doubted.map(|(name, _)| name))))
+            }
+        }
+    }
+
+    fn since(&self, version: u64) -> Result<impl DoubleEndedIterator<Item = &Record>, Unavailable> {
+        let behind = self.version.checked_sub(version).and_then(|behind| usize::try_from(behind).ok());
+        let start = behind.and_then(|behind| self.history.len().checked_sub(behind)).filter(|_| self.primed);
+        start.map(|start| self.history.range(start..)).ok_or(Unavailable::Expired)
+    }
+
+    fn remove(&mut self, key: &Key) {
+        if let Some(old) = self.objects.remove(key) {
+            self.record(Some(old), None);
+        }
+    }
+
+    fn record(&mut self, old: Option<Arc<Entry>>, new: Option<Arc<Entry>>) {
+        self.version += 1;
+        if self.primed {
+            let record = Record { version: self.version, old, new };
+            self.history_bytes += record.size();
+            self.history.push_back(record);
+            while self.history_bytes > HISTORY_BYTES && self.history.len() > 1 {
+                self.history_bytes -= self.history.pop_front().map_or(0, |oldest| oldest.size());
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn put(store: &Store, namespace: &str, name: &str, version: usize) {
+        let metadata = json!({"namespace": namespace, "name": name, "resourceVersion": version.to_string()});
+        let object = json!({"metadata": metadata, "spec": "x".repeat(1000)}).to_string();
+        store.apply(namespace, Change::Put(serde_json::from_str(&object).unwrap()));
+    }
+
+    fn names(store: &Store, at: Option<u64>) -> Result<Vec<String>, Unavailable> {
+        store.snapshot(at).map(|(_, entries)| entries.iter().map(|entry| entry.key.1.to_string()).collect())
+    }
+
+    fn primed() -> (Store, u64) {
+        let store = Store::new("v1", "Service", &["a".into(), "b".into()].into());
+        for (namespace, name) in [("a", "one"), ("b", "two")] {
+            assert!(matches!(store.snapshot(None), Err(Unavailable::Incomplete(_))));
+            store.apply(namespace, Change::Listing);
+            put(&store, namespace, name, 1);
+            store.apply(namespace, Change::Synced);
+        }
+        let version = store.snapshot(None).unwrap().0;
+        (store, version)
+    }
+
+    #[test]
+    fn an_unreadable_namespace_fails_lists_and_deletes_nothing() {
+        let (store, version) = primed();
+        [Change::Failed("forbidden".into()), Change::Listing].into_iter().for_each(|change| store.apply("b", change));
+        put(&store, "a", "three", 2);
+        let cause = "cannot vouch for the namespaces b: forbidden";
+        assert_eq!(names(&store, None), Err(Unavailable::Incomplete(cause.into())));
+        assert!(matches!(store.changes(version).unwrap()[..], [Record { old: None, new: Some(_), .. }]));
+    }
+
+    #[test]
+    fn a_new_list_yields_only_the_differences_and_old_versions_stay_readable() {
+        let (store, version) = primed();
+        store.apply("a", Change::Listing);
+        put(&store, "a", "one", 1);
+        store.apply("a", Change::Synced);
+        [Change::Listing, Change::Synced].into_iter().for_each(|change| store.apply("b", change));
+        assert!(matches!(store.changes(version).unwrap()[..], [Record { old: Some(_), new: None, .. }]));
+        assert_eq!(names(&store, None).unwrap(), ["one"]);
+        assert_eq!(names(&store, Some(version)).unwrap(), ["one", "two"]);
+    }
+
+    #[test]
+    fn a_version_outside_the_history_is_expired() {
+        let (store, version) = primed();
+        for outside in [1, version - 1, version + 1] {
+            assert_eq!(store.changes(outside).err(), Some(Unavailable::Expired));
+        }
+        (2..1000).for_each(|upstream| put(&store, "a", "one", upstream));
+        assert_eq!(store.changes(version).err(), Some(Unavailable::Expired));
+    }
+}

@@ -1,0 +1,209 @@
+//! The two HTTP routes, and the limits on what they read.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    body::{Body, Bytes, HttpBody},
+    extract::State,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use tokio::sync::Semaphore;
+
+use crate::review::{Cause, Request, Review, Verdict};
+
+/// An update carries two objects, and the API server takes up to 3 MiB for each.
+pub const MAX_BODY_BYTES: usize = 7 * 1024 * 1024;
+/// How long a client has to send a body.
+pub const BODY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Larger bodies queue, so that many slow senders can neither exhaust memory nor delay ordinary reviews.
+const SMALL_BODY_BYTES: u64 = 64 * 1024;
+const LARGE_BODIES_AT_ONCE: usize = 2;
+
+/// The rules for one kind of resource. They run on the server's threads, so they must not block.
+pub trait Admission: Send + Sync + 'static {
+    fn review(&self, hook: Hook, request: &Request<'_>) -> Verdict;
+
+    /// Reports a request that never reached [`Admission::review`].
+    fn rejected(&self, rejection: Rejection);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hook {
+    Mutate,
+    Validate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rejection {
+    Malformed,
+    TooLarge,
+    Stalled,
+    WrongKind,
+}
+
+/// The kind that is reviewed.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub group: &'static str,
+    pub version: &'static str,
+    pub kind: &'static str,
+}
+
+impl Target {
+    /// The route of a hook, as controller-runtime names it.
+    pub fn path(&self, hook: Hook) -> String {
+        let verb = match hook {
+            Hook::Mutate => "mutate",
+            Hook::Validate => "validate",
+        };
+        format!("/{verb}-{}-{}-{}", self.group.replace('.', "-"), self.version, self.kind.to_lowercase())
+    }
+}
+
+struct Endpoint<A> {
+    target: Target,
+    admission: A,
+    large_bodies: Semaphore,
+}
+
+pub fn router<A: Admission>(target: Target, admission: A) -> Router {
+    let route = |hook: Hook| {
+        post(move |State(endpoint): State<Arc<Endpoint<A>>>, body: Body| async move {
+            endpoint.answer(hook, body).await.unwrap_or_else(|(rejection, message)| endpoint.reject(rejection, message))
+        })
+    };
+    Router::new()
+        .route(&target.path(Hook::Mutate), route(Hook::Mutate))
+        .route(&target.path(Hook::Validate), route(Hook::Validate))
+        .with_state(Arc::new(Endpoint { target, admission, large_bodies: Semaphore::new(LARGE_BODIES_AT_ONCE) }))
+}
+
+impl<A: Admission> Endpoint<A> {
+    async fn answer(&self, hook: Hook, body: Body) -> Result<Response, (Rejection, String)> {
+        let stalled = |_| (Rejection::Stalled, format!("the body did not arrive within {BODY_TIMEOUT:?}"));
+        let bytes = tokio::time::timeout(BODY_TIMEOUT, self.read(body)).await.map_err(stalled)??;
+        let malformed = |error| (Rejection::Malformed, format!("the body is not an AdmissionReview request: {error}"));
+        let Review { request } = serde_json::from_slice(&bytes).map_err(malformed)?;
+
+        let verdict = if request.kind.group == self.target.group && request.kind.kind == self.target.kind {
+            self.admission.review(hook, &request)
+        } else {
+            self.admission.rejected(Rejection::WrongKind);
+            let message = format!(
+                "this webhook reviews only {}.{}, not {}; correct the rules of its configuration",
+                self.target.kind, self.target.group, request.kind.kind
+            );
+            Verdict { causes: vec![Cause { field: "kind".into(), message }], ..Verdict::default() }
+        };
+        Ok(([(header::CONTENT_TYPE, "application/json")], verdict.encode(&request).map_err(malformed)?).into_response())
+    }
+
+    async fn read(&self, body: Body) -> Result<Bytes, (Rejection, String)> {
+        let too_large = || (Rejection::TooLarge, format!("the body is over the limit of {MAX_BODY_BYTES} bytes"));
+        let size = body.size_hint();
+        if size.lower() > MAX_BODY_BYTES as u64 {
+            return Err(too_large());
+        }
+        let _turn = match size.upper() {
+            Some(bytes) if bytes <= SMALL_BODY_BYTES => None,
+            _ => self.large_bodies.acquire().await.ok(),
+        };
+        match Limited::new(body, MAX_BODY_BYTES).collect().await {
+            Ok(collected) => Ok(collected.to_bytes()),
+            Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
+            Err(error) => Err((Rejection::Malformed, format!("the body could not be read: {error}"))),
+        }
+    }
+
+    fn reject(&self, rejection: Rejection, message: String) -> Response {
+        tracing::debug!(message, "rejected a request");
+        self.admission.rejected(rejection);
+        let status = match rejection {
+            Rejection::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Rejection::Stalled => StatusCode::REQUEST_TIMEOUT,
+            Rejection::Malformed | Rejection::WrongKind => StatusCode::BAD_REQUEST,
+        };
+        (status, message).into_response()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+    use serde_json::{Value, json};
+    use tower::ServiceExt;
+
+    use super::*;
+
+    const WIDGETS: Target = Target { group: "example.com", version: "v1", kind: "Widget" };
+
+    struct Sizes;
+
+    impl Admission for Sizes {
+        fn review(&self, hook: Hook, _: &Request<'_>) -> Verdict {
+            let cause = |field: &str| Cause { field: field.into(), message: "is wrong".into() };
+            match hook {
+                Hook::Mutate => Verdict { patch: json_patch::diff(&json!({}), &json!({"a": 1})), ..Verdict::default() },
+                Hook::Validate => Verdict { causes: vec![cause("a"), cause("b")], ..Verdict::default() },
+            }
+        }
+
+        fn rejected(&self, _: Rejection) {}
+    }
+
+    async fn send(hook: Hook, body: impl Into<Body>) -> (StatusCode, String) {
+        let request = axum::http::Request::post(WIDGETS.path(hook)).body(body.into()).unwrap();
+        let response = router(WIDGETS, Sizes).oneshot(request).await.unwrap();
+        let status = response.status();
+        (status, String::from_utf8(response.collect().await.unwrap().to_bytes().to_vec()).unwrap())
+    }
+
+    async fn review(hook: Hook, kind: &str) -> Value {
+        let kind = json!({"group": "example.com", "kind": kind});
+        let body = json!({"request": {"uid": "7", "kind": kind, "operation": "CREATE", "oldObject": null}});
+        let (status, text) = send(hook, body.to_string()).await;
+        assert_eq!(status, StatusCode::OK);
+        serde_json::from_str::<Value>(&text).unwrap()["response"].take()
+    }
+
+    #[tokio::test]
+    async fn a_patch_is_base64() {
+        let response = review(Hook::Mutate, "Widget").await;
+        let patch = BASE64_STANDARD.decode(response["patch"].as_str().unwrap()).unwrap();
+        assert_eq!(patch, br#"[{"op":"add","path":"/a","value":1}]"#);
+        assert_eq!((&response["uid"], &response["allowed"]), (&json!("7"), &json!(true)));
+    }
+
+    #[tokio::test]
+    async fn a_refusal_lists_every_cause() {
+        let status = &review(Hook::Validate, "Widget").await["status"];
+        assert_eq!((&status["code"], &status["message"]), (&json!(422), &json!("a: is wrong; b: is wrong")));
+        assert_eq!(status["details"]["causes"][1]["field"], "b");
+    }
+
+    #[tokio::test]
+    async fn another_kind_is_refused_by_name() {
+        let cause = &review(Hook::Mutate, "Pod").await["status"]["details"]["causes"][0];
+        assert_eq!(cause["field"], "kind");
+        assert!(cause["message"].as_str().unwrap().contains("only Widget.example.com, not Pod"));
+    }
+
+    #[tokio::test]
+    async fn malformed_bodies_get_400() {
+        for body in [String::new(), "{".into(), "{}".into(), r#"{"request":null}"#.into(), "[".repeat(100_000)] {
+            let (status, text) = send(Hook::Validate, body).await;
+            assert_eq!(status, StatusCode::BAD_REQUEST);
+            assert!(text.starts_with("the body is not an AdmissionReview request"), "{text}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_body_over_the_limit_gets_413() {
+        let answer = send(Hook::Validate, vec![b' '; MAX_BODY_BYTES + 1]).await;
+        assert_eq!(answer, (StatusCode::PAYLOAD_TOO_LARGE, "the body is over the limit of 7340032 bytes".into()));
+    }
+}

@@ -1,0 +1,86 @@
+//! The HTTPS listener: timeouts for stalled clients, and a shutdown that fails no request.
+
+use std::{io, net::TcpListener, sync::Arc, time::Duration};
+
+use axum::{
+    Router,
+    http::{HeaderValue, Version, header},
+    middleware::map_response,
+    response::Response,
+};
+use axum_server::{
+    Handle,
+    accept::NoDelayAcceptor,
+    tls_rustls::{RustlsAcceptor, RustlsConfig},
+};
+use hyper_util::rt::TokioTimer;
+use rustls::{ServerConfig, server::ResolvesServerCert};
+use tokio_util::sync::CancellationToken;
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+/// Longer than the API server's 90 s, so that it is the one to close an idle connection and no request races that.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(100);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// When to stop.
+pub struct Shutdown {
+    pub requested: CancellationToken,
+    /// How long to go on serving, while the pod leaves its Service's endpoints.
+    pub delay: Duration,
+}
+
+/// Serves `routes` until the shutdown has run its course.
+pub async fn serve(
+    listener: TcpListener,
+    certificates: Arc<dyn ResolvesServerCert>,
+    routes: Router,
+    http2: bool,
+    shutdown: Shutdown,
+) -> io::Result<()> {
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; it is what kube and rcgen use, and links statically"
+    )]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let mut tls = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(io::Error::other)?
+        .with_no_client_auth()
+        .with_cert_resolver(certificates);
+    tls.alpn_protocols = if http2 { vec![b"h2".into(), b"http/1.1".into()] } else { vec![b"http/1.1".into()] };
+    let acceptor = RustlsAcceptor::new(RustlsConfig::from_config(Arc::new(tls)))
+        .handshake_timeout(HANDSHAKE_TIMEOUT)
+        .acceptor(NoDelayAcceptor::new());
+
+    listener.set_nonblocking(true)?;
+    let handle = Handle::new();
+    let mut server = axum_server::from_tcp(listener)?
+        .acceptor(acceptor)
+        .handle(handle.clone())
+        .first_request_timeout(FIRST_REQUEST_TIMEOUT);
+    if !http2 {
+        server = server.http1_only();
+    }
+    server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
+    server.http_builder().http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_TIMEOUT);
+
+    let leaving = shutdown.requested.clone();
+    let routes = routes.layer(map_response(move |version: Version, mut response: Response| {
+        // The API server would otherwise keep using this connection until it is closed under a request.
+        if version == Version::HTTP_11 && leaving.is_cancelled() {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
+        std::future::ready(response)
+    }));
+    let drain = async {
+        shutdown.requested.cancelled().await;
+        tokio::time::sleep(shutdown.delay).await;
+        handle.graceful_shutdown(Some(DRAIN_TIMEOUT));
+        std::future::pending().await
+    };
+    tokio::select! {
+        result = server.serve(routes.into_make_service()) => result,
+        result = drain => result,
+    }
+}
