@@ -1,0 +1,38 @@
+rule_files: [../../charts/external-dns-operator/files/alerts.yaml]
+tests:
+  - name: a healthy operator, and a fault that passes
+    interval: 1m
+    input_series:
+      - {series: 'external_dns_operator_leader{pod="a"}', values: 1x30}
+      - {series: 'external_dns_operator_leader{pod="b"}', values: 0x30}
+      - {series: external_dns_operator_caches_synced, values: 1x30}
+      - {series: external_dns_operator_crd_outdated, values: 0x30}
+      - {series: external_dns_operator_certificate_expiry_timestamp_seconds, values: 604800x30}
+      - {series: 'external_dns_operator_namespace_healthy{managed_namespace="a"}', values: 1x30}
+      - {series: 'external_dns_operator_reconciles_total{result="error"}', values: 0x10 3x20}
+      - {series: 'external_dns_operator_resource_condition{name="a",type="Synced",status="False"}', values: _x24 1x6}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
+  - name: everything at once
+    interval: 1m
+    input_series:
+      - {series: external_dns_operator_leader, values: 0x30}
+      - {series: external_dns_operator_crd_outdated, values: 1x30}
+      - {series: external_dns_operator_certificate_expiry_timestamp_seconds, values: 86400x30}
+      - {series: 'external_dns_operator_namespace_healthy{managed_namespace="a"}', values: 0x30}
+      - {series: 'external_dns_operator_reconciles_total{result="error"}', values: 0+2x30}
+      - {series: 'external_dns_operator_resource_condition{name="a",type="Synced",status="False"}', values: 1x30}
+      - {series: 'external_dns_operator_resource_condition{name="a",type="Ready",status="False"}', values: 1x30}
+      - {series: 'external_dns_operator_resource_condition{name="b",type="Ready",status="False",reason="X"}', values: 1x20 stale}
+      - {series: 'external_dns_operator_resource_condition{name="b",type="Ready",status="False",reason="Y"}', values: _x21 1x9}
+    promql_expr_test:
+      - expr: count by (alertname, name, managed_namespace) (ALERTS{alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="ExternalDNSNotSynced",name="a"}', value: 1}
+          - {labels: '{alertname="ExternalDNSNotReady",name="b"}', value: 1}
+          - {labels: '{alertname="ExternalDNSNamespaceUnavailable",managed_namespace="a"}', value: 1}
+          - {labels: '{alertname="ExternalDNSOperatorNoLeader"}', value: 1}
+          - {labels: '{alertname="ExternalDNSOperatorFailing"}', value: 1}
+          - {labels: '{alertname="ExternalDNSOperatorCRDOutdated"}', value: 1}
+          - {labels: '{alertname="ExternalDNSOperatorCertificateExpiring"}', value: 1}

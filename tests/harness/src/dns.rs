@@ -1,0 +1,96 @@
+//! Real DNS servers on the node's host, each with the zone example.com.
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{
+    api,
+    node::HOST,
+    process::{Process, attempt, shell},
+    until,
+};
+
+const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+
+pub struct Server {
+    pub process: Process,
+    /// The `provider` of a spec that writes to it.
+    pub provider: Value,
+    _files: TempDir,
+}
+
+impl Server {
+    pub fn bind() -> Self {
+        let files = tempfile::tempdir().unwrap();
+        let dir = files.path().display();
+        let zone = format!("$TTL 60\n@ SOA ns hostmaster 1 60 60 60 60\n@ NS ns\nns A {HOST}\n");
+        let config = format!(
+            r#"options {{ directory "{dir}"; listen-on {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
+                          dnssec-validation no; pid-file none; }};
+               controls {{ }};
+               key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
+               zone "example.com" {{ type primary; file "zone";
+                                     allow-transfer {{ key external-dns; }}; allow-update {{ key external-dns; }}; }};"#
+        );
+        std::fs::write(files.path().join("zone"), zone).unwrap();
+        std::fs::write(files.path().join("named.conf"), config).unwrap();
+        Self::set_tsig_secret(TSIG_SECRET);
+        let tsig = json!({"keyName": "external-dns", "secret": {"name": "tsig"}});
+        let provider = json!({"type": "RFC2136", "rfc2136": {"host": HOST, "zones": ["example.com"], "tsig": tsig}});
+        Self::started(Process::start("named", &["-g", "-c", &format!("{dir}/named.conf")], &[]), provider, files)
+    }
+
+    /// With the newline that `echo` adds.
+    pub fn set_tsig_secret(secret: &str) {
+        api::secret("tsig", &json!({"tsigSecret": format!("{secret}\n")}));
+    }
+
+    pub fn restore_tsig_secret() {
+        Self::set_tsig_secret(TSIG_SECRET);
+    }
+
+    pub fn power_dns() -> Self {
+        let files = tempfile::tempdir().unwrap();
+        let dir = files.path().display();
+        let schema = crate::read("/usr/share/pdns-backend-sqlite3/schema/schema.sqlite3.sql");
+        attempt("sqlite3", &[&format!("{dir}/zones.db")], schema).ok();
+        let config = format!(
+            "launch=gsqlite3\ngsqlite3-database={dir}/zones.db\nsocket-dir={dir}\nlocal-address={HOST}\n\
+             security-poll-suffix=\ncache-ttl=0\nquery-cache-ttl=0\nnegquery-cache-ttl=0\n\
+             api=yes\napi-key=test-key\nwebserver-address={HOST}\nwebserver-allow-from=10.244.0.0/24\n"
+        );
+        std::fs::write(files.path().join("pdns.conf"), config).unwrap();
+        shell(&format!("pdnsutil --config-dir={dir} create-zone example.com ns.example.com"));
+        api::secret("powerdns", &json!({"apiKey": "test-key\n"}));
+        let block = json!({"server": format!("http://{HOST}:8081"), "credentials": {"name": "powerdns"}});
+        let process = Process::start("pdns_server", &[format!("--config-dir={dir}")], &[]);
+        Self::started(process, json!({"type": "PowerDNS", "powerDNS": block}), files)
+    }
+
+    fn started(process: Process, provider: Value, files: TempDir) -> Self {
+        until("the DNS server", || !query("example.com", "SOA").is_empty());
+        Self { process, provider, _files: files }
+    }
+
+    /// The lines of BIND's log that record a deletion concerning this label.
+    pub fn deletions(&self, label: &str) -> Vec<String> {
+        let name = format!("{label}.example.com");
+        self.process
+            .log()
+            .lines()
+            .filter(|line| line.contains("deleting") && line.contains(&name))
+            .map(str::to_owned)
+            .collect()
+    }
+}
+
+pub fn query(name: &str, kind: &str) -> String {
+    let answer = attempt("dig", &["+short", "+time=1", "+tries=1", &format!("@{HOST}"), name, kind], "");
+    if answer.code == 0 { answer.stdout.trim().to_owned() } else { String::new() }
+}
+
+/// Waits until LABEL.example.com has this address, or for "" none.
+#[track_caller]
+pub fn await_address(label: &str, address: &str) {
+    crate::until_equal(|| query(&format!("{label}.example.com"), "A"), &address);
+}

@@ -1,0 +1,86 @@
+//! The node of `scripts/with-cluster.sh --node`: images, and the operator as pods.
+
+use std::{path::Path, sync::Once};
+
+use serde_json::{Value, json};
+
+use crate::{
+    Json, NAMESPACE, api, chart,
+    process::{attempt, run, shell},
+    resources, until,
+};
+
+/// The host, as pods reach it.
+pub const HOST: &str = "10.244.0.1";
+const STAND_IN: &str = "localhost/stand-in:v0.14.0";
+
+/// Loads an image that holds these programs, the libraries that they need, and nothing else.
+pub fn load_image(reference: &str, programs: &[&Path], entrypoint: &[&str]) {
+    let root = tempfile::tempdir().unwrap();
+    for program in programs {
+        std::os::unix::fs::symlink(program, root.path().join(program.file_name().unwrap())).unwrap();
+        for library in
+            attempt("ldd", &[program.to_str().unwrap()], "").stdout.split_whitespace().filter(|w| w.starts_with('/'))
+        {
+            let link = root.path().join(&library[1..]);
+            std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+            std::os::unix::fs::symlink(library, link).unwrap();
+        }
+    }
+    run(
+        crate::repository("scripts/load-image.sh"),
+        &[reference, root.path().to_str().unwrap(), &json!(entrypoint).to_string()],
+    );
+}
+
+/// With `OPERATOR_IMAGE_ARCHIVE`, the operator is the image `localhost/operator:test` of that file.
+fn load_images() {
+    if let Ok(archive) = std::env::var("OPERATOR_IMAGE_ARCHIVE") {
+        run("ctr", &["--namespace", "k8s.io", "images", "import", &archive]);
+    } else {
+        load_image("localhost/operator:test", &[crate::binary()], &["/external-dns-operator"]);
+    }
+    let (busybox, script) = (run("which", &["busybox"]), crate::repository("tests/data/stand-in-operand.sh"));
+    load_image(STAND_IN, &[Path::new(busybox.trim()), &script], &["/busybox", "sh", "/stand-in-operand.sh"]);
+}
+
+/// Installs or upgrades with `helm`, `helm3` or `helm4`, and waits. Operands are a stand-in unless `values` says otherwise.
+#[track_caller]
+pub fn install(helm: &str, values: &Value) {
+    static IMAGES: Once = Once::new();
+    IMAGES.call_once(load_images);
+    api::namespace(NAMESPACE, &json!({"pod-security.kubernetes.io/enforce": "restricted"}));
+    api::secret("aws-keys", &json!({"aws_access_key_id": "id", "aws_secret_access_key": "very-secret-key"}));
+    let base = json!({
+        "image": {"repository": "localhost/operator", "tag": "test"},
+        "externalDNS": {"image": STAND_IN},
+        "extraArgs": ["--sync-check-period=1"],
+    });
+    chart::helm(&format!("{helm} upgrade --install --wait --timeout=3m"), &chart::merged(base, values)).ok();
+}
+
+/// Removes the resources and the release, so that the next test starts afresh.
+pub fn reset() {
+    resources::delete_all();
+    shell(&format!("helm uninstall {NAMESPACE} --namespace {NAMESPACE} --ignore-not-found"));
+    api::delete(&format!("{}?gracePeriodSeconds=1", api::own("pods", "")));
+    until("the pods to go", || api::list(&api::own("pods", "")).is_empty());
+    api::delete(&format!("/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases"));
+}
+
+/// The pods of an operand, or of the operator by its own name.
+pub fn pods(instance: &str) -> Vec<Value> {
+    api::list(&format!("{}?labelSelector=app.kubernetes.io/instance%3D{instance}", api::own("pods", "")))
+}
+
+/// Identifies the present run of an operand: its pods, and how often their containers have restarted.
+pub fn run_of(resource: &str) -> Value {
+    let run = |pod: &Value| json!([pod["metadata"]["uid"], pod["status"]["containerStatuses"][0]["restartCount"]]);
+    pods(resource).iter().map(run).collect()
+}
+
+/// Sends SIGKILL to a container, given its status.
+pub fn kill_container(status: &Value) {
+    let id = status["containerID"].text().trim_start_matches("containerd://");
+    shell(&format!("ctr --namespace k8s.io tasks kill --signal SIGKILL {id}"));
+}
