@@ -5,7 +5,6 @@ use std::{collections::BTreeSet, convert::Infallible, sync::Arc, time::Duration}
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIGroupList;
 use kube::Client;
 use parking_lot::RwLock;
-use serde_json::Value;
 use tokio::sync::{Notify, watch};
 
 use super::{
@@ -134,8 +133,8 @@ impl Apis {
         let _ = definitions.wait_for(|health| *health == Health::Synced).await;
         futures::FutureExt::now_or_never(self.own_changed.notified());
         loop {
-            let hidden = match client::get::<Value>(&cluster.client, &self.definitions.path(crd::NAME)).await {
-                Ok(served) => served.and_then(|served| crd::hidden_field(&served)),
+            let hidden = match client::get::<crd::Outline>(&cluster.client, &self.definitions.path(crd::NAME)).await {
+                Ok(served) => served.and_then(|served| served.hidden_field()),
                 Err(error) => {
                     tracing::warn!(cause = client::describe(&error), "cannot read the CRD; retrying");
                     tokio::time::sleep(RETRY).await;

@@ -3,7 +3,7 @@
 use harness::{
     Json, NAMESPACE, api, assert_contains,
     operator::{self, Launch, Operator, without_webhooks},
-    resources::{self, await_reason, create, template},
+    resources::{self, Arrival, await_reason, create, template},
     stand_ins::EXTERNAL_SECRET,
     until,
 };
@@ -90,27 +90,20 @@ fn the_trusted_ca_and_the_proxy_are_passed_on() {
 /// Nothing here is retried or polled by the operator, so only a watch can finish it.
 fn every_order_of_arrival_converges() {
     let mut operator = Operator::start();
-    let steps = ['r', 's', 'n', 'o'];
-    let orders = (0..256_usize).map(|n| [n & 3, n >> 2 & 3, n >> 4 & 3, n >> 6].map(|index| steps[index]));
-    let orders: Vec<_> = orders.filter(|order| steps.iter().all(|step| order.contains(step))).collect();
+    let orders = resources::arrival_orders();
     assert_eq!(orders.len(), 24);
-    for order in orders {
-        let name = format!("order-{}", String::from_iter(order));
-        let mut spec = using(&name);
-        spec["source"] = json!({"namespaces": [name]});
+    for (name, order) in orders {
         operator.process.kill();
-        for (position, step) in order.into_iter().enumerate() {
-            let running = order[..position].contains(&'o');
-            match step {
-                'r' if running => {
+        for (position, arrival) in order.into_iter().enumerate() {
+            match arrival {
+                Arrival::Resource if order[..position].contains(&Arrival::Operator) => {
                     resources::await_admission();
-                    create(&name, &spec);
+                    arrival.happen(&name);
                     until("a first status", || resources::status(&name)["observedGeneration"] == 1);
                 }
-                'r' => without_webhooks(|| drop(create(&name, &spec))),
-                's' => api::secret(&name, &json!({"apiToken": "t"})),
-                'n' => api::namespaces(&[&name]),
-                _ => operator.restart(),
+                Arrival::Resource => without_webhooks(|| arrival.happen(&name)),
+                Arrival::Operator => operator.restart(),
+                Arrival::Secret | Arrival::Namespace => arrival.happen(&name),
             }
         }
         resources::await_scope(&name, &[&name]);

@@ -6,7 +6,9 @@ use super::names;
 use crate::api::report::quoted;
 
 /// Stands for whatever an action yields.
-const UNKNOWN: char = '\0';
+const VALUE: char = '\0';
+/// Stands for an if, with or range, which may yield nothing, or several names.
+const BLOCK: char = '\u{1}';
 
 pub fn check(tree: &ListNode) -> Result<(), String> {
     check_characters(tree)?;
@@ -14,7 +16,7 @@ pub fn check(tree: &ListNode) -> Result<(), String> {
 }
 
 pub fn has_actions(tree: &ListNode) -> bool {
-    outline(tree).contains(UNKNOWN)
+    outline(tree).contains([VALUE, BLOCK])
 }
 
 /// The text that is always there.
@@ -24,7 +26,8 @@ fn outline(tree: &ListNode) -> String {
         match node {
             Node::Text(text) => outline.push_str(&text.text),
             Node::Action(action) if !action.pipe.decl.is_empty() => {}
-            _ => outline.push(UNKNOWN),
+            Node::Action(_) => outline.push(VALUE),
+ _ => outline.push(BLOCK),
         }
     }
     outline
@@ -52,14 +55,14 @@ fn check_name(name: &str) -> Result<(), String> {
     if name.is_empty() {
         return Err("yields an empty name; remove the blank entry or the stray comma".into());
     }
-    // An action may yield a comma, so a space or an asterisk next to one can be right.
-    let filled = name.replace("\0*.", "\0.").split(UNKNOWN).map(str::trim).collect::<Vec<_>>().join("x");
+    // A block may yield a comma, so a space or an asterisk next to one can be right.
+    let filled = name.replace(VALUE, "x").replace("\u{1}*.", "\u{1}.").split(BLOCK).map(str::trim).collect::<Vec<_>>().join("x");
     let filled = names::normal_domain(&filled);
     if names::domain(filled.strip_prefix("*.").unwrap_or(&filled)).is_ok() {
         return Ok(());
     }
     Err(format!(
         "{} cannot be a host name; if Helm has already evaluated a {{{{ }}}} in it, escape that",
-        quoted(&name.replace(UNKNOWN, "{{...}}"))
+        quoted(&name.replace([VALUE, BLOCK], "{{...}}"))
     ))
 }

@@ -114,6 +114,9 @@ impl<'a> Parser<'a> {
     }
 
     fn run(&mut self) -> Result<(), String> {
+        if self.rest.contains('\0') {
+            return Err("a NUL character cannot be passed in an argument".into());
+        }
         let mut after_repetition = false;
         while let Some(c) = self.next() {
             let repetition = match c {
@@ -172,7 +175,7 @@ impl<'a> Parser<'a> {
             'A'..='Z' if !self.folds_case => {
                 self.doubts.push("names are matched in lower case, so an upper-case letter never matches");
             }
-            ' ' => self.doubts.push("a name has no spaces, so a space in the pattern never matches"),
+            ' ' | '\n' | '\t' => self.doubts.push("a name has no spaces or line breaks, so one in the pattern never matches"),
             _ => {}
         }
         self.group.push(ATOM);

@@ -50,9 +50,14 @@ pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
     if text.len() > MOST_BYTES || text.contains('\0') {
         return Err(invalid(format!("it must be text of at most {MOST_BYTES} bytes")));
     }
-    let (tree, definitions) = Parser::new(text, "{{", "}}")
+    // gotmpl stops without an error at a stray `end` or `else`. Text after the template shows whether it got through.
+    let (mut tree, definitions) = Parser::new(&format!("{text}\0"), "{{", "}}")
         .and_then(Parser::parse)
         .map_err(|error| invalid(error.to_string().replace(char::is_control, " ")))?;
+    match tree.nodes.last_mut() {
+        Some(Node::Text(last)) if last.text.ends_with('\0') => last.text = last.text.trim_end_matches('\0').into(),
+        _ => return Err(invalid("an end or an else has no if, with or range before it".into())),
+    }
     if !definitions.is_empty() {
         return Err(invalid(NAMED_TEMPLATES.into()));
     }

@@ -176,6 +176,8 @@ pub fn restart_api_server(meanwhile: impl FnOnce()) {
     eventually("the API server", || {
         Some(call("GET", "/readyz", &Value::Null)).filter(|r| !r.is_ok()).map_or(Ok(()), Err)
     });
+    // In a real cluster it would have lost its Lease. Left running, it backs off for minutes.
+    run("kill", &["-9", read(cluster_file("controller-manager.pid")).trim()]);
 }
 
 /// A place in the audit log.

@@ -184,3 +184,32 @@ pub fn examples() -> Vec<Value> {
     files.sort();
     files.iter().flat_map(|file| crate::yaml_documents(&crate::read(file))).collect()
 }
+
+/// What has to be there before an operand can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    Resource,
+    Secret,
+    Namespace,
+    Operator,
+}
+
+impl Arrival {
+    /// Makes the object, under a name that all three share. Starting the operator is up to the caller.
+    pub fn happen(self, name: &str) {
+        let provider = json!({"type": "Cloudflare", "cloudflare": {"credentials": {"name": name}}});
+        match self {
+            Self::Resource => drop(create(name, &json!({"provider": provider, "source": {"namespaces": [name]}}))),
+            Self::Secret => api::secret(name, &json!({"apiToken": "t"})),
+            Self::Namespace => api::namespaces(&[name]),
+            Self::Operator => {}
+        }
+    }
+}
+
+/// Every order of the four, each with a name of its own.
+pub fn arrival_orders() -> Vec<(String, [Arrival; 4])> {
+    let all = [Arrival::Resource, Arrival::Secret, Arrival::Namespace, Arrival::Operator];
+    let sequences = (0..256_usize).map(|n| (format!("order-{n}"), [0, 2, 4, 6].map(|shift| all[n >> shift & 3])));
+    sequences.filter(|(_, order)| all.iter().all(|arrival| order.contains(arrival))).collect()
+}

@@ -1,0 +1,34 @@
+.PHONY: demo test lint generate bench soak
+
+# A tour on a local control plane. It stays up until Ctrl-C.
+demo:
+	cargo build --locked
+	scripts/with-cluster.sh scripts/demo.sh "$${CARGO_TARGET_DIR:-target}/debug/external-dns-operator"
+
+# Every test that can run here. The last lines name the tiers that could not.
+test:
+	cargo test --locked --no-fail-fast --lib --test offline
+	cargo test --locked --test cluster
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --all-targets -- --deny warnings
+	shellcheck --external-sources scripts/*.sh tests/data/*.sh .ci/run
+	scripts/tools.sh target/tools helm
+	target/tools/helm lint --strict charts/external-dns-operator
+	# With aws-lc beside ring, rustls would panic on first use.
+	! grep aws-lc Cargo.lock
+
+# The chart's CRD, two reference pages, and the snapshots.
+generate:
+	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
+
+# See docs/performance.md. REFERENCE, RESOURCES and SCENARIOS are passed on.
+bench:
+	cargo bench --locked --bench operator
+
+SOAK_STEPS ?= 4000
+FUZZ_CASES ?= 500000
+soak:
+	SOAK_STEPS=$(SOAK_STEPS) cargo test --locked --test cluster -- soak::
+	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --test offline -- fuzz::

@@ -1,0 +1,85 @@
+//! Measures operators on a real control plane, a new one for each run. docs/performance.md describes the method.
+//!
+//! `SCENARIOS` picks among compare, scale, secrets, view and reaction. `REFERENCE` names another operator's binary
+//! to put beside ours in `compare`.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
+
+mod load;
+mod reaction;
+mod subject;
+mod view;
+
+use std::process::{Command, Stdio};
+
+use harness::setting;
+
+/// A name, and a value of which less is better unless the name ends in "a second".
+type Figures = Vec<(String, f64)>;
+
+const OURS: &str = env!("CARGO_BIN_EXE_external-dns-operator");
+
+fn measure(scenario: &str, binary: &str, count: u64) -> Figures {
+    eprintln!("Running {scenario} at {count} with {binary}");
+    let output = Command::new(harness::repository("scripts/with-cluster.sh"))
+        .arg("--bare")
+        .arg(std::env::current_exe().unwrap())
+        .args(["--measure", scenario, binary, &count.to_string()])
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    serde_json::from_slice(&output.stdout).expect("the run failed")
+}
+
+fn print_table(title: &str, columns: &[(String, Figures)], with_ratio: bool) {
+    let heads: Vec<&str> = columns.iter().map(|(head, _)| head.as_str()).chain(with_ratio.then_some("Ratio")).collect();
+    println!("\n| {title} | {} |\n|---|{}", heads.join(" | "), "---|".repeat(heads.len()));
+    for (row, (name, first)) in columns[0].1.iter().enumerate() {
+        let precise = |value: f64| format!("{value:.*}", if value < 10.0 { 2 } else { usize::from(value < 100.0) });
+        let mut cells: Vec<String> = columns.iter().map(|(_, figures)| precise(figures[row].1)).collect();
+        if with_ratio {
+            let other = columns[1].1[row].1;
+            cells.push(match (name.ends_with("a second"), *first > 0.0) {
+                (true, _) => format!("{:.1}x", first / other),
+                (false, true) => format!("{:.1}x", other / first),
+                (false, false) => String::new(),
+            });
+        }
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}
+
+fn main() {
+    if let [_, flag, scenario, binary, count] = &std::env::args().collect::<Vec<_>>()[..]
+        && flag == "--measure"
+    {
+        harness::BINARY.get_or_init(|| binary.into());
+        let count = count.parse().unwrap();
+        let figures = match scenario.as_str() {
+            "load" => load::resources(count),
+            "secrets" => load::unrelated_secrets(count),
+            "view" => view::measure(count),
+            _ => reaction::measure(),
+        };
+        return println!("{}", serde_json::json!(figures));
+    }
+
+    let count = setting("RESOURCES", 1000);
+    let ours_at = |scenario: &str, counts: &[u64]| -> Vec<_> {
+        counts.iter().map(|&n| (n.to_string(), measure(scenario, OURS, n))).collect()
+    };
+    for scenario in std::env::var("SCENARIOS").unwrap_or("compare".into()).split(',') {
+        match scenario {
+            "compare" => {
+                let reference = std::env::var("REFERENCE").ok().filter(|path| !path.is_empty());
+                let mut columns = vec![("Ours".into(), measure("load", OURS, count))];
+                columns.extend(reference.map(|binary| ("Reference".into(), measure("load", &binary, count))));
+                print_table(&format!("{count} resources"), &columns, columns.len() > 1);
+            }
+            "scale" => print_table("Resources", &ours_at("load", &[count * 10]), false),
+            "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
+            "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 500]), false),
+            "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", OURS, 0))], false),
+            other => panic!("no such scenario: {other}"),
+        }
+    }
+}

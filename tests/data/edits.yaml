@@ -1,0 +1,43 @@
+# `from` is laid over a valid spec, and `edit` over that. The cluster has the namespaces a, b and c.
+# `refused` and `warned` are as in rules.yaml.
+
+# Guarded changes
+- {edit: {registry: {ownerID: external-dns-sample, txtPrefix: external-dns-}, policy: Sync}}
+- {edit: {registry: {txtPrefix: x-}}, refused: {registry.txtPrefix: 'confirm: "registry.txtPrefix=x-"'}}
+- {edit: {registry: {txtPrefix: x-}}, confirm: "a=b, spec.registry.txtPrefix = x-", warned: {registry.txtPrefix: confirmed change orphans}}
+- {edit: {registry: {txtPrefix: x-}}, confirm: "true", refused: {registry.txtPrefix: orphans the existing records}}
+- {from: {registry: {wildcardReplacement: any}}, edit: {registry: null}, refused: {registry.wildcardReplacement: '"registry.wildcardReplacement="'}}
+- {edit: {source: {annotationPrefix: a.io/}}, refused: {source.annotationPrefix: deletes or retargets}}
+- {from: {source: {namespaceSelector: {}}}, edit: {source: {namespaceSelector: null}}, refused: {source.namespaces: '"source.namespaces=*"'}}
+- {from: {source: {namespaces: [a]}}, edit: {source: {namespaces: null, namespaceSelector: {matchLabels: {name: a}}}}}
+
+# Records that go
+- {edit: {source: {namespaces: [a]}}, warned: {source.namespaces: "records from the namespaces b, c will be deleted"}}
+- {from: {policy: UpsertOnly}, edit: {source: {namespaces: [a, b]}}, warned: {source.namespaces: namespaces c stay in DNS}}
+- {edit: {source: {namespaceSelector: {matchLabels: {name: none}}}}, warned: {source.namespaceSelector: once any namespace is chosen again}}
+- {edit: {source: {labelFilter: {matchLabels: {a: b}}}}, warned: {source.labelFilter: does not match will be deleted}}
+- from: {source: {labelFilter: {matchLabels: {a: b, c: d}}}}
+  edit: {source: {labelFilter: {matchLabels: null, matchExpressions: [{key: a, operator: In, values: [b, x]}]}}}
+- {from: {source: {additionalTypes: [Ingress]}}, edit: {source: {additionalTypes: null}}, warned: {source.type: the source Ingress will be deleted}}
+- {edit: {source: {service: {serviceType: [NodePort]}}}, warned: {source.service.serviceType: Services of type LoadBalancer will be deleted}}
+- {edit: {source: {fqdnTemplate: ["{{.Name}}.example.org"]}}, warned: {source.fqdnTemplate: "{{.Name}}.example.com will be deleted"}}
+- {from: {source: {hostnameAnnotation: Allow}}, edit: {source: {hostnameAnnotation: Ignore}}, warned: {source.hostnameAnnotation: will be deleted}}
+- {from: {source: {type: Ingress}}, edit: {source: {ingress: {classes: [a]}}}, warned: {source.ingress.classes: of class other than a}}
+- from: {source: {type: OpenShiftRoute, openshiftRouteOptions: {routerName: a}}}
+  edit: {source: {openshiftRouteOptions: {routerName: b}}}
+  warned: {source.openshiftRouteOptions.routerName: on the router a will be deleted}
+- from: {source: {type: GatewayHTTPRoute}}
+  edit: {source: {gateway: {namespaces: [a, b]}}}
+  warned: {source.gateway.namespaces: routes of Gateways in c will be deleted}
+- {from: {policy: CreateOnly}, edit: {policy: Sync}, warned: {policy: will be deleted}}
+- {from: {dryRun: true}, edit: {dryRun: false}, warned: {dryRun: deletions included}}
+- {edit: {extraArgs: [--exclude-record-types=A, --events]}, warned: {extraArgs: changing --exclude-record-types}}
+
+# Records that are left behind
+- {from: {zones: [Z1, Z2]}, edit: {zones: [Z2, Z3]}, warned: {zones: records in zones Z1 stay in DNS}}
+- {from: {zones: [Z1]}, edit: {zones: null}}
+- {edit: {domains: [{filterType: Include, matchType: Exact, name: a.com}]}, warned: {domains: domains other than a.com stay}}
+- {edit: {domains: [{filterType: Exclude, matchType: Exact, name: a.com}]}, warned: {domains: domains a.com stay}}
+- {from: {domains: [{filterType: Include, matchType: Exact, name: x.a.com}]}, edit: {domains: [{filterType: Include, matchType: Exact, name: A.com.}]}}
+- {edit: {provider: {aws: {zoneType: Public}}}, warned: {provider: other than public stay}}
+- {edit: {provider: {type: Azure, azure: {configFile: {name: s}}}}, warned: {provider: records in AWS stay}}

@@ -1,0 +1,156 @@
+//! The binary's offline commands, and its start-up errors.
+
+use harness::{
+    assert_contains,
+    process::{Output, attempt},
+    resources::resource,
+};
+use serde_json::{Value, json};
+
+pub fn operator(args: &[&str], input: impl AsRef<[u8]>) -> Output {
+    attempt(env!("CARGO_BIN_EXE_external-dns-operator"), args, input)
+}
+
+const CLEAN: &str = "\
+apiVersion: externaldns.olm.openshift.io/v1beta1
+kind: ExternalDNS
+metadata:
+  name: one
+spec:
+  provider: {type: AWS, aws: {credentials: {name: one}}}
+  source:
+    type: Ingress
+    namespaces: [a, b]
+";
+
+#[test]
+fn the_examples_pass_and_the_invalid_one_does_not() {
+    assert_contains(
+        &operator(&["check", "examples/providers", "examples/sources", "examples/gitops"], "").ok(),
+        "errors: 0, warnings: 0",
+    );
+    let refusal = operator(&["check", "examples/invalid.yaml"], "");
+    assert_eq!(refusal.code, 1);
+    insta::assert_snapshot!(refusal.stdout);
+    assert_eq!(operator(&["render", "examples"], "").stdout, "", "one bad resource stops all output");
+}
+
+#[test]
+fn misspellings_get_a_suggestion_and_a_line() {
+    let text =
+        CLEAN.replace("namespaces", "namespace").replace("Ingress", "ingress").replace("ExternalDNS", "ExternalDns")
+            + "  zones: [7]\n";
+    let report: Value = serde_json::from_str(&operator(&["check", "-", "--output", "json"], text).stdout).unwrap();
+    let problems = report["problems"].as_array().unwrap().iter();
+    let found: Vec<_> =
+        problems.map(|p| json!([p["line"], p["field"], p["message"].as_str().unwrap().rsplit("; ").next()])).collect();
+    let expected = json!([
+        [2, "kind", "did you mean ExternalDNS?"],
+        [8, "spec.source.type", "did you mean Ingress?"],
+        [9, "spec.source.namespace", "did you mean namespaces?"],
+        [10, "spec.zones[0]", "put it in quotes"],
+    ]);
+    assert_eq!((json!(found), &report["errors"]), (expected, &json!(4)));
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_objects() {
+    let as_json = harness::yaml_documents(CLEAN).remove(0);
+    let as_stored = harness::chart::merged(
+        as_json.clone(),
+        &json!({"metadata": {"uid": "1", "generation": 2, "creationTimestamp": null, "managedFields": [{}]}, "status": {"conditions": []}}),
+    );
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants = [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        format!(
+            "# a comment\n---\n---\nkind: ConfigMap\ndata: {{1: on}}\n---\n- a list\n---\n{CLEAN}  zones:\n...\n---\n"
+        ),
+        CLEAN.replace("name: one\n", "name: &name one\n").replace("{name: one}", "{<<: {name: *name}}"),
+        CLEAN.replace("[a, b]", "[' B , a', A]").replace("v1beta1", "v1alpha1"),
+        format!("{as_json:#}").replace("  ", "\t"),
+        json!({"apiVersion": "v1", "kind": "List", "items": [{"kind": "Secret"}, as_stored]}).to_string(),
+    ];
+    let expected = operator(&["render", "-"], CLEAN).ok();
+    assert_contains(&expected, "--merge=networking.k8s.io/v1/ingresses=a,b");
+    for variant in variants.into_iter().map(String::into_bytes).chain([utf16]) {
+        assert_eq!(operator(&["render", "-"], &variant).ok(), expected, "{}", String::from_utf8_lossy(&variant));
+    }
+}
+
+#[test]
+fn input_that_is_broken_or_past_a_limit_is_refused() {
+    let levels = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", ")));
+    for (input, cause) in [
+        (vec![b'#'; 17 << 20], "over the limit of 16 MiB"),
+        (format!("{}{}", "[".repeat(100), "]".repeat(100)).into(), "depth"),
+        (format!("a0: &a0 [x]\n{}", levels.collect::<String>()).into(), "alias"),
+        (format!("{CLEAN}spec: {{}}").into(), "<stdin>:10: error: is not usable YAML or JSON: duplicate"),
+        (b"a: \xff".into(), "is not UTF-8 text"),
+    ] {
+        let refusal = operator(&["check", "-"], input);
+        assert_eq!(refusal.code, 1);
+        assert_contains(&refusal.stdout, cause);
+    }
+    assert_contains(&operator(&["check", "absent.yaml"], "").stdout, "absent.yaml: error: No such file");
+}
+
+#[test]
+fn a_clash_between_files_is_found() {
+    let dir = tempfile::tempdir().unwrap();
+    for name in ["first", "second"] {
+        std::fs::write(
+            dir.path().join(format!("{name}.json")),
+            resource(name, &json!({"registry": {"ownerID": "x"}})).to_string(),
+        )
+        .unwrap();
+    }
+    let report = operator(&["check", dir.path().to_str().unwrap()], "").stdout;
+    assert_contains(
+        &report,
+        "second.json:1: error: spec.registry.ownerID: the ExternalDNS first already uses the owner id \"x\"",
+    );
+}
+
+#[test]
+fn every_spelling_of_the_ceiling_gives_the_same_verdict() {
+    let verdict = |flags: &[&str]| operator(&[&["check", "-"], flags].concat(), CLEAN);
+    let expected = verdict(&["--namespaces=a,c"]).stdout;
+    assert_contains(
+        &expected,
+        "<stdin>:9: error: spec.source.namespaces[1]: b is not one of the operator's namespaces (a, c)",
+    );
+    assert_eq!(verdict(&["--namespace-list", " C, a,,", "--namespaces", "A"]).stdout, expected);
+    let both = verdict(&["--namespaces=a,c", "--namespace=b"]);
+    assert_eq!(
+        (both.stdout, both.stderr.as_str()),
+        (expected, "warning: --namespace is ignored, since --namespaces is given\n")
+    );
+    assert_contains(&verdict(&["--namespace=a"]).stdout, "the operator's namespaces (a)");
+    let from_variable = attempt(
+        "env",
+        &["EXTERNAL_DNS_OPERATOR_NAMESPACES=a", env!("CARGO_BIN_EXE_external-dns-operator"), "check", "-"],
+        CLEAN,
+    );
+    assert_contains(&from_variable.stdout, "the operator's namespaces (a)");
+}
+
+#[test]
+fn bad_flags_stop_the_start_with_the_cause() {
+    let reference_flags = "--enable-webhook --leader-elect=false --webhook-disable-http2=true --enable-platform-detection=false \
+                           --requeue-period=5 --metrics-bind-address=:1 --health-probe-bind-addr=:2 --cert-dir=x --trusted-ca-configmap=";
+    for (flags, cause) in [
+        (format!("{reference_flags} --operand-namespace=external-dns").as_str(), "docs/migration.md"),
+        ("--namespaces=,", "--namespaces: it names no namespace"),
+        ("--namespaces=a_b", "\"a_b\" is not a namespace name"),
+        ("--externaldns-image=dns:latest", "set --externaldns-version"),
+        ("--externaldns-image=dns:v0.19.0", "use v0.14, or v0.22 or later"),
+        ("--externaldns-legacy-image=dns:v0.22.0", "is not v0.14"),
+        ("--cluster-name=a,b", "--cluster-name: \"a,b\" is not a label value"),
+        ("view --merge=v1/services=", "an empty view would delete every record"),
+    ] {
+        let refusal = operator(&flags.split_whitespace().collect::<Vec<_>>(), "");
+        assert_eq!(refusal.code, 2, "{flags}");
+        assert_contains(&refusal.stderr, cause);
+    }
+}

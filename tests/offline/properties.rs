@@ -1,0 +1,66 @@
+//! What must hold for any spec. `SEED` picks other ones.
+
+use std::collections::BTreeSet;
+
+use external_dns_operator::{
+    api::{self, Report, Settings, Spec, defaults, flags, scope},
+    render::{self, Coverage},
+};
+use harness::{setting, specs::Specs};
+use serde_json::{Value, json};
+
+use crate::{V014, V022, in_context, settings};
+
+#[test]
+fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
+    for (dialect, image) in [("v0.14", V014), ("v0.22", V022)] {
+        let settings = settings(image);
+        let specs =
+            Specs::new(setting("SEED", 1), dialect).take(8000).map(|spec| Spec::decode(&spec.to_string()).unwrap());
+        let admitted: Vec<Spec> =
+            specs.filter(|spec| in_context(spec, &settings, api::validate).errors.is_empty()).collect();
+        assert!(admitted.len() > 1000, "{}", admitted.len());
+        for spec in admitted {
+            let coverage =
+                Coverage { sources: spec.source.namespaces.as_deref().map(scope::normalise), gateways: None };
+            let (dialect, processes) =
+                in_context(&spec, &settings, |cx| (cx.dialect(), render::arguments(cx, &coverage)));
+            for arguments in processes {
+                let mut seen = BTreeSet::new();
+                for (name, value) in arguments.iter().map(|argument| flags::split(argument)) {
+                    let flag = flags::find(dialect, name).unwrap();
+                    assert_eq!(flag.accepts(value), Ok(()));
+                    assert!(seen.insert(flag.name) || flag.is_repeatable(), "{name} twice in {arguments:?}");
+                }
+                assert!(
+                    ["--provider", "--source", "--policy", "--txt-owner-id"].iter().all(|name| seen.contains(name))
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn defaults_only_add_outside_lists_and_a_second_pass_adds_nothing() {
+    let capped =
+        Settings { ceiling: Some(scope::normalise(&["a,b"])), cluster_name: Some("blue".into()), ..settings(V022) };
+    for (spec, settings) in
+        Specs::new(setting("SEED", 1), "v0.22").take(2000).zip([capped, settings(V022)].iter().cycle())
+    {
+        let defaulted = |resource: &Value, stored: Option<&Value>| {
+            let mut resource = resource.clone();
+            defaults::apply(&mut resource, stored, settings, &mut Report::default());
+            resource
+        };
+        let written = json!({"metadata": {"name": "sample"}, "spec": spec});
+        let once = defaulted(&written, None);
+        for operation in json!(json_patch::diff(&written, &once)).as_array().unwrap() {
+            let in_list = operation["path"].as_str().unwrap().split('/').any(|part| part.parse::<u8>().is_ok());
+            assert!(operation["op"] == "add" && !in_list, "{operation}");
+        }
+        assert!(once["spec"]["registry"]["ownerID"].is_string() && once["spec"]["policy"].is_string());
+        assert_eq!(defaulted(&once, None), once);
+        assert_eq!(defaulted(&once, Some(&once)), once);
+        assert_eq!(defaulted(&written, Some(&once)), once, "writing the same again keeps what was stored");
+    }
+}

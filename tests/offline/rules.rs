@@ -1,0 +1,70 @@
+//! What is refused and what earns a warning, on create.
+
+use external_dns_operator::api::{self, Context, Platform, syntax::pattern};
+use harness::{Json, assert_contains};
+use serde_json::{Value, json};
+
+use crate::{V022, assert_problems, cases, in_context, settings, spec};
+
+#[test]
+fn each_case_has_exactly_its_problems() {
+    for case in cases("rules.yaml") {
+        let image = case["operand"].as_str().map_or(V022.into(), |version| format!("external-dns:{version}"));
+        let report = in_context(&spec(&case["spec"]), &settings(&image), api::validate);
+        assert_problems(&report.errors, &case["refused"], &case);
+        if report.errors.is_empty() {
+            assert_problems(&report.warnings, &case["warned"], &case);
+        }
+    }
+}
+
+#[test]
+fn templates_are_judged_as_go_templates() {
+    for case in cases("templates.yaml") {
+        let report = in_context(&spec(&json!({"source": {"fqdnTemplate": [case[0]]}})), &settings(V022), api::validate);
+        let expected = if case[1].is_null() { Value::Null } else { json!({"source.fqdnTemplate[0]": case[1]}) };
+        assert_problems(&report.errors, &expected, &case);
+    }
+}
+
+#[test]
+fn patterns_get_the_verdicts_recorded_from_go() {
+    for line in harness::read(harness::repository("tests/data/go-regex-cases.jsonl")).lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let verdict = pattern::parse(case["pattern"].text());
+        assert_eq!(verdict.is_ok(), case["go"], "{line}: {verdict:?}");
+    }
+    assert_contains(
+        &pattern::parse(&format!("{}a{}", "(".repeat(1001), ")".repeat(1001))).unwrap_err(),
+        "nests too deeply",
+    );
+}
+
+#[test]
+fn names_that_cannot_work_are_refused() {
+    let (spec, settings) = (spec(&json!({})), settings(V022));
+    for (name, part) in
+        [("a".repeat(64), "at most 63"), ("operator".into(), "the operator's own"), ("A_b".into(), "Kubernetes name")]
+    {
+        let errors =
+            api::validate(&Context { name: &name, spec: &spec, settings: &settings, platform: &Platform::default() })
+                .errors;
+        assert_contains(&errors[0].to_string(), "metadata.name: ");
+        assert_contains(&errors[0].message, part);
+    }
+}
+
+#[test]
+fn a_list_may_have_500_namespaces() {
+    let errors = |count: usize| {
+        let names: Vec<String> = (0..count).map(|index| format!("n{index}")).collect();
+        in_context(&spec(&json!({"source": {"namespaces": [names.join(","), "N0"]}})), &settings(V022), api::validate)
+            .errors
+    };
+    assert_eq!(errors(500), []);
+    assert_problems(
+        &errors(501),
+        &json!({"source.namespaces": "has 501 entries, over the limit of 500"}),
+        &Value::Null,
+    );
+}
