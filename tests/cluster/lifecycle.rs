@@ -62,7 +62,6 @@ fn lives_and_dies(helm: &str) {
 fn an_operand_comes_and_goes_with_its_resource() {
     let namespaces =
         || api::list("/api/v1/namespaces").iter().map(|n| n["metadata"]["name"].text().to_owned()).collect::<Vec<_>>();
-    api::namespaces(&[NAMESPACE]);
     let before = namespaces();
     node::install("helm", &json!({}));
     let apply = || {

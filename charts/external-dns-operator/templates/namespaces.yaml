@@ -1,10 +1,16 @@
-{{- range include "operator.namespaces" (list "createNamespaces" .Values.createNamespaces) | fromJsonArray }}
-{{- $present := lookup "v1" "Namespace" "" . }}
-{{- $ours := eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $present) $.Release.Name }}
-{{- $ours = and $ours (eq (dig "metadata" "annotations" "meta.helm.sh/release-namespace" "" $present) $.Release.Namespace) }}
-{{- /* On a live cluster, the release's own namespace comes from --create-namespace, after this render. */}}
-{{- $helms := and (eq . $.Release.Namespace) (lookup "v1" "Namespace" "" "kube-system") }}
-{{- if or $ours (not (or $present $helms)) }}
+{{- $wanted := include "operator.namespaces" (list "createNamespaces" .Values.createNamespaces) | fromJsonArray }}
+{{- /* Empty in an offline render. */}}
+{{- range (lookup "v1" "Namespace" "" "").items }}
+  {{- $annotations := .metadata.annotations | default dict }}
+  {{- $release := list (get $annotations "meta.helm.sh/release-name") (get $annotations "meta.helm.sh/release-namespace") }}
+  {{- /* The release's own namespace exists, or comes from --create-namespace after this render. */}}
+  {{- $wanted = without $wanted .metadata.name $.Release.Namespace }}
+  {{- /* One that this release made stays in it even when no longer listed, or Helm 3 could not roll back. */}}
+  {{- if and (deepEqual $release (list $.Release.Name $.Release.Namespace)) (not .metadata.deletionTimestamp) }}
+    {{- $wanted = append $wanted .metadata.name }}
+  {{- end }}
+{{- end }}
+{{- range sortAlpha $wanted }}
 ---
 apiVersion: v1
 kind: Namespace
@@ -13,5 +19,4 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     {{- include "operator.keep" $ | nindent 4 }}
-{{- end }}
 {{- end }}

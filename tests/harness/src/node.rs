@@ -49,7 +49,6 @@ fn load_images() {
 pub fn install(helm: &str, values: &Value) {
     static IMAGES: Once = Once::new();
     IMAGES.call_once(load_images);
-    api::namespace(NAMESPACE, &json!({"pod-security.kubernetes.io/enforce": "restricted"}));
     api::secret("aws-keys", &json!({"aws_access_key_id": "id", "aws_secret_access_key": "very-secret-key"}));
     let base = json!({
         "image": {"repository": "localhost/operator", "tag": "test"},
@@ -61,6 +60,7 @@ pub fn install(helm: &str, values: &Value) {
 
 /// Removes the resources and the release, so that the next test starts afresh.
 pub fn reset() {
+    api::namespace(NAMESPACE, &json!({"pod-security.kubernetes.io/enforce": "restricted"}));
     resources::delete_all();
     shell(&format!("helm uninstall {NAMESPACE} --namespace {NAMESPACE} --ignore-not-found"));
     api::delete(&format!("{}?gracePeriodSeconds=1", api::own("pods", "")));
