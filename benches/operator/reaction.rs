@@ -44,9 +44,9 @@ pub fn measure() -> Figures {
             harness::pause(3000 + 700 * round);
             let started = Instant::now();
             if how == "a kill" {
-                leader.kill()
+                leader.kill();
             } else {
-                leader.terminate()
+                leader.terminate();
             }
             leader.wait();
             let name = format!("after-{}-{round}", how.replace(' ', "-"));

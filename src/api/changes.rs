@@ -1,7 +1,7 @@
-//! What an edit does to existing records: the changes that need confirming, and those that earn a warning.
+//! What an edit does to existing records: which of them it deletes, and which it leaves behind.
 
 use super::{
-    CONFIRM, Context, Policy, Report, Rule, Spec,
+    Context, Guarded, Policy, Report, Spec,
     domains::{FilterType, Side, covers},
     extra_args,
     report::listed,
@@ -11,17 +11,8 @@ use super::{
     syntax::selector,
 };
 
-/// Whether the confirm annotation, a comma-separated list, holds `field=value`.
-pub fn confirms(annotation: &str, field: &str, value: &str) -> bool {
-    annotation.split(',').filter_map(|entry| entry.split_once('=')).any(|(named, confirmed)| {
-        let named = named.trim();
-        let named = named.strip_prefix("spec.").or_else(|| named.strip_prefix("status.")).unwrap_or(named);
-        named == field && confirmed.trim() == value
-    })
-}
-
 pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts: &dyn Facts, report: &mut Report) {
-    guard(old, new, confirmed, report);
+    Guarded::of(new).check(&Guarded::of(old), confirmed, report);
     let fate = match new.spec.policy() {
         Policy::Sync => "will be deleted",
         Policy::UpsertOnly | Policy::CreateOnly => "stay in DNS and are no longer updated",
@@ -44,43 +35,6 @@ pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts
     }
     for flag in extra_args::changed_filters(&old.spec.extra_args, &new.spec.extra_args) {
         report.warn("spec.extraArgs", format!("changing {flag} can delete records or leave them behind"));
-    }
-}
-
-fn guard(old: &Context<'_>, new: &Context<'_>, confirmed: &str, report: &mut Report) {
-    const ORPHANS: &str = "orphans the existing records: they keep resolving but are never updated or deleted";
-    let (was, now) = (old.spec, new.spec);
-    let (old_owner, new_owner) = (was.owner_id(old.name), now.owner_id(new.name));
-    let written = |spec: &Spec| spec.registry.as_ref().and_then(|registry| registry.wildcard_replacement.clone());
-    // A default that follows the provider is part of moving to that provider.
-    let old_wildcard = if written(was) == written(now) { now } else { was }.wildcard_replacement();
-    let reach = |source: &Source| if Scope::of(source).is_some() { "" } else { "*" };
-
-    let changes: Vec<(&str, &str, &str)> = [
-        ("registry.ownerID", &*old_owner, &*new_owner, ORPHANS),
-        ("registry.txtPrefix", was.txt_prefix(), now.txt_prefix(), ORPHANS),
-        ("registry.wildcardReplacement", old_wildcard, now.wildcard_replacement(), "orphans the wildcard records"),
-        (
-            "source.annotationPrefix",
-            was.source.annotation_prefix(),
-            now.source.annotation_prefix(),
-            "deletes or retargets the records that came from annotations with the old prefix",
-        ),
-        ("source.namespaces", reach(&was.source), reach(&now.source), "publishes every namespace"),
-    ]
-    .into_iter()
-    .filter(|(field, before, after, _)| before != after && (*field != "source.namespaces" || *after == "*"))
-    .map(|(field, _, after, effect)| (field, after, effect))
-    .collect();
-
-    let annotation = changes.iter().map(|(field, value, _)| format!("{field}={value}")).collect::<Vec<_>>().join(",");
-    for (field, value, effect) in changes {
-        if confirms(confirmed, field, value) {
-            report.warn(format_args!("spec.{field}"), format!("this confirmed change {effect}"));
-        } else {
-            let message = format!("this change {effect}; to go ahead, add the annotation {CONFIRM}: \"{annotation}\"");
-            report.refuse_as(Rule::Guarded, format_args!("spec.{field}"), message);
-        }
     }
 }
 

@@ -6,9 +6,9 @@ use super::{
     Context, Report, flags,
     launch::{TRUSTED_CA_DIR, TRUSTED_CA_FILE},
     providers::ProviderType,
-    report::quoted,
-    sources::SourceType,
-    syntax::{selector, template},
+    report::{listed, quoted},
+    sources::{self, HostnameAnnotation, SourceType},
+    syntax::selector,
 };
 
 /// Flags that the operator sets, with the field that does it. A final `*` stands for any ending.
@@ -170,8 +170,16 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
                 report.refuse(field, format!("{} is given twice, which makes external-dns exit; keep one", flag.name));
             }
             Ok(flag) => {
-                report
-                    .check(field, flag.accepts(value).and_then(|()| check_value(cx, name, value.unwrap_or_default())));
+                let text = value.unwrap_or_default();
+                report.check(field, flag.accepts(value).and_then(|()| check_value(cx, name, text)));
+                if name.ends_with("target-template") {
+                    sources::check_template(cx, text, field, report);
+                }
+                let mut unlimited = cx.spec.source.types();
+                unlimited.retain(|kind| !matches(kind.traits().own_flags, bare));
+                if bare.starts_with("gateway-") && !unlimited.is_empty() {
+                    report.warn(field, format!("{name} does not limit the source {}", listed(unlimited)));
+                }
             }
             Err(unknown) if cx.image().newer_than_table => {
                 report.warn(field, format!("{unknown} (it is passed on, as the operand is newer and may have it)"));
@@ -230,12 +238,30 @@ fn check_value(cx: &Context<'_>, name: &str, value: &str) -> Result<(), String> 
                 "--tls-ca can name only {trusted_ca}, which the operator's --trusted-ca-configmap provides"
             ));
         }
+        "ignore-ingress-rules-spec"
+            if has("--ignore-ingress-tls-spec")
+                && cx.spec.source.fqdn_template.is_empty()
+                && cx.spec.source.hostname_annotation == HostnameAnnotation::Ignore =>
+        {
+            return Err(
+                "with --ignore-ingress-tls-spec, Ingresses get no name; keep one of the two, or give a template".into(),
+            );
+        }
         "create-ptr" if !has("--managed-record-types=PTR") => {
             return Err("--create-ptr makes external-dns exit without --managed-record-types=PTR; add that too".into());
         }
         "gateway-label-filter" if value.contains("!=") => "a selector with notin in place of !=",
         "gateway-label-filter" => return selector::parse(value).map(drop),
-        "target-template" | "fqdn-target-template" => return template::analyse(value, cx.dialect()).map(drop),
+        "managed-record-types" | "exclude-record-types"
+            if value.is_empty() || !value.bytes().all(|byte| byte.is_ascii_uppercase()) =>
+        {
+            "one record type in capitals, with the flag repeated for each"
+        }
+        // A record goes in one batch with its ownership record, or is skipped.
+        "aws-batch-change-size" | "aws-batch-change-size-values" if value.parse().is_ok_and(|n: i32| n < 10) => {
+            "at least 10"
+        }
+        "aws-batch-change-size-bytes" if value.parse().is_ok_and(|n: i32| n < 1000) => "at least 1000",
         _ => return Ok(()),
     };
     Err(format!("{name} takes {expected}, not {}", quoted(value)))

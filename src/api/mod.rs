@@ -8,6 +8,7 @@ mod dialect;
 pub mod domains;
 mod extra_args;
 pub mod flags;
+mod guarded;
 pub mod launch;
 pub mod ownership;
 pub mod providers;
@@ -23,9 +24,9 @@ pub mod syntax;
 mod validate;
 pub mod workload;
 
-pub use changes::confirms;
 pub use context::{Context, Platform, Settings};
 pub use dialect::{Dialect, Image};
+pub use guarded::{Guarded, confirms};
 pub use registry::Registry;
 pub use report::{Problem, Report, Rule};
 pub use spec::{ExternalDNS, LogLevel, Policy, Spec};

@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     Spec,
     domains::{FilterType, Side, covers},
@@ -12,7 +14,7 @@ use super::{
 };
 
 /// The records that a resource may touch. What cannot be told, such as the reach of a pattern, counts as everything.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq)]
 pub struct Claim {
     pub owner: String,
     provider: ProviderType,
@@ -31,10 +33,14 @@ impl Claim {
         let block = spec.provider.block();
         let included =
             if include.is_empty() || !include.patterns.is_empty() { block.served_zones() } else { include.names };
+        let mut zones = spec.zone_ids();
+        if zones.iter().any(|id| block.is_zone_alias(id)) {
+            zones.clear();
+        }
         Self {
             owner: spec.owner_id(name).into_owned(),
             provider: spec.provider.kind,
-            zones: spec.zone_ids().into_iter().map(str::to_owned).collect(),
+            zones: zones.into_iter().map(str::to_owned).collect(),
             public: block.public_zones(),
             included: included.iter().map(|name| name.trim_start_matches('.').to_owned()).collect(),
             excluded: Side::of(spec, FilterType::Exclude).names,

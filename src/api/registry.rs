@@ -64,6 +64,12 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             let message = "cannot begin a DNS name; use letters, digits, hyphens, underscores, dots and %{record_type}";
             report.refuse("spec.registry.txtPrefix", format!("{} {message}", quoted(prefix)));
         }
+        Some(prefix) if prefix.rsplit('.').next().is_some_and(|label| label.len() > 32) => {
+            report.warn(
+                "spec.registry.txtPrefix",
+                "shares 63 characters with each name's first label; a name that does not fit is not owned",
+            );
+        }
         _ => {}
     }
     let replacement = cx.spec.wildcard_replacement();

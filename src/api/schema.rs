@@ -34,8 +34,11 @@ pub fn check(value: &Value, schema: &Value, path: &str, report: &mut Report) {
     let expected = schema["type"].as_str().unwrap_or("integer or string");
     let actual = type_of(value);
     if !expected.contains(actual) {
-        let hint =
-            if expected == "string" && !value.is_object() && !value.is_array() { "; put it in quotes" } else { "" };
+        let hint = if expected.contains("string") && !value.is_object() && !value.is_array() {
+            "; put it in quotes"
+        } else {
+            ""
+        };
         return report.refuse_as(Rule::Schema, path, format!("must be of type {expected}, not {actual}{hint}"));
     }
     if let Some(allowed) = schema["enum"].as_array().filter(|allowed| !allowed.contains(value)) {

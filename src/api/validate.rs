@@ -30,7 +30,9 @@ pub fn validate(cx: &Context<'_>) -> Report {
 }
 
 fn check_name(cx: &Context<'_>, report: &mut Report) {
-    if cx.name.len() > LABEL_LENGTH {
+    if cx.name.is_empty() {
+        report.refuse("metadata.name", "is required");
+    } else if cx.name.len() > LABEL_LENGTH {
         let message = format!("is too long for the label that selects its pod; use at most {LABEL_LENGTH} characters");
         report.refuse("metadata.name", message);
     } else if OPERATOR.strip_prefix("external-dns-") == Some(cx.name) {

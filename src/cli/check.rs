@@ -1,6 +1,12 @@
 //! `check`: the verdict that the API server and the webhook would give on creating each resource.
 
-use std::{fmt::Write, path::PathBuf, process::ExitCode, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt::Write,
+    path::PathBuf,
+    process::ExitCode,
+    sync::Arc,
+};
 
 use clap::Args;
 use serde::Serialize;
@@ -57,7 +63,7 @@ pub struct Outcome {
     pub settings: Settings,
     pub platform: Platform,
     /// The resources that would be admitted, by name, with their defaults.
-    pub admitted: Vec<(String, Spec)>,
+    pub admitted: BTreeMap<String, Spec>,
     resources: usize,
     findings: Vec<Finding>,
 }
@@ -91,6 +97,9 @@ impl Input {
         let gcp_project = self.openshift.then(|| "project-of-the-cluster".into());
         let platform = Platform { openshift: self.openshift, gcp_project, ..Platform::default() };
         let (documents, unreadable) = documents::load(&self.files);
+        if documents.is_empty() && unreadable.is_empty() {
+            eprintln!("warning: the input holds no ExternalDNS");
+        }
         let findings = unreadable
             .into_iter()
             .map(|file| Finding {
@@ -102,9 +111,10 @@ impl Input {
                 message: file.cause,
             })
             .collect();
-        let mut outcome = Outcome { settings, platform, admitted: Vec::new(), resources: documents.len(), findings };
+        let mut outcome =
+            Outcome { settings, platform, admitted: BTreeMap::new(), resources: documents.len(), findings };
 
-        let (schema, mut claims, mut names) = (resource_schema(), Claims::default(), std::collections::HashMap::new());
+        let (schema, mut claims, mut names) = (resource_schema(), Claims::default(), HashMap::new());
         for (order, document) in (0..).zip(&documents) {
             let (spec, mut report) = outcome.judge(document, &schema, &claims);
             if let Some(earlier) = names.insert(document.name(), &document.file).filter(|_| !document.name().is_empty())
@@ -113,7 +123,7 @@ impl Input {
             }
             if let Some((name, spec)) = spec.filter(|_| report.errors.is_empty()) {
                 claims.insert(&name, order, Claim::of(&name, &spec));
-                outcome.admitted.push((name, spec));
+                outcome.admitted.insert(name, spec);
             }
             outcome.note(document, report);
         }

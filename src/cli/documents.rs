@@ -116,8 +116,14 @@ fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
         legacy_octal_numbers: true,
         with_snippet: false,
     };
-    let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options)
-        .map_err(|error| fault(error.location().map(|at| at.line()), format!("is not usable YAML or JSON: {error}")))?;
+    let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
+        let line = error.location().map(|at| at.line());
+        let source = line.and_then(|line| text.lines().nth(usize::try_from(line).ok()?.checked_sub(1)?));
+        let hint =
+            if source.is_some_and(|source| source.contains("{{")) { "; put a {{ }} template in quotes" } else { "" };
+        let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        fault(line, format!("is not usable YAML or JSON: {cause}{hint}"))
+    })?;
     nodes.iter().for_each(|node| collect(node, &file, documents));
     Ok(())
 }
@@ -125,7 +131,7 @@ fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
 fn collect(node: &Spanned<Node>, file: &str, documents: &mut Vec<Document>) {
     let kind = node.value.text("kind");
     let in_our_group = node.value.text("apiVersion").split('/').next() == Some(api::GROUP);
-    if let (true, Some(Node::List(items))) = (kind.ends_with("List"), node.value.get("items")) {
+    if let Some(Node::List(items)) = if kind.ends_with("List") { node.value.get("items") } else { Some(&node.value) } {
         items.iter().for_each(|item| collect(item, file, documents));
     } else if in_our_group || kind.eq_ignore_ascii_case(api::KIND) {
         // Either is enough, so that a misspelling of the other is reported and not skipped.

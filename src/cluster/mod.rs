@@ -43,7 +43,10 @@ pub struct Cluster {
     /// The resources that something has happened to.
     pub queue: Queue,
     pub resources: Cache<Resource>,
+    /// What the specs ask for.
     pub claims: RwLock<Claims>,
+    /// What the operands were last given. One lasts until its Deployment and its pods are gone.
+    pub operand_claims: RwLock<Claims>,
     pub namespaces: Cache<Namespace>,
     pub deployments: Cache<Deployment>,
     pub pods: Cache<Pod>,
@@ -81,6 +84,7 @@ impl Cluster {
             queue: Queue::default(),
             resources: Cache::new(Collection::new(api::API_VERSION, api::PLURAL, None).page_size(250)),
             claims: RwLock::default(),
+            operand_claims: RwLock::default(),
             namespaces: Cache::new(Collection::new("v1", "namespaces", None).metadata_only()),
             // Without a selector: the OpenShift operator's objects have no labels, and others' can be in the way.
             deployments: Cache::new(own("apps/v1", "deployments").page_size(250)),
@@ -159,12 +163,27 @@ impl Cluster {
         [&self.wide_bindings].into_iter().chain(&self.role_bindings).chain(managed)
     }
 
-    /// A resource's newest pod that is not on its way out.
-    pub fn pod_of(&self, resource: &str) -> Option<Arc<Pod>> {
+    fn pods_of(&self, resource: &str) -> impl Iterator<Item = Arc<Pod>> {
         // The API server shortens the base of a generated name to 58 characters.
         let prefix: String = format!("{}-", api::operand_name(resource)).chars().take(58).collect();
-        let pods = self.pods.scan(&prefix).into_iter().map(|(_, pod)| pod);
-        pods.filter(|pod| pod.resource == resource && !pod.deleting).max_by_key(|pod| pod.created)
+        self.pods
+            .scan(&prefix)
+            .into_iter()
+            .map(|(_, pod)| pod)
+            .filter(move |pod| pod.resource == resource && !pod.finished)
+    }
+
+    /// A resource's newest pod that is not on its way out.
+    pub fn pod_of(&self, resource: &str) -> Option<Arc<Pod>> {
+        self.pods_of(resource).filter(|pod| !pod.deleting).max_by_key(|pod| pod.created)
+    }
+
+    /// Whether the operand of this name has a process, or is about to. Its resource may be gone.
+    pub fn is_running(&self, resource: &str) -> bool {
+        let deployment = self.deployments.get(&api::operand_name(resource)).zip(self.resources.get(resource));
+        self.pods_of(resource).next().is_some()
+            || deployment
+                .is_some_and(|(deployment, owner)| deployment.wanted > 0 && deployment.child.is_owned_by(&owner.uid))
     }
 
     /// The live namespaces that a scope chooses.

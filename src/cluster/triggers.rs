@@ -27,7 +27,16 @@ fn on<T: Summary>(
 
 pub(super) fn connect(cluster: &Arc<Cluster>) {
     on(cluster, &cluster.resources, Cluster::resource_changed);
-    on(cluster, &cluster.deployments, |cluster, name, _, _| cluster.child_changed(name, api::operand_name));
+    on(cluster, &cluster.deployments, |cluster, name, old, new| {
+        let Some(resource) = name.strip_prefix(&api::operand_name("")) else { return };
+        let claim = new
+            .and_then(|new| new.claim.as_ref())
+            .filter(|claim| old.is_none_or(|old| old.claim.as_ref() != Some(claim)));
+        if let Some(claim) = claim.and_then(|claim| serde_json::from_str(claim).ok()) {
+            cluster.operand_claims.write().insert(resource, 0, claim);
+        }
+        cluster.operand_changed(resource);
+    });
     on(cluster, &cluster.service_accounts, |cluster, name, _, _| cluster.child_changed(name, api::operand_name));
     on(cluster, &cluster.copies, |cluster, name, _, _| cluster.child_changed(name, api::credentials_name));
     on(cluster, &cluster.secrets, |cluster, name, _, _| {
@@ -35,7 +44,7 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
         cluster.secret_changed(name);
     });
     on(cluster, &cluster.pods, |cluster, _, old, new| {
-        old.into_iter().chain(new).for_each(|pod| cluster.queue.add(&pod.resource));
+        old.into_iter().chain(new).for_each(|pod| cluster.operand_changed(&pod.resource));
     });
     on(cluster, &cluster.namespaces, |cluster, name, _, _| {
         if let Some(managed) = cluster.managed.get(name) {
@@ -89,6 +98,13 @@ impl Cluster {
 
     fn secret_changed(&self, name: &str) {
         self.enqueue_where(|resource| resource.secret.as_deref().unwrap_or(MINTED_SECRET) == name);
+    }
+
+    fn operand_changed(&self, resource: &str) {
+        if self.deployments.get(&api::operand_name(resource)).is_none() && !self.is_running(resource) {
+            self.operand_claims.write().remove(resource);
+        }
+        self.queue.add(resource);
     }
 
     fn child_changed(&self, name: &str, naming: fn(&str) -> String) {

@@ -21,6 +21,9 @@ pub struct Deployment {
     pub stamp: Option<String>,
     pub state: State,
     pub coverage: Coverage,
+    /// Its `Claim` and its `Guarded`, as JSON.
+    pub claim: Option<Box<str>>,
+    pub guarded: Option<Box<str>>,
     pub wanted: i32,
     pub pods: i32,
     pub available_pods: i32,
@@ -78,6 +81,8 @@ impl Summary for Deployment {
             coverage: annotation(render::COVERAGE)
                 .and_then(|text| serde_json::from_str(&text).ok())
                 .unwrap_or_default(),
+            claim: annotation(render::CLAIM).map(Box::from),
+            guarded: annotation(render::GUARDED).map(Box::from),
             wanted: spec.replicas.unwrap_or(1),
             pods,
             available_pods: status.available_replicas.unwrap_or_default(),
@@ -97,6 +102,7 @@ pub struct Pod {
     pub uid: String,
     pub created: i64,
     pub deleting: bool,
+    pub finished: bool,
     pub scheduled: bool,
     pub restarts: i32,
     /// Each external-dns container's metrics, once all of them run.
@@ -163,8 +169,8 @@ impl Summary for Pod {
             resource: metadata.labels.remove(render::INSTANCE_LABEL).unwrap_or_default(),
             uid: metadata.uid,
             created: metadata.creation_timestamp.map_or(0, |time| time.0.as_second()),
-            deleting: metadata.deletion_timestamp.is_some()
-                || matches!(status.phase.as_deref(), Some("Failed" | "Succeeded")),
+            deleting: metadata.deletion_timestamp.is_some(),
+            finished: matches!(status.phase.as_deref(), Some("Failed" | "Succeeded")),
             scheduled: status.conditions.iter().flatten().any(|c| c.type_ == "PodScheduled" && c.status == "True"),
             restarts: containers().map(|container| container.restart_count).sum(),
             metrics: ports.filter_map(|port| Some(SocketAddr::new(address?, port.container_port))).collect(),

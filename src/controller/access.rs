@@ -8,16 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::{FutureExt, StreamExt, TryStreamExt};
 
 use super::{
+    apply::Wanted,
     cause::{Cause, Reason, Stop},
     pass::Pass,
 };
 use crate::{
-    api::{
-        self, Context, OPERATOR,
-        report::listed,
-        scope::{Names, Scope},
-        sources::Reach,
-    },
+    api::{self, Context, OPERATOR, report::listed, scope::Scope, sources::Reach},
     client,
     cluster::{Cluster, cache::Health, summaries},
     render::{self, Binding, Coverage},
@@ -27,12 +23,21 @@ use crate::{
 const WRITES_AT_ONCE: usize = 8;
 
 pub(super) struct Grant {
-    /// What the operand is to read, or why it must stay as it is.
-    pub coverage: Result<Coverage, Cause>,
+    pub coverage: Coverage,
+    /// Whether that holds a namespace which the operand may be unable to read.
+    partly_blocked: bool,
     pub bindings: Vec<Binding>,
     /// Why it does not read all that the resource asks for.
     pub problem: Option<Cause>,
     pub retry: bool,
+}
+
+impl Grant {
+    /// A new pod would wait for the blocked namespace, while the running one still syncs the others.
+    pub fn check_restart(&self, pass: &Pass<'_>, wanted: &Wanted) -> Result<(), Cause> {
+        let would_restart = pass.deployment().is_some_and(|present| present.wanted > 0 && !wanted.is_met_by(&present));
+        self.problem.clone().filter(|_| self.partly_blocked && would_restart).map_or(Ok(()), Err)
+    }
 }
 
 pub(super) async fn grant(pass: &Pass<'_>, cx: &Context<'_>) -> Result<Grant, Stop> {
@@ -57,39 +62,40 @@ pub(super) async fn grant(pass: &Pass<'_>, cx: &Context<'_>) -> Result<Grant, St
     let not_found = (!missing.is_empty())
         .then(|| Reason::NamespaceNotFound.because(format!("missing or terminating: {}", listed(missing))));
 
-    let coverage = joined(chosen, &blocked, previous_coverage(pass).as_ref());
+    let previous = previous_coverage(pass, &chosen);
+    let coverage = joined(chosen, &blocked, previous.as_ref());
+    let partly_blocked =
+        [&coverage.sources, &coverage.gateways].into_iter().flatten().flatten().any(|name| blocked.contains_key(name));
     let details: Vec<&str> = forbidden.iter().chain(&not_found).map(|cause| cause.message.as_str()).collect();
-    let problem = if coverage.as_ref().is_some_and(Coverage::is_empty) {
+    let problem = if coverage.is_empty() {
         let message =
             ["there is no namespace to read, so external-dns is stopped and its records stay"].iter().chain(&details);
         Some(Reason::NoNamespaces.because(message.copied().collect::<Vec<_>>().join("; ")))
     } else {
         forbidden.as_ref().or(not_found.as_ref()).map(|first| first.reason.because(details.join("; ")))
     };
-    let coverage = coverage.ok_or_else(|| Reason::NamespaceForbidden.because(details.join("; ")));
-    Ok(Grant { coverage, bindings, problem, retry: !blocked.is_empty() })
+    Ok(Grant { coverage, partly_blocked, bindings, problem, retry: !blocked.is_empty() })
 }
 
-fn previous_coverage(pass: &Pass<'_>) -> Option<Coverage> {
+fn previous_coverage(pass: &Pass<'_>, chosen: &Coverage) -> Option<Coverage> {
     pass.deployment().map(|deployment| deployment.coverage.clone()).or_else(|| {
         let sources = pass.resource.status().namespaces?.into_iter().collect();
-        Some(Coverage { sources: Some(sources), gateways: None })
+        // The status does not tell where Gateways were read, so any of those may have joined.
+        Some(Coverage { sources: Some(sources), gateways: chosen.gateways.clone() })
     })
 }
 
-/// The chosen namespaces less those that are blocked and have never joined.
-///
-/// `None` when an operand that reads all namespaces would lose a blocked one, with or without it on its list.
-fn joined(mut chosen: Coverage, blocked: &BTreeMap<String, String>, previous: Option<&Coverage>) -> Option<Coverage> {
-    let nothing = Names::new();
+/// The chosen namespaces less those that are blocked and have never been read.
+fn joined(mut chosen: Coverage, blocked: &BTreeMap<String, String>, previous: Option<&Coverage>) -> Coverage {
     for (reach, names) in [(Reach::Scope, &mut chosen.sources), (Reach::Gateways, &mut chosen.gateways)] {
-        let Some(names) = names.as_mut().filter(|names| blocked.keys().any(|name| names.contains(name))) else {
-            continue;
+        let was_read = |name: &String| {
+            previous.is_some_and(|previous| previous.of(reach).is_none_or(|before| before.contains(name)))
         };
-        let before = previous.map_or(Some(&nothing), |previous| previous.of(reach))?;
-        names.retain(|name| !blocked.contains_key(name) || before.contains(name));
+        if let Some(names) = names {
+            names.retain(|name| !blocked.contains_key(name) || was_read(name));
+        }
     }
-    Some(chosen)
+    chosen
 }
 
 /// Makes sure of one binding. A namespace that refuses it is returned with the cause.
@@ -179,9 +185,9 @@ mod tests {
     #[test]
     fn a_blocked_namespace_neither_joins_nor_leaves() {
         let blocked = BTreeMap::from([("b".to_owned(), String::new())]);
-        assert_eq!(joined(list("a,b"), &blocked, None), Some(list("a")));
-        assert_eq!(joined(list("a,b"), &blocked, Some(&list("a"))), Some(list("a")));
-        assert_eq!(joined(list("a,b"), &blocked, Some(&list("b,c"))), Some(list("a,b")));
-        assert_eq!(joined(list("a,b"), &blocked, Some(&Coverage::default())), None);
+        assert_eq!(joined(list("a,b"), &blocked, None), list("a"));
+        assert_eq!(joined(list("a,b"), &blocked, Some(&list("a"))), list("a"));
+        assert_eq!(joined(list("a,b"), &blocked, Some(&list("b,c"))), list("a,b"));
+        assert_eq!(joined(list("a,b"), &blocked, Some(&Coverage::default())), list("a,b"));
     }
 }

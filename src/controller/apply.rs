@@ -19,24 +19,37 @@ pub(super) async fn service_account(pass: &Pass<'_>, cx: &Context<'_>) -> Result
     Ok(())
 }
 
-pub(super) async fn deployment(pass: &Pass<'_>, mut wanted: Value) -> kube::Result<()> {
-    let (cache, name) = (&pass.cluster.deployments, api::operand_name(pass.name));
-    wanted["metadata"]["annotations"][render::SPEC] = pass.resource.stamp(pass.name).into();
-    let digest = render::digest(serde_json::to_vec(&wanted).map_err(kube::Error::SerdeError)?);
-    let present = pass.deployment();
-    match present.as_deref() {
-        Some(present) if present.applied.as_deref() == Some(&digest) && present.child.has_metadata_of(&wanted) => {
-            return Ok(());
-        }
-        Some(present) if present.applied.is_none() => {
-            // The apply must not follow another's write that came after this.
-            wanted["metadata"]["resourceVersion"] = take_over(pass, &cache.path(&name), "f:spec").await?;
-        }
-        _ => {}
+/// A Deployment as it should be.
+pub(super) struct Wanted {
+    object: Value,
+    digest: String,
+}
+
+impl Wanted {
+    pub fn new(pass: &Pass<'_>, mut object: Value) -> Self {
+        object["metadata"]["annotations"][render::SPEC] = pass.resource.stamp(pass.name).into();
+        Self { digest: render::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
     }
-    wanted["metadata"]["annotations"][render::APPLIED] =
+
+    pub fn is_met_by(&self, present: &Deployment) -> bool {
+        present.applied.as_deref() == Some(&self.digest) && present.child.has_metadata_of(&self.object)
+    }
+}
+
+pub(super) async fn deployment(pass: &Pass<'_>, wanted: Wanted) -> kube::Result<()> {
+    let present = pass.deployment();
+    if present.as_ref().is_some_and(|present| wanted.is_met_by(present)) {
+        return Ok(());
+    }
+    let (cache, Wanted { mut object, digest }) = (&pass.cluster.deployments, wanted);
+    let path = cache.path(&api::operand_name(pass.name));
+    if present.as_ref().is_some_and(|present| present.applied.is_none()) {
+        // The apply must not follow another's write that came after this.
+        object["metadata"]["resourceVersion"] = take_over(pass, &path, "f:spec").await?;
+    }
+    object["metadata"]["annotations"][render::APPLIED] =
         Deployment::applied_annotation(&digest, present.as_deref()).into();
-    cache.absorb(&client::apply(&pass.cluster.client, &cache.path(&name), &wanted).await?);
+    cache.absorb(&client::apply(&pass.cluster.client, &path, &object).await?);
     tracing::info!("applied the Deployment");
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! Why a resource is not as it should be.
 
 /// A condition's reason. docs/troubleshooting.md explains each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
-    // Only the user can end these.
+    // Only the user can end these, up to CRDOutdated.
     InvalidSpec,
     OutsideCeiling,
     OwnershipClash,
+    UnconfirmedChange,
     NameConflict,
     OtherOperator,
     CRDOutdated,
@@ -36,8 +37,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn stalls(self) -> bool {
-        use Reason::{CRDOutdated, InvalidSpec, NameConflict, OtherOperator, OutsideCeiling, OwnershipClash};
-        matches!(self, InvalidSpec | OutsideCeiling | OwnershipClash | NameConflict | OtherOperator | CRDOutdated)
+        self <= Self::CRDOutdated
     }
 
     pub fn because(self, message: impl Into<String>) -> Cause {

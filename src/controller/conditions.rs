@@ -93,12 +93,16 @@ fn condition(
 ) -> Condition {
     message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
     let before = previous.condition(kind).filter(|before| before.status == status);
-    // Each crash, or each attempt at a pod, repeats the cause with other ports and counts.
+    // Each crash repeats its cause with other ports and counts. A refused write may carry any request id, and a new
+    // status would start the next attempt at once.
     let gist = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let repeats = |before: &Condition| match reason.as_str() {
+        "OperandCrashing" | "Unschedulable" => gist(&before.message) == gist(&message),
+        other => other == "ApplyFailed",
+    };
     if let Some(before) =
         before.filter(|before| before.reason == reason && before.observed_generation == Some(generation))
-        && ["OperandCrashing", "Unschedulable"].contains(&reason.as_str())
-        && gist(&before.message) == gist(&message)
+        && repeats(before)
     {
         message.clone_from(&before.message);
     }

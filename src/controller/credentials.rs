@@ -11,19 +11,14 @@ use super::{
     cause::{Reason, Stop},
     conditions::Findings,
     pass::Pass,
-    redact,
 };
 use crate::{
     api::{
-        self, Context, Spec,
+        self, Context,
         providers::{Credentials, SecretData},
     },
     client,
-    cluster::{
-        Cluster,
-        summaries::SecretFields,
-        workloads::{Pod, Trouble},
-    },
+    cluster::{Cluster, summaries::SecretFields},
     render, watch,
 };
 
@@ -53,7 +48,7 @@ impl SecretReader {
     }
 }
 
-async fn fetch(cluster: &Cluster, name: &str) -> kube::Result<Option<Content>> {
+pub(super) async fn fetch(cluster: &Cluster, name: &str) -> kube::Result<Option<Content>> {
     let secret: Option<SecretFields> = client::get(&cluster.client, &cluster.secrets.path(name)).await?;
     Ok(secret.map(|mut secret| {
         let data = secret.take_data();
@@ -162,24 +157,4 @@ impl Plan {
             _ => Ok(()),
         }
     }
-}
-
-/// Why the pod last crashed, with the values of every Secret that it was given taken out.
-pub(super) async fn crash_message(pass: &Pass<'_>, spec: Option<&Spec>, pod: &Pod) -> kube::Result<Option<String>> {
-    let Some(Trouble::Crashed { container, exit, log, running_again }) = &pod.trouble else { return Ok(None) };
-    if *running_again && pass.controller.monitor.has_recovered(pass.name, pod) {
-        return Ok(None);
-    }
-    let headline = format!("the container {container} exited ({exit})");
-    // Without the spec, or with a pod of an earlier one, there is no telling which Secrets the log could show.
-    let is_current = pass.deployment().is_some_and(|d| d.current && d.stamp == Some(pass.resource.stamp(pass.name)));
-    let Some(spec) = spec.filter(|_| is_current && !log.trim().is_empty()) else { return Ok(Some(headline)) };
-
-    let sidecar = spec.provider.webhook.iter().flat_map(|webhook| &webhook.env);
-    let mut secrets = Vec::from_iter(fetch(pass.cluster, &api::credentials_name(pass.name)).await?);
-    for reference in spec.workload().env.iter().chain(sidecar).filter_map(|variable| variable.secret()) {
-        secrets.extend(pass.controller.secrets.read(pass.cluster, &reference.name).await?);
-    }
-    let values = secrets.iter().flat_map(|content| content.1.values());
-    Ok(Some(format!("{headline}: {}", redact::last_words(log, values.map(Vec::as_slice)))))
 }

@@ -4,8 +4,10 @@ mod access;
 mod apply;
 mod cause;
 mod conditions;
+mod crash;
 mod credentials;
 mod events;
+mod holds;
 mod pass;
 mod redact;
 pub mod sync;
@@ -42,6 +44,7 @@ pub struct Controller {
     retries: Mutex<HashMap<Arc<str>, Retry>>,
     /// Per resource, what was said outside its status, so that it is said once.
     announced: Mutex<HashMap<Arc<str>, Announcement>>,
+    crashes: Mutex<HashMap<Arc<str>, crash::Explained>>,
     /// The providers whose CredentialsRequest has been applied.
     requested: Mutex<HashSet<&'static str>>,
 }
@@ -68,6 +71,7 @@ impl Controller {
             longest_retry,
             retries: Mutex::default(),
             announced: Mutex::default(),
+            crashes: Mutex::default(),
             requested: Mutex::default(),
         }
     }

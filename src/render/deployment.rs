@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{COVERAGE, Coverage, INSTANCE_LABEL, NAME_LABEL, OPERAND, STATE, containers, digest, labels, metadata};
-use crate::api::{self, Context};
+use super::{
+    CLAIM, COVERAGE, Coverage, GUARDED, INSTANCE_LABEL, NAME_LABEL, OPERAND, STATE, containers, digest, labels,
+    metadata,
+};
+use crate::api::{self, Context, Guarded, ownership::Claim};
 
 /// Whether the operand runs, and if not, why.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
@@ -65,7 +68,12 @@ pub fn deployment(cx: &Context<'_>, facts: &Facts<'_>) -> Value {
         }
     }
 
-    let annotations = json!({STATE: state, COVERAGE: json!(facts.coverage).to_string()});
+    let annotations = json!({
+        STATE: state,
+        COVERAGE: json!(facts.coverage).to_string(),
+        CLAIM: json!(Claim::of(cx.name, cx.spec)).to_string(),
+        GUARDED: json!(Guarded::of(cx)).to_string(),
+    });
     let mut deployment = json!({
         "apiVersion": "apps/v1",
         "kind": "Deployment",

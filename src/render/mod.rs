@@ -35,6 +35,10 @@ pub const SPEC: &str = "externaldns.olm.openshift.io/spec";
 pub const STATE: &str = "externaldns.olm.openshift.io/state";
 /// On the Deployment: its [`Coverage`].
 pub const COVERAGE: &str = "externaldns.olm.openshift.io/coverage";
+/// On the Deployment: the records that it may touch, which a held operand goes on touching whatever its spec says.
+pub const CLAIM: &str = "externaldns.olm.openshift.io/claim";
+/// On the Deployment: the guarded values that it runs with.
+pub const GUARDED: &str = "externaldns.olm.openshift.io/guarded";
 
 pub const CREDENTIALS_REQUEST_NAMESPACE: &str = "openshift-cloud-credential-operator";
 

@@ -7,7 +7,7 @@
 /// Lists a module's tests.
 macro_rules! tests {
     ($($test:ident),* $(,)?) => {
-        pub const TESTS: &[(&str, fn())] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
+        pub const TESTS: &[crate::Test] = &[$((concat!(module_path!(), "::", stringify!($test)), $test)),*];
     };
 }
 
@@ -32,11 +32,13 @@ use std::process::{Command, ExitCode};
 use harness::process::{is_installed, run};
 use libtest_mimic::{Arguments, Trial};
 
+type Test = (&'static str, fn());
+
 struct Tier {
     name: &'static str,
     on_node: bool,
     programs: &'static [&'static str],
-    modules: &'static [&'static [(&'static str, fn())]],
+    modules: &'static [&'static [Test]],
 }
 
 const NODE_PROGRAMS: &[&str] = &["containerd", "ctr", "runc", "busybox", "iptables", "conntrack", "ip", "unshare"];
@@ -77,7 +79,7 @@ const TIERS: [Tier; 4] = [
 impl Tier {
     fn trials(&self) -> Vec<Trial> {
         let reset = if self.on_node { harness::node::reset } else { harness::resources::delete_all };
-        let trial = |&(path, test): &(&str, fn())| {
+        let trial = |&(path, test): &Test| {
             Trial::test(format!("{}::{}", self.name, path.trim_start_matches("cluster::")), move || {
                 reset();
                 test();

@@ -163,7 +163,7 @@ fn a_broken_namespace_affects_only_itself() {
         chart
             .iter()
             .filter(|object| object["metadata"]["namespace"] == "fragile")
-            .for_each(|object| drop(api::apply(object)))
+            .for_each(|object| drop(api::apply(object)));
     };
     create("joined", &json!({}));
     await_scope("joined", &["fragile", "team-a"]);
@@ -178,8 +178,11 @@ fn a_broken_namespace_affects_only_itself() {
     operator.restart();
     create("late", &json!({}));
     await_scope("late", &["team-a"]);
-    assert_eq!(template("joined"), running, "a forbidden namespace does not leave");
+    edit("joined", &json!({"logLevel": "Debug"}));
+    await_reason("joined", "Ready", "NamespaceForbidden");
+    assert_eq!(template("joined"), running, "the namespace does not leave, and the pod that reads it is not replaced");
     restore_access();
+    resources::await_argument("joined", "--log-level=debug");
     await_scope("late", &["fragile", "team-a"]);
     await_health(&operator, 1);
 

@@ -21,6 +21,9 @@ tests![
     an_undecodable_resource_holds_up_no_other,
     an_object_in_the_way_is_not_taken_over,
     the_newer_of_two_owners_is_stopped,
+    a_held_operand_keeps_its_claim,
+    a_guarded_change_that_got_past_the_webhook_is_held,
+    a_refused_write_is_reported_and_retried,
     a_source_waits_for_its_api,
     an_operand_in_another_namespace_needs_confirming,
 ];
@@ -189,6 +192,50 @@ fn the_newer_of_two_owners_is_stopped() {
     api::delete(&resources::path("z-older"));
     await_argument("a-newer", "--txt-owner-id=external-dns-z-older");
     await_replicas("a-newer", 1);
+}
+
+fn a_held_operand_keeps_its_claim() {
+    let _operator = Operator::start();
+    create("leaving", &json!({"registry": {"ownerID": "handed-over"}, "zones": ["Z1"]}));
+    deployment("leaving");
+    edit("leaving", &json!({"zones": ["Z2"], "provider": {"aws": {"credentials": {"name": "not-yet"}}}}));
+    await_reason("leaving", "Ready", "SecretNotFound");
+    create("arriving", &json!({"registry": {"ownerID": "handed-over"}, "zones": ["Z1"]}));
+    assert_contains(
+        &await_reason("arriving", "Ready", "PreviousOperandRunning"),
+        "external-dns-leaving, which runs with",
+    );
+    assert_eq!(api::get(&deployment_path("arriving")), None);
+
+    edit("leaving", &json!({"suspend": true}));
+    deployment("arriving");
+    edit("leaving", &json!({"suspend": false}));
+    await_reason("leaving", "Ready", "SecretNotFound");
+    assert_eq!(deployment("leaving")["spec"]["replicas"], 0, "its old template must not start again");
+}
+
+fn a_guarded_change_that_got_past_the_webhook_is_held() {
+    let _operator = Operator::start();
+    create("pruned", &json!({"source": {"namespaces": ["default"]}, "registry": {"ownerID": "mine"}}));
+    let running = template("pruned");
+    without_webhooks(|| drop(edit("pruned", &json!({"source": {"namespaces": null}, "registry": null}))));
+    let annotation = "registry.ownerID=external-dns-pruned,source.namespaces=*";
+    assert_contains(&await_reason("pruned", "Stalled", "UnconfirmedChange"), annotation);
+    assert_eq!(template("pruned"), running);
+    resources::confirm("pruned", annotation);
+    await_argument("pruned", "--txt-owner-id=external-dns-pruned");
+}
+
+fn a_refused_write_is_reported_and_retried() {
+    let _operator = Operator::start();
+    let quota = api::fill_quota("count/deployments.apps");
+    create("refused", &json!({}));
+    let refusal = await_reason("refused", "Reconciling", "ApplyFailed");
+    let namespaces = resources::condition(&resources::status("refused"), "NamespacesResolved");
+    api::delete(&quota);
+    assert_contains(&refusal, "exceeded quota: full");
+    assert_eq!(namespaces["status"], "Unknown");
+    deployment("refused");
 }
 
 fn a_source_waits_for_its_api() {

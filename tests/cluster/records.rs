@@ -161,7 +161,7 @@ fn objects(namespace: &str, label: &str, address: &str) -> [Value; 4] {
 
 fn assert_full_cycle(label: &str) {
     let await_all = |address: &str| {
-        ["ingress", "crd", "route"].iter().for_each(|kind| await_address(&format!("{label}-{kind}"), address))
+        ["ingress", "crd", "route"].iter().for_each(|kind| await_address(&format!("{label}-{kind}"), address));
     };
     for address in ["192.0.2.1", "192.0.2.2"] {
         let stored = objects("src-in", label, address).map(|object| api::apply(&object));

@@ -4,7 +4,6 @@ use harness::{
     Json, NAMESPACE, api, assert_contains, node,
     process::{http_get, shell},
     resources::{self, await_reason, condition, create, edit, status},
-    until,
 };
 use serde_json::{Value, json};
 
@@ -53,11 +52,7 @@ fn each_fault_reaches_the_condition_with_its_cause() {
     await_reason("crash", "Ready", "Running");
     assert_eq!(version(), before, "a steady operand's status is not written");
 
-    let metadata = json!({"namespace": NAMESPACE, "name": "full"});
-    let quota = api::path_of(&api::apply(
-        &json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": {"pods": "1"}}}),
-    ));
-    until("the quota to count", || api::get(&quota).unwrap()["status"]["used"].is_object());
+    let quota = api::fill_quota("pods");
     create("over-quota", &json!({}));
     let refusal = await_reason("over-quota", "Ready", "PodCreationFailed");
     api::delete(&quota);

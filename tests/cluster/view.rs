@@ -234,7 +234,7 @@ fn clients_end_with_the_clusters_state_whatever_is_cut() {
         let (store, writer) = reflector::store::<Service>();
         let events = reflector(writer, watcher(kube::Api::all(view.client.clone()), config.labels("state").timeout(1)));
         let pause_on_error = async |event: Result<_, _>| {
-            tokio::time::sleep(std::time::Duration::from_millis(50 * u64::from(event.is_err()))).await
+            tokio::time::sleep(std::time::Duration::from_millis(50 * u64::from(event.is_err()))).await;
         };
         (store, RUNTIME.spawn(events.for_each(pause_on_error)))
     });

@@ -36,8 +36,8 @@
 # Records that are left behind
 - {from: {zones: [Z1, Z2]}, edit: {zones: [Z2, Z3]}, warned: {zones: records in zones Z1 stay in DNS}}
 - {from: {zones: [Z1]}, edit: {zones: null}}
-- {edit: {domains: [{filterType: Include, matchType: Exact, name: a.com}]}, warned: {domains: domains other than a.com stay}}
+- {edit: {domains: [{filterType: Include, matchType: Exact, name: example.com}]}, warned: {domains: domains other than example.com stay}}
 - {edit: {domains: [{filterType: Exclude, matchType: Exact, name: a.com}]}, warned: {domains: domains a.com stay}}
-- {from: {domains: [{filterType: Include, matchType: Exact, name: x.a.com}]}, edit: {domains: [{filterType: Include, matchType: Exact, name: A.com.}]}}
+- {from: {domains: [{filterType: Include, matchType: Exact, name: x.example.com}]}, edit: {domains: [{filterType: Include, matchType: Exact, name: Example.com.}]}}
 - {edit: {provider: {aws: {zoneType: Public}}}, warned: {provider: other than public stay}}
 - {edit: {provider: {type: Azure, azure: {configFile: {name: s}}}}, warned: {provider: records in AWS stay}}

@@ -55,21 +55,25 @@
     workload.imagePullSecrets[0].name: holds the operator's own keys
 
 # Zones
-- {spec: {zones: [" ", example.com]}, refused: {"zones[0]": would select every zone, "zones[1]": matches no hosted zone}}
+- {spec: {zones: [" ", example.com]}, refused: {"zones[0]": would select every zone, "zones[1]": put a name in spec.domains}}
+- {spec: {zones: [myzoneid]}, warned: {"zones[0]": capitals and digits}}
+- {spec: {provider: {type: Azure, azure: {configFile: {name: s}}}, zones: [a.com.]}, warned: {"zones[0]": without a dot}}
+- spec: {provider: {type: Azure, azure: {configFile: {name: s}}}, zones: [/dnszones/a.com], domains: [{filterType: Include, matchType: Pattern, pattern: org$}]}
+  warned: {domains: rejects the zone a.com itself}
 - {spec: {provider: {type: GCP, gcp: {credentials: {name: s}, project: p}}, zones: [prod, non-prod]}, warned: {"zones[0]": also selects non-prod}}
 - {spec: {provider: {type: Cloudflare, cloudflare: {credentials: {name: s}}}, zones: [example.com]}, refused: {"zones[0]": 32 lower-case hex}}
 - spec:
     provider: {type: Azure, azure: {configFile: {name: s}}}
     zones: [/resourceGroups/a/dnszones/example.com, /resourceGroups/b/dnszones/app.example.com]
     domains: [{filterType: Include, matchType: Exact, name: app.example.com}]
-  warned: {zones: only the resource group in azure.json, domains: no entry matches the zone example.com}
+  warned: {zones: only the resource group in azure.json, domains: rejects the zone example.com itself}
 
 # Domains
 - {spec: {domains: [{filterType: Include, matchType: Exact, name: "a.com,b.com"}]}, refused: {"domains[0].name": give one name}}
 - {spec: {domains: [{filterType: Include, matchType: Exact, name: "*.a.com"}]}, refused: {"domains[0].name": 'write "a.com"'}}
 - {spec: {domains: [{filterType: Include, matchType: Exact, name: bücher.de}]}, refused: {"domains[0].name": xn-- form}}
-- {spec: {domains: [{filterType: Include, matchType: Exact, name: .a.com}]}, warned: {"domains[0].name": does not match a.com itself}}
-- {spec: {domains: [{filterType: Include, matchType: Exact, name: a.com, pattern: a}]}, warned: {"domains[0].pattern": is not used}}
+- {spec: {domains: [{filterType: Include, matchType: Exact, name: .example.com}]}, warned: {"domains[0].name": does not match example.com itself}}
+- {spec: {domains: [{filterType: Include, matchType: Exact, name: example.com, pattern: a}]}, warned: {"domains[0].pattern": is not used}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '.*\.a\.com$'}]}, warned: {"domains[0].pattern": does not match a.com itself}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '(^|\.)a\.com$'}]}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: 'A\.com'}]}, warned: {"domains[0].pattern": upper-case letter never matches}}
@@ -83,8 +87,19 @@
   refused: {domains: both included and excluded}
 - spec: &mixed {domains: [{filterType: Include, matchType: Pattern, pattern: com$}, {filterType: Exclude, matchType: Exact, name: b.com}]}
 - {spec: *mixed, operand: v0.14.2, refused: {domains: cannot both include and exclude}}
+- {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: 'com\.$'}]}, warned: {"domains[0].pattern": without their final dot}}
+- {spec: {domains: [{filterType: Exclude, matchType: Pattern, pattern: .*}]}, warned: {domains: matches any name}}
+- spec: {domains: [{filterType: Include, matchType: Exact, name: example.com}, {filterType: Exclude, matchType: Pattern, pattern: 'example\.com$'}]}
+  warned: {domains: matches example.com and the names below it}
+- {spec: {provider: *bind, domains: [{filterType: Exclude, matchType: Exact, name: example.com}]}, refused: {domains: both included and excluded}}
+- spec: {provider: *bind, domains: [{filterType: Include, matchType: Pattern, pattern: ^app}]}
+  warned: {domains: outside the provider's zones, provider.rfc2136.tsig: not signed}
+- {spec: {provider: *bind, domains: [{filterType: Include, matchType: Pattern, pattern: '^a.*\.example\.com$'}]}, warned: {provider.rfc2136.tsig: not signed}}
+- {spec: {domains: [{filterType: Include, matchType: Exact, name: example.org}]}, warned: {"source.fqdnTemplate[0]": names in example.com are outside example.org}}
 
 # Sources
+- {spec: {source: {labelFilter: {matchLabels: {a: b}, matchExpressions: [{key: a, operator: DoesNotExist}]}}}, warned: {source.labelFilter: selects nothing}}
+- {spec: {source: {fqdnTemplate: ['{{""}}']}}, warned: {"source.fqdnTemplate[0]": gives Services no name}}
 - {spec: {source: {service: null}}, warned: {source.service: NodePort and ExternalName Services are published too}}
 - {spec: {source: {ingress: {classes: [a]}}}, refused: {source.ingress: is ignored by the source Service}}
 - {spec: {source: {type: Ingress, openshiftRouteOptions: {routerName: a}, service: {}}}, refused: {source.openshiftRouteOptions: is ignored, source.service: is ignored}}
@@ -143,8 +158,14 @@
     extraArgs[3]: one of text,json
     extraArgs[4]: with a unit
     extraArgs[5]: not a valid template
+- spec: {extraArgs: ["--managed-record-types=A,CNAME", --aws-batch-change-size=1, "--target-template={{.Spec.Nope}}"]}
+  refused: {"extraArgs[0]": one record type, "extraArgs[1]": at least 10, "extraArgs[2]": has no .Spec.Nope}
+- {spec: {source: {type: Ingress}, extraArgs: [--ignore-ingress-rules-spec, --ignore-ingress-tls-spec]}, refused: {"extraArgs[0]": get no name}}
+- {spec: {source: {additionalTypes: [GatewayHTTPRoute]}, extraArgs: [--gateway-name=a]}, warned: {"extraArgs[0]": does not limit the source Service}}
 
 # Workload
+- {spec: {workload: {env: [{name: AWS_PROFILE, value: a}]}}, refused: {"workload.env[0].name": competes with the provider's Secret}}
+- {spec: {workload: {env: [{name: API_TOKEN, value: a}]}}, warned: {"workload.env[0].value": use valueFrom}}
 - spec: {workload: {env: [{name: EXTERNAL_DNS_NAMESPACE}, {name: KUBERNETES_SERVICE_HOST}, {name: AWS_REGION}, {name: GOMEMLIMIT, value: 1G}, {name: "A=B"}]}}
   refused:
     workload.env[0].name: sets a flag

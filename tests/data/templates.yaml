@@ -37,3 +37,8 @@
 - ['{{.Spec.Host}}.example.com', Service has no .Spec.Host]
 - ['{{.Labels.my-team}}.example.com', is not a valid template]
 - ['{{template "other"}}.example.com', are not supported]
+- ['{{.Name | trimPrefix "svc-"}}.example.com', takes the text first]
+- ['{{.Status.Parents}}.example.com', Service has no .Status.Parents]
+- ['{{.Spec.Ports.Name}}.example.com', is a list]
+- ['{{with .Spec}}{{.type}}{{end}}.example.com', start with a capital]
+- ['{{with .Spec}}{{.Type}}{{end}}{{with .Labels}}{{.team}}{{end}}.example.com']

@@ -68,6 +68,7 @@ fn files_as_people_save_them_give_the_same_objects() {
         ),
         CLEAN.replace("name: one\n", "name: &name one\n").replace("{name: one}", "{<<: {name: *name}}"),
         CLEAN.replace("[a, b]", "[' B , a', A]").replace("v1beta1", "v1alpha1"),
+        format!("{}---\n{CLEAN}", CLEAN.replace("[a, b]", "[earlier]")),
         format!("{as_json:#}").replace("  ", "\t"),
         json!({"apiVersion": "v1", "kind": "List", "items": [{"kind": "Secret"}, as_stored]}).to_string(),
     ];
@@ -84,8 +85,13 @@ fn input_that_is_broken_or_past_a_limit_is_refused() {
     for (input, cause) in [
         (vec![b'#'; 17 << 20], "over the limit of 16 MiB"),
         (format!("{}{}", "[".repeat(100), "]".repeat(100)).into(), "depth"),
-        (format!("a0: &a0 [x]\n{}", levels.collect::<String>()).into(), "alias"),
+        (format!("a0: &a0 [x]\n{}", levels.collect::<String>()).into(), "too large or too complex"),
         (format!("{CLEAN}spec: {{}}").into(), "<stdin>:10: error: is not usable YAML or JSON: duplicate"),
+        (
+            format!("{CLEAN}    fqdnTemplate:\n      - {{{{.Name}}}}.example.com").into(),
+            "put a {{ }} template in quotes",
+        ),
+        (json!([resource("in-array", &json!({"zones": [""]}))]).to_string().into(), "spec.zones[0]: is blank"),
         (b"a: \xff".into(), "is not UTF-8 text"),
     ] {
         let refusal = operator(&["check", "-"], input);
@@ -110,6 +116,16 @@ fn a_clash_between_files_is_found() {
         &report,
         "second.json:1: error: spec.registry.ownerID: the ExternalDNS first already uses the owner id \"x\"",
     );
+}
+
+#[test]
+fn a_gcp_zone_by_number_may_be_any_zone_by_name() {
+    let [by_name, by_number] = ["prod", "123"].map(|zone| {
+        let provider = json!({"type": "GCP", "gcp": {"credentials": {"name": "s"}, "project": "p"}});
+        resource(zone, &json!({"provider": provider, "zones": [zone], "registry": {"ownerID": "x"}}))
+    });
+    let report = operator(&["check", "-"], json!([by_name, by_number]).to_string()).stdout;
+    assert_contains(&report, "spec.registry.ownerID: the ExternalDNS prod already uses");
 }
 
 #[test]

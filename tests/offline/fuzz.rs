@@ -55,7 +55,7 @@ fn patterns() {
 fn templates() {
     let seeds: Vec<String> = cases("templates.yaml").iter().map(|case| case[0].text().into()).collect();
     fuzz(&seeds, |text| {
-        template::analyse(text, Dialect::V022).is_ok_and(|analysis| host_template::check(&analysis.tree).is_ok())
+        template::analyse(text, Dialect::V022).is_ok_and(|analysis| host_template::endings(&analysis.tree).is_ok())
     });
 }
 
@@ -89,10 +89,10 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
     found.push(at.into());
     match value {
         Value::Object(fields) => {
-            fields.iter().for_each(|(key, field)| pointers(field, &format!("{at}/{}", key.replace('/', "~1")), found))
+            fields.iter().for_each(|(key, field)| pointers(field, &format!("{at}/{}", key.replace('/', "~1")), found));
         }
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, item)| pointers(item, &format!("{at}/{index}"), found))
+            items.iter().enumerate().for_each(|(index, item)| pointers(item, &format!("{at}/{index}"), found));
         }
         _ => {}
     }

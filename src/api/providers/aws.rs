@@ -131,14 +131,13 @@ impl Provider for Aws {
     }
 
     fn check_zone_id(&self, id: &str) -> Result<(), String> {
+        names::token(id, "-_/", "the id of a hosted zone; give one like Z0123456789ABC, or put a name in spec.domains")
+    }
+
+    fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
         let bare = id.trim_start_matches('/').trim_start_matches("hostedzone/");
-        if !bare.is_empty() && bare.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
-            return Ok(());
-        }
-        Err(format!(
-            "{} matches no hosted zone; give an id like Z0123456789ABC, or put a name in spec.domains",
-            quoted(id)
-        ))
+        let is_usual = bare.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        (!is_usual).then_some("Route 53's ids are capitals and digits")
     }
 
     fn public_zones(&self) -> Option<bool> {

@@ -124,6 +124,10 @@ impl Provider for Azure {
         names::token(id, "-_./()", "a zone's resource id; give one like /subscriptions/.../dnszones/example.com")
     }
 
+    fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
+        id.ends_with(['/', '.']).then_some("an id ends in the zone's name, without a dot or a slash")
+    }
+
     fn zone_name(&self, id: &str) -> Option<String> {
         id.to_lowercase().split_once("dnszones/").map(|(_, name)| name.to_owned())
     }

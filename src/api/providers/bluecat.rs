@@ -8,7 +8,7 @@ use super::{
 use crate::api::{
     Context,
     launch::{File, Launch},
-    report::quoted,
+    syntax::names,
 };
 
 pub(super) const TRAITS: Traits =
@@ -43,9 +43,10 @@ impl Provider for BlueCat {
     }
 
     fn check_zone_id(&self, id: &str) -> Result<(), String> {
-        if id.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Ok(());
-        }
-        Err(format!("{} matches no zone; give the zone's number, or put a name in spec.domains", quoted(id)))
+        names::token(id, "-_", "a zone's number; a DNS name belongs in spec.domains")
+    }
+
+    fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
+        id.parse::<u64>().is_err().then_some("BlueCat's ids are numbers")
     }
 }

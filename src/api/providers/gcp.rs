@@ -65,6 +65,10 @@ impl Provider for Gcp {
         names::token(id, "-", "a managed zone's name or number; a DNS name belongs in spec.domains")
     }
 
+    fn is_zone_alias(&self, id: &str) -> bool {
+        id.parse::<u64>().is_ok()
+    }
+
     fn location(&self) -> Option<String> {
         Some(format!("the project {}", self.project().unwrap_or("of the cluster")))
     }

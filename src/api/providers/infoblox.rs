@@ -61,6 +61,10 @@ impl Provider for Infoblox {
         names::token(id, "-_./:=+%$ ", "a zone's reference; give one like zone_auth/ZG5z:example.com/default")
     }
 
+    fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
+        (!id.contains('/')).then_some("a reference ends in /VIEW")
+    }
+
     fn zone_name(&self, id: &str) -> Option<String> {
         id.strip_prefix("zone_auth/")?.split_once(':')?.1.split('/').next().map(names::normal_domain)
     }

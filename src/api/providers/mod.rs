@@ -79,6 +79,16 @@ pub trait Provider {
         names::token(id, "-_./:=+%", "a zone id; give one id, without spaces")
     }
 
+    /// Why a well-formed id probably matches no zone.
+    fn doubt_zone_id(&self, _id: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the same zone can also be selected by an id that looks nothing like this one.
+    fn is_zone_alias(&self, _id: &str) -> bool {
+        false
+    }
+
     /// The DNS name inside a zone id, if it has one.
     fn zone_name(&self, _id: &str) -> Option<String> {
         None

@@ -68,6 +68,9 @@ fn check_zones(cx: &Context<'_>, report: &mut Report) {
             continue;
         }
         report.check(field, provider.block().check_zone_id(id));
+        if let Some(doubt) = provider.block().doubt_zone_id(id) {
+            report.warn(field, format!("probably matches no zone, since {doubt}"));
+        }
         if let Some(longer) =
             cx.spec.zones.iter().map(|other| other.trim()).find(|other| *other != id && other.ends_with(id))
         {

@@ -9,6 +9,7 @@ pub(super) const TRAITS: Traits = Traits {
     own_flags: &[],
     naming: Naming::Content,
     spec_fields: "",
+    status_fields: "",
     access: |_, _| vec![ENDPOINTS],
     check: |_, _| {},
     configure: |_, _| {},

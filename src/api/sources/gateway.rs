@@ -22,6 +22,7 @@ pub(super) const HTTP: Traits = Traits {
     own_flags: &["gateway-*"],
     naming: Naming::Hosts,
     spec_fields: "CommonRouteSpec ParentRefs Hostnames Rules",
+    status_fields: "RouteStatus Parents",
     access: |_, _| vec![HTTP_ROUTES, GATEWAYS, NAMESPACES],
     check: |_, _| {},
     configure: |_, _| {},

@@ -14,6 +14,7 @@ pub(super) const TRAITS: Traits = Traits {
     own_flags: &["ignore-ingress-*"],
     naming: Naming::Hosts,
     spec_fields: "IngressClassName DefaultBackend TLS Rules",
+    status_fields: "LoadBalancer",
     access: |_, _| vec![INGRESSES],
     check,
     configure: |source, launch| launch.flags("ingress-class", source.ingress_classes()),

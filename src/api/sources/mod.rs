@@ -6,13 +6,15 @@ mod ingress;
 mod route;
 mod rules;
 mod service;
+mod templates;
 
 use std::fmt;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-pub(super) use rules::{check, check_templates};
+pub(super) use rules::check;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub(super) use templates::{check_template, check_templates};
 
 use super::{Context, Dialect, Report, distinct, launch::Launch, syntax::selector};
 
@@ -75,8 +77,9 @@ pub struct Traits {
     /// Flags that only it reads. A `*` stands for any text.
     pub own_flags: &'static [&'static str],
     pub naming: Naming,
-    /// The Go names of the fields of its `.Spec`.
+    /// The Go names of the fields of its `.Spec` and its `.Status`.
     pub spec_fields: &'static str,
+    pub status_fields: &'static str,
     pub access: fn(&Source, Dialect) -> Vec<Access>,
     pub check: fn(&Source, &mut Report),
     pub configure: fn(&Source, &mut Launch),

@@ -13,6 +13,7 @@ pub(super) const TRAITS: Traits = Traits {
     own_flags: &[],
     naming: Naming::Hosts,
     spec_fields: "Host Subdomain Path To AlternateBackends Port TLS WildcardPolicy HTTPHeaders",
+    status_fields: "Ingress",
     access: |_, _| vec![ROUTES],
     check: |source, report| {
         let outcome = source.router_name().map_or(Ok(()), names::object_name);

@@ -17,6 +17,7 @@ pub(super) const TRAITS: Traits = Traits {
                   LoadBalancerSourceRanges ExternalName ExternalTrafficPolicy HealthCheckNodePort \
                   PublishNotReadyAddresses SessionAffinityConfig IPFamilies IPFamilyPolicy \
                   AllocateLoadBalancerNodePorts LoadBalancerClass InternalTrafficPolicy TrafficDistribution",
+    status_fields: "LoadBalancer Conditions",
     access,
     check,
     configure,

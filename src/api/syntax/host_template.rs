@@ -10,9 +10,16 @@ const VALUE: char = '\0';
 /// Stands for an if, with or range, which may yield nothing, or several names.
 const BLOCK: char = '\u{1}';
 
-pub fn check(tree: &ListNode) -> Result<(), String> {
+/// Checks the fixed text, and returns the domains that the names are sure to lie in.
+pub fn endings(tree: &ListNode) -> Result<Vec<String>, String> {
     check_characters(tree)?;
-    outline(tree).split(',').try_for_each(|name| check_name(name.trim()))
+    let mut endings = Vec::new();
+    for name in outline(tree).split(',').map(str::trim) {
+        check_name(name)?;
+        let fixed = name.rsplit_once([VALUE, BLOCK]).map_or(Some(name), |(_, rest)| Some(rest.split_once('.')?.1));
+        endings.extend(fixed.map(names::normal_domain).filter(|ending| !ending.is_empty()));
+    }
+    Ok(endings)
 }
 
 pub fn has_actions(tree: &ListNode) -> bool {
@@ -27,7 +34,7 @@ fn outline(tree: &ListNode) -> String {
             Node::Text(text) => outline.push_str(&text.text),
             Node::Action(action) if !action.pipe.decl.is_empty() => {}
             Node::Action(_) => outline.push(VALUE),
- _ => outline.push(BLOCK),
+            _ => outline.push(BLOCK),
         }
     }
     outline
@@ -56,7 +63,8 @@ fn check_name(name: &str) -> Result<(), String> {
         return Err("yields an empty name; remove the blank entry or the stray comma".into());
     }
     // A block may yield a comma, so a space or an asterisk next to one can be right.
-    let filled = name.replace(VALUE, "x").replace("\u{1}*.", "\u{1}.").split(BLOCK).map(str::trim).collect::<Vec<_>>().join("x");
+    let filled =
+        name.replace(VALUE, "x").replace("\u{1}*.", "\u{1}.").split(BLOCK).map(str::trim).collect::<Vec<_>>().join("x");
     let filled = names::normal_domain(&filled);
     if names::domain(filled.strip_prefix("*.").unwrap_or(&filled)).is_ok() {
         return Ok(());

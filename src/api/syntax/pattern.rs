@@ -31,12 +31,25 @@ pub fn parse(pattern: &str) -> Result<Vec<&'static str>, String> {
     }
 }
 
+/// The text that a pattern ends in, with its dots unescaped.
+pub fn plain_ending(pattern: &str) -> String {
+    let plain = pattern.strip_suffix('$').unwrap_or(pattern).replace(r"\.", ".");
+    plain.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '.').next().unwrap_or_default().into()
+}
+
 /// The `example.com` of a pattern that matches only names below it, such as `.*\.example\.com$`.
 pub fn excluded_parent(pattern: &str) -> Option<String> {
-    let plain = pattern.strip_suffix('$').unwrap_or(pattern).replace(r"\.", ".");
-    let head = plain.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '.');
-    let parent = plain[head.len()..].strip_prefix('.')?;
-    (parent.contains('.') && !head.ends_with('|')).then(|| parent.to_owned())
+    let ending = plain_ending(pattern);
+    ending.strip_prefix('.').filter(|parent| parent.contains('.')).map(str::to_owned)
+}
+
+/// Tells whether any of the patterns matches a name, or `None` if one is beyond this engine.
+///
+/// The engine only resembles Go's, so its answer is good for a warning and never for a refusal.
+pub fn matcher(patterns: &[&str]) -> impl Fn(&str) -> Option<bool> + use<> {
+    let compile = |pattern: &&str| regex_lite::RegexBuilder::new(pattern).size_limit(64 * 1024).build().ok();
+    let compiled: Option<Vec<_>> = patterns.iter().map(compile).collect();
+    move |name| Some(compiled.as_ref()?.iter().any(|pattern| pattern.is_match(name)))
 }
 
 /// What Go bounds about a subexpression.
@@ -114,6 +127,9 @@ impl<'a> Parser<'a> {
     }
 
     fn run(&mut self) -> Result<(), String> {
+        if self.rest.ends_with(r"\.$") {
+            self.doubts.push("names are matched without their final dot, so this never matches");
+        }
         if self.rest.contains('\0') {
             return Err("a NUL character cannot be passed in an argument".into());
         }
@@ -175,7 +191,9 @@ impl<'a> Parser<'a> {
             'A'..='Z' if !self.folds_case => {
                 self.doubts.push("names are matched in lower case, so an upper-case letter never matches");
             }
-            ' ' | '\n' | '\t' => self.doubts.push("a name has no spaces or line breaks, so one in the pattern never matches"),
+            ' ' | '\n' | '\t' => {
+                self.doubts.push("a name has no spaces or line breaks, so one in the pattern never matches");
+            }
             _ => {}
         }
         self.group.push(ATOM);

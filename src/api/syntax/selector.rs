@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, LabelSelectorRequirement};
 use kube::core::{Expression, Selector};
 
 use super::names;
@@ -21,6 +21,23 @@ pub fn check(selector: &LabelSelector, field: &str, report: &mut Report) {
     for (index, term) in selector.match_expressions.iter().flatten().enumerate() {
         let values = term.values.as_deref().unwrap_or_default();
         check_term(&term.key, &term.operator, values, &format!("{field}.matchExpressions[{index}]"), report);
+    }
+    for term in selector.match_expressions.iter().flatten().filter(|term| term.operator != "Exists") {
+        let values = term.values.as_deref().unwrap_or_default();
+        let exact = selector.match_labels.as_ref().and_then(|labels| labels.get(&term.key));
+        let needs_key = |other: &LabelSelectorRequirement| {
+            other.key == term.key && ["In", "Exists"].contains(&other.operator.as_str())
+        };
+        let contradicts = match term.operator.as_str() {
+            "DoesNotExist" => exact.is_some() || selector.match_expressions.iter().flatten().any(needs_key),
+            operator => exact.is_some_and(|value| values.contains(value) != (operator == "In")),
+        };
+        if contradicts {
+            report.warn(
+                field,
+                format!("its terms on {} contradict each other, so it selects nothing", quoted(&term.key)),
+            );
+        }
     }
 }
 

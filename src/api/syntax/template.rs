@@ -30,18 +30,22 @@ const V022_FUNCTIONS: [Function; 10] = [
     ("toLower", 1..=1), ("hasKey", 2..=2), ("fromJson", 1..=1), ("isSource", 1..=1),
 ];
 
+const SUBJECT_FIRST: [&str; 3] = ["trimPrefix", "trimSuffix", "contains"];
+
 /// The Go names of every object's fields, by what may follow them.
 const TEXT_FIELDS: &str = "Name GenerateName Namespace SelfLink UID ResourceVersion Generation Kind APIVersion Finalizers \
                            OwnerReferences ManagedFields DeletionGracePeriodSeconds";
 const MAP_FIELDS: &str = "Labels Annotations";
 const STRUCT_FIELDS: &str = "Spec Status CreationTimestamp DeletionTimestamp";
+const LISTS: [&str; 8] =
+    ["Ports", "ClusterIPs", "ExternalIPs", "Rules", "Hostnames", "ParentRefs", "Parents", "Ingress"];
 const EMBEDDED_FIELDS: &str = "ObjectMeta TypeMeta";
 
 /// A template that Go would accept.
 pub struct Analysis {
     pub tree: ListNode,
-    /// The fields of `.Spec` that it reads, which differ between kinds.
-    pub spec_fields: BTreeSet<String>,
+    /// What it reads of the spec and the status, such as `Spec.Type`. These differ between kinds.
+    pub own_fields: BTreeSet<String>,
     pub reads_kind: bool,
 }
 
@@ -61,43 +65,50 @@ pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
     if !definitions.is_empty() {
         return Err(invalid(NAMED_TEMPLATES.into()));
     }
-    let mut walk = Walk { dialect, variables: vec!["$".into()], spec_fields: BTreeSet::new(), reads_kind: false };
-    walk.list(&tree, Place { dot_is_object: true, in_range: false }).map_err(invalid)?;
-    Ok(Analysis { tree, spec_fields: walk.spec_fields, reads_kind: walk.reads_kind })
+    let mut walk = Walk { dialect, variables: vec!["$".into()], own_fields: BTreeSet::new(), reads_kind: false };
+    walk.list(&tree, Place { dot: Some(&[]), in_range: false }).map_err(invalid)?;
+    Ok(Analysis { tree, own_fields: walk.own_fields, reads_kind: walk.reads_kind })
 }
 
 /// They can recurse without end, and clash once the entries are joined.
 const NAMED_TEMPLATES: &str = "define, block and template are not supported; write the text in place";
 
 #[derive(Clone, Copy)]
-struct Place {
-    dot_is_object: bool,
+struct Place<'a> {
+    /// The path from the object to the dot, if it can be told.
+    dot: Option<&'a [SmolStr]>,
     in_range: bool,
 }
 
 struct Walk {
     dialect: Dialect,
     variables: Vec<SmolStr>,
-    spec_fields: BTreeSet<String>,
+    own_fields: BTreeSet<String>,
     reads_kind: bool,
 }
 
 impl Walk {
-    fn list(&mut self, list: &ListNode, place: Place) -> Result<(), String> {
+    fn list(&mut self, list: &ListNode, place: Place<'_>) -> Result<(), String> {
         list.nodes.iter().try_for_each(|node| match node {
             Node::Text(_) => Ok(()),
             Node::List(list) => self.list(list, place),
             Node::Action(action) => self.pipe(&action.pipe, place),
             Node::If(branch) => self.branch(branch, place, place),
-            Node::With(branch) => self.branch(branch, place, Place { dot_is_object: false, ..place }),
-            Node::Range(branch) => self.branch(branch, place, Place { dot_is_object: false, in_range: true }),
+            Node::With(branch) => {
+                let dot = match (place.dot, branch.pipe.commands.last().map(|command| &command.args[..])) {
+                    (Some(outer), Some([Expr::Field(_, fields)])) => Some([outer, fields].concat()),
+                    _ => None,
+                };
+                self.branch(branch, place, Place { dot: dot.as_deref(), ..place })
+            }
+            Node::Range(branch) => self.branch(branch, place, Place { dot: None, in_range: true }),
             Node::Break(_) | Node::Continue(_) if place.in_range => Ok(()),
             Node::Break(_) | Node::Continue(_) => Err("break and continue belong inside range".into()),
             Node::Template(_) | Node::Define(_) => Err(NAMED_TEMPLATES.into()),
         })
     }
 
-    fn branch(&mut self, branch: &BranchNode, outside: Place, inside: Place) -> Result<(), String> {
+    fn branch(&mut self, branch: &BranchNode, outside: Place<'_>, inside: Place<'_>) -> Result<(), String> {
         let before = self.variables.len();
         self.pipe(&branch.pipe, outside)?;
         let declared = self.variables.len();
@@ -108,7 +119,7 @@ impl Walk {
         Ok(())
     }
 
-    fn pipe(&mut self, pipe: &PipeNode, place: Place) -> Result<(), String> {
+    fn pipe(&mut self, pipe: &PipeNode, place: Place<'_>) -> Result<(), String> {
         if pipe.commands.is_empty() {
             return Err("an action is empty".into());
         }
@@ -122,12 +133,19 @@ impl Walk {
         Ok(())
     }
 
-    fn command(&mut self, command: &CommandNode, piped: bool, place: Place) -> Result<(), String> {
+    fn command(&mut self, command: &CommandNode, piped: bool, place: Place<'_>) -> Result<(), String> {
         let (first, rest) = command.args.split_first().ok_or("an action is empty")?;
         let arguments = rest.len() + usize::from(piped);
         // Methods of timestamps take arguments; the object's own fields do not.
-        let may_be_method = |fields: &[SmolStr]| fields.len() > 1 || (!place.dot_is_object && !fields.is_empty());
+        let may_be_method = |fields: &[SmolStr]| fields.len() > 1 || (place.dot != Some(&[]) && !fields.is_empty());
         match first {
+            Expr::Identifier(_, name)
+                if piped && SUBJECT_FIRST.contains(&name.as_str()) && matches!(rest, [Expr::String(..)]) =>
+            {
+                return Err(format!(
+                    "{name} takes the text first, unlike Helm's; write {name} .Name \"part\" without a pipe"
+                ));
+            }
             Expr::Identifier(_, name) => self.function(name, arguments)?,
             Expr::Nil(_) => return Err("nil is not a command".into()),
             Expr::Field(_, fields) if may_be_method(fields) && !is_map(&fields[0]) => self.expression(first, place)?,
@@ -140,9 +158,9 @@ impl Walk {
         rest.iter().try_for_each(|argument| self.expression(argument, place))
     }
 
-    fn expression(&mut self, expression: &Expr, place: Place) -> Result<(), String> {
+    fn expression(&mut self, expression: &Expr, place: Place<'_>) -> Result<(), String> {
         match expression {
-            Expr::Field(_, fields) if place.dot_is_object => self.fields(fields),
+            Expr::Field(_, fields) => place.dot.map_or(Ok(()), |dot| self.fields(&[dot, fields].concat())),
             Expr::Variable(_, name, fields) if name == "$" => self.fields(fields),
             Expr::Variable(_, name, _) => self.variable(name),
             Expr::Identifier(_, name) => self.function(name, 0),
@@ -189,8 +207,13 @@ impl Walk {
         } else if among(MAP_FIELDS) {
             1
         } else if among(STRUCT_FIELDS) {
-            if field == "Spec" {
-                self.spec_fields.extend(rest.first().map(ToString::to_string));
+            if matches!(field, "Spec" | "Status") {
+                self.own_fields.extend(rest.first().map(|name| format!("{field}.{name}")));
+            }
+            if let [list, item, ..] = rest
+                && LISTS.contains(&list.as_str())
+            {
+                return Err(format!(".{list} is a list and has no field .{item}; use index or range"));
             }
             // Only a map, such as a Service's selector, has lower-case keys.
             let mut fields = rest.iter().take_while(|name| *name != "Selector");

@@ -72,6 +72,15 @@ const POD_FIELDS: [&str; 7] = [
 /// The one flag that is meant to be given as a variable, since its value is a secret.
 const EXTERNAL_ID: &str = "EXTERNAL_DNS_AWS_ASSUME_ROLE_EXTERNAL_ID";
 
+const AWS_IDENTITY: [&str; 6] = [
+    "AWS_PROFILE",
+    "AWS_CONFIG_FILE",
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_ROLE_ARN",
+    "AWS_WEB_IDENTITY_TOKEN_FILE",
+];
+
 impl EnvVar {
     pub fn secret(&self) -> Option<&KeyReference> {
         self.value_from.as_ref()?.secret_key_ref.as_ref()
@@ -93,6 +102,15 @@ pub(in crate::api) fn check(cx: &Context<'_>, variables: &[EnvVar], field: &str,
             (_, Some(_)) => report.refuse(&field, "has both value and valueFrom; keep one"),
             (value, None) if value.contains('\0') || value.len() > 32 * 1024 => {
                 report.refuse(format_args!("{field}.value"), "must be text of at most 32 KiB");
+            }
+            (value, None)
+                if !value.is_empty()
+                    && ["SECRET", "SECRET_ACCESS_KEY", "PASSWORD", "TOKEN"].iter().any(|end| name.ends_with(end)) =>
+            {
+                report.warn(
+                    format_args!("{field}.value"),
+                    "anyone who can read the resource or its pod sees this; use valueFrom",
+                );
             }
             _ => {}
         }
@@ -141,6 +159,10 @@ pub(super) fn check_for_operand(cx: &Context<'_>, variables: &[EnvVar], report: 
             "changes how external-dns reads the cluster; remove it"
         } else if launch.env.iter().any(|(managed, _)| *managed == name) {
             "is set by the operator; use spec.provider"
+        } else if AWS_IDENTITY.contains(&name)
+            && launch.env.iter().any(|(managed, _)| *managed == "AWS_SHARED_CREDENTIALS_FILE")
+        {
+            "competes with the provider's Secret; put it there, or use WorkloadIdentity"
         } else if name == "SSL_CERT_DIR" && cx.settings.trusted_ca.is_some() {
             "is set by the operator for its trusted CA bundle; remove it"
         } else if ["AWS_CA_BUNDLE", "GOOGLE_APPLICATION_CREDENTIALS"].contains(&name)

@@ -155,6 +155,16 @@ pub fn service(namespace: &str, name: &str, labels: &Value) -> Value {
     json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": {"ports": [{"port": 80}]}})
 }
 
+/// Lets nothing more of this kind into the operator's namespace. Returns the path of the quota.
+pub fn fill_quota(kind: &str) -> String {
+    let metadata = json!({"namespace": NAMESPACE, "name": "full"});
+    let quota =
+        json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": {kind: "0"}}});
+    let path = path_of(&apply(&quota));
+    until("the quota to count", || get(&path).unwrap()["status"]["used"].is_object());
+    path
+}
+
 /// A kubeconfig for a ServiceAccount of the operator's namespace.
 pub fn kubeconfig_of(account: &str) -> PathBuf {
     let request = json!({"spec": {"expirationSeconds": 86400}});

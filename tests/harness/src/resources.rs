@@ -67,7 +67,7 @@ pub fn confirm(name: &str, value: &str) {
 pub fn await_admission() {
     eventually("admission", || {
         let (good, bad) = (dry_run(&resource("probe", &json!({}))), dry_run(&resource("operator", &json!({}))));
-        if good.body["spec"]["policy"] == "Sync" && bad.code == 422 { Ok(()) } else { Err((good, bad)) }
+        if good.body["spec"]["policy"] == "Sync" && bad.code == 422 { Ok(()) } else { Err(format!("{good:?} {bad:?}")) }
     });
 }
 

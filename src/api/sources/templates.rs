@@ -1,0 +1,94 @@
+//! Whether `fqdnTemplate` suits the sources and the domain filter.
+
+use std::fmt::Arguments;
+
+use super::{HostnameAnnotation, Naming, SourceType};
+use crate::api::{
+    Context, Dialect, Report, Rule,
+    domains::{Side, covers},
+    report::{listed, nearest},
+    syntax::{
+        host_template,
+        template::{self, Analysis},
+    },
+};
+
+pub(in crate::api) fn check_templates(cx: &Context<'_>, report: &mut Report) {
+    const FIELD: &str = "spec.source.fqdnTemplate";
+    let source = &cx.spec.source;
+    let (readers, others): (Vec<_>, Vec<_>) =
+        source.types().into_iter().partition(|kind| kind.traits().naming != Naming::Content);
+    let needs_names = readers.iter().any(|kind| kind.traits().naming == Naming::Given);
+
+    if source.fqdn_template.is_empty() {
+        if needs_names && source.hostname_annotation == HostnameAnnotation::Ignore {
+            let message = "is required, or Services get no name; give one like {{.Name}}.example.com, \
+                           or set hostnameAnnotation to Allow";
+            report.refuse(FIELD, message);
+        }
+        return;
+    }
+    if readers.is_empty() {
+        return report.refuse_as(
+            Rule::Ignored,
+            FIELD,
+            format!("is ignored by the source {}; remove it", listed(others)),
+        );
+    } else if !others.is_empty() {
+        report.warn(FIELD, format!("is ignored by the source {}", listed(others)));
+    } else if !needs_names {
+        report.warn(FIELD, "is used only for objects that have no host name of their own");
+    }
+    let included = Side::included(cx.spec);
+    for (index, text) in source.fqdn_template.iter().enumerate() {
+        let field = format_args!("{FIELD}[{index}]");
+        let Some(analysis) = check_template(cx, text, field, report) else { continue };
+        let Some(endings) = report.check(field, host_template::endings(&analysis.tree)) else { continue };
+        if !host_template::has_actions(&analysis.tree) {
+            report.warn(field, "has no {{ }}, so every object gets the same name");
+        } else if needs_names && text.replace(' ', "") == r#"{{""}}"# {
+            report.warn(field, "gives Services no name");
+        }
+        let is_outside = |ending: &&String| {
+            let related = |name: &String| covers(name, &format!("x.{ending}")) || covers(ending, name);
+            included.patterns.is_empty() && !included.names.is_empty() && !included.names.iter().any(related)
+        };
+        for ending in endings.iter().filter(is_outside) {
+            report.warn(
+                field,
+                format!("names in {ending} are outside {}, so they are not published", listed(&included.names)),
+            );
+        }
+    }
+}
+
+/// Checks any template that is run on the sources' objects.
+pub(in crate::api) fn check_template(
+    cx: &Context<'_>,
+    text: &str,
+    field: Arguments<'_>,
+    report: &mut Report,
+) -> Option<Analysis> {
+    let analysis = report.check(field, template::analyse(text, cx.dialect()))?;
+    if analysis.reads_kind && cx.dialect() == Dialect::V014 {
+        report.warn(field, "external-dns v0.14 can leave .Kind and .APIVersion empty");
+    }
+    for path in &analysis.own_fields {
+        let (section, name) = path.split_once('.').unwrap_or_default();
+        let known = |kind: &SourceType| {
+            if section == "Spec" { kind.traits().spec_fields } else { kind.traits().status_fields }.split_whitespace()
+        };
+        let mut readers = cx.spec.source.types();
+        readers.retain(|kind| kind.traits().naming != Naming::Content);
+        let lacking: Vec<_> = readers.iter().filter(|kind| !known(kind).any(|field| field == name)).collect();
+        let message = format!("{} has no .{path}, and external-dns exits on meeting one", listed(&lacking));
+        match lacking.len() {
+            0 => {}
+            all if all == readers.len() => {
+                report.refuse(field, message + &nearest(name, readers.iter().flat_map(known)));
+            }
+            _ => report.warn(field, message),
+        }
+    }
+    Some(analysis)
+}
