@@ -17,11 +17,16 @@ pub const TARGET: Target = Target { group: api::GROUP, version: api::VERSION, ki
 pub struct Reviewer(pub Arc<Cluster>);
 
 #[derive(Deserialize)]
-struct Outline<'a> {
+struct Outline<'a, S> {
     #[serde(borrow)]
     metadata: Metadata<'a>,
-    #[serde(borrow)]
-    spec: &'a RawValue,
+    spec: S,
+}
+
+impl<'a, S: Deserialize<'a>> Outline<'a, S> {
+    fn of(object: Option<&'a RawValue>) -> Option<Self> {
+        serde_json::from_str(object?.get()).ok()
+    }
 }
 
 #[derive(Deserialize)]
@@ -84,35 +89,21 @@ impl Reviewer {
 
     fn validate(&self, request: &Request<'_>) -> Report {
         let cluster = &*self.0;
-        let refusal = |field: &str, message: &str| {
-            let mut report = Report::default();
-            report.refuse_as(Rule::Schema, field, message);
-            report
-        };
-        let [object, stored] = [request.object, request.old_object]
-            .map(|raw| raw.and_then(|raw| serde_json::from_str::<Outline<'_>>(raw.get()).ok()));
-        let Some(object) = object else { return refusal("spec", "is required") };
-        if stored.as_ref().is_some_and(|stored| stored.spec.get() == object.spec.get()) {
+        let raw_spec = |object| Outline::<&RawValue>::of(object).map(|outline| outline.spec.get());
+        let stored = raw_spec(request.old_object);
+        if stored.is_some() && stored == raw_spec(request.object) {
             return Report::default();
         }
-        let spec = match Spec::decode(object.spec.get()) {
-            Ok(spec) => spec,
-            Err(fault)
-                if stored.is_some_and(|stored| Spec::decode(stored.spec.get()).err().as_ref() == Some(&fault)) =>
-            {
-                return Report::default();
-            }
-            Err((field, cause)) => return refusal(&field, &cause),
+        let Some(Outline { metadata, spec }) = Outline::<Spec>::of(request.object) else {
+            return explain_undecodable(raw_spec(request.object), stored);
         };
         let platform = cluster.platform();
-        let cx = Context { name: &object.metadata.name, spec: &spec, settings: &cluster.settings, platform: &platform };
-        let confirmed = object.metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
-        let mut report = match stored {
+        let cx = Context { name: &metadata.name, spec: &spec, settings: &cluster.settings, platform: &platform };
+        let confirmed = metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
+        let mut report = match stored.map(|stored| (stored, Spec::decode(stored))) {
             None => review::create(&cx, cluster),
-            Some(stored) => match Spec::decode(stored.spec.get()) {
-                Ok(stored) => review::update(&cx, &stored, confirmed, cluster),
-                Err(_) => review::repair(&cx, stored.spec.get(), confirmed, cluster),
-            },
+            Some((_, Ok(stored))) => review::update(&cx, &stored, confirmed, cluster),
+            Some((stored, Err(_))) => review::repair(&cx, stored, confirmed, cluster),
         };
         if let Some(field) = cluster.apis.hidden_field() {
             report.warn(
@@ -122,4 +113,16 @@ impl Reviewer {
         }
         report
     }
+}
+
+/// A fault that the stored spec has too is no ground for a refusal.
+fn explain_undecodable(spec: Option<&str>, stored: Option<&str>) -> Report {
+    let fault_of = |spec: Option<&str>| Spec::decode(spec?).err();
+    let mut report = Report::default();
+    match fault_of(spec) {
+        None => report.refuse_as(Rule::Schema, "spec", "is required, beside metadata"),
+        same if same == fault_of(stored) => {}
+        Some((field, cause)) => report.refuse_as(Rule::Schema, field, cause),
+    }
+    report
 }

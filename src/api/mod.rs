@@ -49,7 +49,7 @@ pub const OPERATOR: &str = "external-dns-operator";
 
 /// The name of a resource's Deployment and ServiceAccount.
 pub fn operand_name(resource: &str) -> String {
-    format!("external-dns-{resource}")
+    ["external-dns-", resource].concat()
 }
 
 /// The name of a resource's copy of its credentials.
@@ -59,6 +59,10 @@ pub fn credentials_name(resource: &str) -> String {
 
 /// The items without repeats, in the order of their first appearance.
 pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::BTreeSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    let mut items: Vec<T> = items.into_iter().collect();
+    if items.len() > 1 {
+        let mut seen = std::collections::BTreeSet::new();
+        items.retain(|item| seen.insert(item.clone()));
+    }
+    items
 }

@@ -61,11 +61,22 @@ pub fn run() -> anyhow::Result<ExitCode> {
 }
 
 fn block_on(server: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
+    install_tls();
     // A thread for each core of a large node would cost more memory than everything else.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let outcome = runtime.block_on(Box::pin(server));
     runtime.shutdown_background();
     outcome.map(|()| ExitCode::SUCCESS)
+}
+
+fn install_tls() {
+    use rustls::crypto::ring::{self, kx_group};
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is what kube and rcgen use")]
+    let mut provider = ring::default_provider();
+    // The default order starts with P-384, which costs many times more, and each watch is a connection.
+    provider.kx_groups = vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1];
+    // It fails only if one is installed already.
+    let _ = provider.install_default();
 }
 
 fn yaml(value: &serde_json::Value) -> anyhow::Result<String> {

@@ -1,12 +1,12 @@
 //! The two HTTP routes, and the limits on what they read.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
 use axum::{
     Router,
     body::{Body, Bytes, HttpBody},
     extract::State,
-    http::{StatusCode, header},
+    http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
     routing::post,
 };
@@ -86,8 +86,12 @@ impl<A: Admission> Endpoint<A> {
     async fn answer(&self, hook: Hook, body: Body) -> Result<Response, (Rejection, String)> {
         let stalled = |_| (Rejection::Stalled, format!("the body did not arrive within {BODY_TIMEOUT:?}"));
         let bytes = tokio::time::timeout(BODY_TIMEOUT, self.read(body)).await.map_err(stalled)??;
-        let malformed = |error| (Rejection::Malformed, format!("the body is not an AdmissionReview request: {error}"));
-        let Review { request } = serde_json::from_slice(&bytes).map_err(malformed)?;
+        let malformed = |cause: &dyn Display| {
+            (Rejection::Malformed, format!("the body is not an AdmissionReview request: {cause}"))
+        };
+        // Checking the text once is quicker than having the parser check each string.
+        let text = str::from_utf8(&bytes).map_err(|error| malformed(&error))?;
+        let Review { request } = serde_json::from_str(text).map_err(|error| malformed(&error))?;
 
         let verdict = if request.kind.group == self.target.group && request.kind.kind == self.target.kind {
             self.admission.review(hook, &request)
@@ -99,7 +103,11 @@ impl<A: Admission> Endpoint<A> {
             );
             Verdict { causes: vec![Cause { field: "kind".into(), message }], ..Verdict::default() }
         };
-        Ok(([(header::CONTENT_TYPE, "application/json")], verdict.encode(&request).map_err(malformed)?).into_response())
+        Ok((
+            [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))],
+            verdict.encode(&request).map_err(|error| malformed(&error))?,
+        )
+            .into_response())
     }
 
     async fn read(&self, body: Body) -> Result<Bytes, (Rejection, String)> {

@@ -14,7 +14,7 @@ use axum_server::{
     tls_rustls::{RustlsAcceptor, RustlsConfig},
 };
 use hyper_util::rt::TokioTimer;
-use rustls::{ServerConfig, server::ResolvesServerCert};
+use rustls::{ServerConfig, crypto::CryptoProvider, server::ResolvesServerCert};
 use tokio_util::sync::CancellationToken;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -30,7 +30,7 @@ pub struct Shutdown {
     pub delay: Duration,
 }
 
-/// Serves `routes` until the shutdown has run its course.
+/// Serves `routes` until the shutdown has run its course, with the process's default rustls provider.
 pub async fn serve(
     listener: TcpListener,
     certificates: Arc<dyn ResolvesServerCert>,
@@ -38,12 +38,8 @@ pub async fn serve(
     http2: bool,
     shutdown: Shutdown,
 ) -> io::Result<()> {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange; it is what kube and rcgen use, and links statically"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let mut tls = ServerConfig::builder_with_provider(provider)
+    let provider = CryptoProvider::get_default().ok_or_else(|| io::Error::other("no rustls provider is installed"))?;
+    let mut tls = ServerConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()
         .map_err(io::Error::other)?
         .with_no_client_auth()

@@ -103,6 +103,9 @@ fn check_cancellation(include: &Side<'_>, exclude: &Side<'_>, report: &mut Repor
         }
         report.warn(FIELD, message);
     }
+    if exclude.patterns.is_empty() {
+        return;
+    }
     let excludes = pattern::matcher(&exclude.patterns);
     let swallows =
         |name: &str| [name.to_owned(), format!("x7.{name}")].iter().all(|probe| excludes(probe) == Some(true));

@@ -46,11 +46,11 @@ pub(in crate::api) fn check_templates(cx: &Context<'_>, report: &mut Report) {
         let Some(endings) = report.check(field, host_template::endings(&analysis.tree)) else { continue };
         if !host_template::has_actions(&analysis.tree) {
             report.warn(field, "has no {{ }}, so every object gets the same name");
-        } else if needs_names && text.replace(' ', "") == r#"{{""}}"# {
+        } else if needs_names && text.chars().filter(|c| *c != ' ').eq(r#"{{""}}"#.chars()) {
             report.warn(field, "gives Services no name");
         }
         let is_outside = |ending: &&String| {
-            let related = |name: &String| covers(name, &format!("x.{ending}")) || covers(ending, name);
+            let related = |name: &String| covers(name.trim_start_matches('.'), ending) || covers(ending, name);
             included.patterns.is_empty() && !included.names.is_empty() && !included.names.iter().any(related)
         };
         for ending in endings.iter().filter(is_outside) {

@@ -23,7 +23,7 @@ pub fn endings(tree: &ListNode) -> Result<Vec<String>, String> {
 }
 
 pub fn has_actions(tree: &ListNode) -> bool {
-    outline(tree).contains([VALUE, BLOCK])
+    tree.nodes.iter().any(|node| !matches!(node, Node::Text(_)))
 }
 
 /// The text that is always there.
@@ -62,11 +62,13 @@ fn check_name(name: &str) -> Result<(), String> {
     if name.is_empty() {
         return Err("yields an empty name; remove the blank entry or the stray comma".into());
     }
-    // A block may yield a comma, so a space or an asterisk next to one can be right.
-    let filled =
-        name.replace(VALUE, "x").replace("\u{1}*.", "\u{1}.").split(BLOCK).map(str::trim).collect::<Vec<_>>().join("x");
-    let filled = names::normal_domain(&filled);
-    if names::domain(filled.strip_prefix("*.").unwrap_or(&filled)).is_ok() {
+    let mut filled = name.replace(VALUE, "x");
+    if filled.contains(BLOCK) {
+        // A block may yield a comma, so a space or an asterisk next to one can be right.
+        filled = filled.replace("\u{1}*.", "\u{1}.").split(BLOCK).map(str::trim).collect::<Vec<_>>().join("x");
+    }
+    let filled = filled.strip_suffix('.').unwrap_or(&filled);
+    if names::domain(filled.strip_prefix("*.").unwrap_or(filled)).is_ok() {
         return Ok(());
     }
     Err(format!(

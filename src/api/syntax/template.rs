@@ -33,13 +33,26 @@ const V022_FUNCTIONS: [Function; 10] = [
 const SUBJECT_FIRST: [&str; 3] = ["trimPrefix", "trimSuffix", "contains"];
 
 /// The Go names of every object's fields, by what may follow them.
-const TEXT_FIELDS: &str = "Name GenerateName Namespace SelfLink UID ResourceVersion Generation Kind APIVersion Finalizers \
-                           OwnerReferences ManagedFields DeletionGracePeriodSeconds";
-const MAP_FIELDS: &str = "Labels Annotations";
-const STRUCT_FIELDS: &str = "Spec Status CreationTimestamp DeletionTimestamp";
+const TEXT_FIELDS: &[&str] = &[
+    "Name",
+    "GenerateName",
+    "Namespace",
+    "SelfLink",
+    "UID",
+    "ResourceVersion",
+    "Generation",
+    "Kind",
+    "APIVersion",
+    "Finalizers",
+    "OwnerReferences",
+    "ManagedFields",
+    "DeletionGracePeriodSeconds",
+];
+const MAP_FIELDS: &[&str] = &["Labels", "Annotations"];
+const STRUCT_FIELDS: &[&str] = &["Spec", "Status", "CreationTimestamp", "DeletionTimestamp"];
 const LISTS: [&str; 8] =
     ["Ports", "ClusterIPs", "ExternalIPs", "Rules", "Hostnames", "ParentRefs", "Parents", "Ingress"];
-const EMBEDDED_FIELDS: &str = "ObjectMeta TypeMeta";
+const EMBEDDED_FIELDS: &[&str] = &["ObjectMeta", "TypeMeta"];
 
 /// A template that Go would accept.
 pub struct Analysis {
@@ -55,7 +68,7 @@ pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
         return Err(invalid(format!("it must be text of at most {MOST_BYTES} bytes")));
     }
     // gotmpl stops without an error at a stray `end` or `else`. Text after the template shows whether it got through.
-    let (mut tree, definitions) = Parser::new(&format!("{text}\0"), "{{", "}}")
+    let (mut tree, definitions) = Parser::new(&[text, "\0"].concat(), "{{", "}}")
         .and_then(Parser::parse)
         .map_err(|error| invalid(error.to_string().replace(char::is_control, " ")))?;
     match tree.nodes.last_mut() {
@@ -148,7 +161,9 @@ impl Walk {
             }
             Expr::Identifier(_, name) => self.function(name, arguments)?,
             Expr::Nil(_) => return Err("nil is not a command".into()),
-            Expr::Field(_, fields) if may_be_method(fields) && !is_map(&fields[0]) => self.expression(first, place)?,
+            Expr::Field(_, fields) if may_be_method(fields) && !MAP_FIELDS.contains(&fields[0].as_str()) => {
+                self.expression(first, place)?
+            }
             Expr::Variable(_, _, fields) | Expr::Chain(_, _, fields) if !fields.is_empty() => {
                 self.expression(first, place)?;
             }
@@ -195,7 +210,7 @@ impl Walk {
         let Some((first, rest)) = path.split_first() else { return Ok(()) };
         let field =
             first.strip_prefix("Get").filter(|field| !["Spec", "Status", "Kind"].contains(field)).unwrap_or(first);
-        let among = |names: &str| names.split_whitespace().any(|name| name == field);
+        let among = |names: &[&str]| names.contains(&field);
         self.reads_kind |= matches!(field, "Kind" | "APIVersion");
         let most_following = if among(EMBEDDED_FIELDS) {
             return match rest.first() {
@@ -222,7 +237,7 @@ impl Walk {
             });
         } else {
             let all = [TEXT_FIELDS, MAP_FIELDS, STRUCT_FIELDS, EMBEDDED_FIELDS];
-            let hint = match nearest(first, all.iter().flat_map(|names| names.split_whitespace())) {
+            let hint = match nearest(first, all.concat()) {
                 hint if hint.is_empty() => "; use Go names such as .Name, .Namespace and .Labels".into(),
                 hint => hint.replace("mean ", "mean ."),
             };
@@ -230,8 +245,4 @@ impl Walk {
         };
         rest.get(most_following).map_or(Ok(()), |extra| Err(format!("the value of .{first} has no field .{extra}")))
     }
-}
-
-fn is_map(field: &str) -> bool {
-    MAP_FIELDS.split(' ').any(|name| name == field)
 }
