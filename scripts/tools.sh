@@ -7,7 +7,8 @@
 # Set K8S_VERSION to use that Kubernetes whatever is installed.
 set -euo pipefail
 
-readonly kubernetes=${K8S_VERSION:-1.34.3} etcd=3.4.16 helm3=3.19.0 helm4=4.2.0
+readonly pinned=1.34.3
+readonly kubernetes=${K8S_VERSION:-$pinned} etcd=3.4.16 helm3=3.19.0 helm4=4.2.0
 readonly cache=${XDG_CACHE_HOME:-$HOME/.cache}/external-dns-operator
 
 die() {
@@ -65,7 +66,8 @@ from_release() {
 fetched() {
   local program=$1 file=${1%[34]} package version prefix
   case $program in
-    kubectl) package=kubernetes-client version=$kubernetes ;;
+    # The tests want a client that knows streaming lists, whatever the server.
+    kubectl) package=kubernetes-client version=$pinned ;;
     kubelet | kube-proxy) package=kubernetes-node version=$kubernetes ;;
     kube-*) package=kubernetes-server version=$kubernetes ;;
     etcd) package=etcd version=$etcd ;;

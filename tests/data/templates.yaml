@@ -42,3 +42,7 @@
 - ['{{.Spec.Ports.Name}}.example.com', is a list]
 - ['{{with .Spec}}{{.type}}{{end}}.example.com', start with a capital]
 - ['{{with .Spec}}{{.Type}}{{end}}{{with .Labels}}{{.team}}{{end}}.example.com']
+- ['{{index .Labels"team"}}.example.com', a space is missing after ".Labels"]
+- ['{{if(eq .Name "a\"}}")}}x{{end}}{{- /* c */ -}}.example.com']
+- ['{{with .Name}}a{{else if .UID}}b{{end}}.example.com', else if can only follow if]
+- ['{{trimPrefix .Name "a\."}}.example.com', a string with plain escapes]

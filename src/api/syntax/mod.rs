@@ -6,4 +6,5 @@ pub mod pattern;
 pub mod quantity;
 pub mod selector;
 pub mod template;
+mod template_words;
 mod unicode_classes;

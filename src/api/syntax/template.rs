@@ -75,6 +75,7 @@ pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
         Some(Node::Text(last)) if last.text.ends_with('\0') => last.text = last.text.trim_end_matches('\0').into(),
         _ => return Err(invalid("an end or an else has no if, with or range before it".into())),
     }
+    super::template_words::check(text).map_err(invalid)?;
     if !definitions.is_empty() {
         return Err(invalid(NAMED_TEMPLATES.into()));
     }
@@ -162,7 +163,7 @@ impl Walk {
             Expr::Identifier(_, name) => self.function(name, arguments)?,
             Expr::Nil(_) => return Err("nil is not a command".into()),
             Expr::Field(_, fields) if may_be_method(fields) && !MAP_FIELDS.contains(&fields[0].as_str()) => {
-                self.expression(first, place)?
+                self.expression(first, place)?;
             }
             Expr::Variable(_, _, fields) | Expr::Chain(_, _, fields) if !fields.is_empty() => {
                 self.expression(first, place)?;
