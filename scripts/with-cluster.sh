@@ -98,6 +98,8 @@ CLUSTER_DIR=$(mktemp -d "${TMPDIR:-/tmp}/cluster.XXXXXX")
 export CLUSTER_DIR KUBECONFIG=$CLUSTER_DIR/kubeconfig KUBECACHEDIR=$CLUSTER_DIR/cache
 trap clean_up EXIT
 trap 'exit 130' INT TERM HUP
+# One test holds a thousand connections, which the usual limit would not allow.
+(($(ulimit -Sn) >= 8192)) || ulimit -Sn 8192 || true
 programs=(etcd kube-apiserver kube-controller-manager kubectl helm)
 [[ $mode != node ]] || programs+=(kube-scheduler kubelet kube-proxy helm3 helm4)
 "$scripts/tools.sh" "$CLUSTER_DIR/bin" "${programs[@]}"
