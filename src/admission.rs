@@ -1,13 +1,14 @@
 //! The webhook's answers: the API's rules, with facts from the caches.
 
-use std::{borrow::Cow, sync::Arc, time::Instant};
+use std::{sync::Arc, time::Instant};
 
+use json_patch::Patch;
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use webhook::{Admission, Cause, Hook, Operation, Rejection, Request, Target, Verdict};
 
 use crate::{
-    api::{self, Context, Report, Rule, Spec, defaults, review},
+    api::{self, Context, Report, Rule, Spec, crd, defaults, review},
     cluster::Cluster,
     metrics,
 };
@@ -16,23 +17,23 @@ pub const TARGET: Target = Target { group: api::GROUP, version: api::VERSION, ki
 
 pub struct Reviewer(pub Arc<Cluster>);
 
+/// What the rules read of a resource.
 #[derive(Deserialize)]
-struct Outline<'a, S> {
-    #[serde(borrow)]
-    metadata: Metadata<'a>,
+pub struct Outline<S> {
+    metadata: Metadata,
     spec: S,
 }
 
-impl<'a, S: Deserialize<'a>> Outline<'a, S> {
+impl<'a, S: Deserialize<'a>> Outline<S> {
     fn of(object: Option<&'a RawValue>) -> Option<Self> {
         serde_json::from_str(object?.get()).ok()
     }
 }
 
 #[derive(Deserialize)]
-struct Metadata<'a> {
-    #[serde(borrow, default)]
-    name: Cow<'a, str>,
+struct Metadata {
+    #[serde(default)]
+    name: String,
     annotations: Option<Annotations>,
 }
 
@@ -42,33 +43,43 @@ struct Annotations {
     confirm: String,
 }
 
+/// The spec that an object replaces.
+#[derive(Clone, Copy)]
+enum Stored<'a> {
+    Nothing,
+    Spec(&'a Spec),
+    Undecodable(&'a str),
+}
+
 impl Admission for Reviewer {
-    fn review(&self, hook: Hook, request: &Request<'_>) -> Verdict {
-        let started = Instant::now();
-        let (report, patch) = match (hook, request.operation) {
-            (_, Operation::Delete | Operation::Connect) => Default::default(),
-            (Hook::Mutate, _) => self.mutate(request),
-            (Hook::Validate, _) => (self.validate(request), json_patch::Patch::default()),
-        };
-        metrics::admitted(
-            hook,
-            request.operation,
-            report.errors.first().map(|problem| problem.rule),
-            started.elapsed(),
-        );
-        Verdict {
-            causes: report
-                .errors
-                .into_iter()
-                .map(|problem| Cause { field: problem.field, message: problem.message })
-                .collect(),
-            warnings: report
-                .warnings
-                .iter()
-                .map(|warning| warning.to_string().replace(char::is_control, " "))
-                .collect(),
-            patch,
-        }
+    type Object = Outline<Spec>;
+
+    fn mutate(&self, request: &Request<'_, Value>) -> Verdict {
+        counted(Hook::Mutate, request.operation, || {
+            let Some(written) = &request.object else { return Default::default() };
+            let (mut defaulted, mut report) = (written.clone(), Report::default());
+            defaults::apply(&mut defaulted, request.old_object.as_ref(), &self.0.settings, &mut report);
+            (report, json_patch::diff(written, &defaulted))
+        })
+    }
+
+    fn validate(&self, request: &Request<'_, Outline<Spec>>) -> Verdict {
+        counted(Hook::Validate, request.operation, || {
+            let stored = request.old_object.as_ref().map_or(Stored::Nothing, |old| Stored::Spec(&old.spec));
+            let report = match &request.object {
+                Some(object) => self.judge(object, stored),
+                None => explain_undecodable(None, None),
+            };
+            (report, Patch::default())
+        })
+    }
+
+    fn review_undecodable(&self, hook: Hook, request: &Request<'_, &RawValue>) -> Verdict {
+        counted(hook, request.operation, || match hook {
+            // It passes unchanged, for the schema to refuse.
+            Hook::Mutate => Default::default(),
+            Hook::Validate => (self.judge_undecodable(request), Patch::default()),
+        })
     }
 
     fn rejected(&self, rejection: Rejection) {
@@ -76,42 +87,44 @@ impl Admission for Reviewer {
     }
 }
 
-impl Reviewer {
-    /// What does not decode passes unchanged, for the schema to refuse.
-    fn mutate(&self, request: &Request<'_>) -> (Report, json_patch::Patch) {
-        let decode = |raw: Option<&RawValue>| raw.and_then(|raw| serde_json::from_str::<Value>(raw.get()).ok());
-        let mut report = Report::default();
-        let Some(written) = decode(request.object) else { return Default::default() };
-        let mut defaulted = written.clone();
-        defaults::apply(&mut defaulted, decode(request.old_object).as_ref(), &self.0.settings, &mut report);
-        (report, json_patch::diff(&written, &defaulted))
-    }
+/// Runs the rules on a create or an update, and records the outcome in the metrics.
+fn counted(hook: Hook, operation: Operation, rules: impl FnOnce() -> (Report, Patch)) -> Verdict {
+    let started = Instant::now();
+    let (report, patch) = match operation {
+        Operation::Create | Operation::Update => rules(),
+        Operation::Delete | Operation::Connect => Default::default(),
+    };
+    metrics::admitted(hook, operation, report.errors.first().map(|problem| problem.rule), started.elapsed());
+    let causes = report.errors.into_iter().map(|problem| Cause { field: problem.field, message: problem.message });
+    let warnings = report.warnings.iter().map(|warning| warning.to_string().replace(char::is_control, " "));
+    Verdict { causes: causes.collect(), warnings: warnings.collect(), patch }
+}
 
-    fn validate(&self, request: &Request<'_>) -> Report {
+impl Reviewer {
+    fn judge(&self, Outline { metadata, spec }: &Outline<Spec>, stored: Stored<'_>) -> Report {
         let cluster = &*self.0;
-        let raw_spec = |object| Outline::<&RawValue>::of(object).map(|outline| outline.spec.get());
-        let stored = raw_spec(request.old_object);
-        if stored.is_some() && stored == raw_spec(request.object) {
-            return Report::default();
-        }
-        let Some(Outline { metadata, spec }) = Outline::<Spec>::of(request.object) else {
-            return explain_undecodable(raw_spec(request.object), stored);
-        };
         let platform = cluster.platform();
-        let cx = Context { name: &metadata.name, spec: &spec, settings: &cluster.settings, platform: &platform };
+        let cx = Context { name: &metadata.name, spec, settings: &cluster.settings, platform: &platform };
         let confirmed = metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
-        let mut report = match stored.map(|stored| (stored, Spec::decode(stored))) {
-            None => review::create(&cx, cluster),
-            Some((_, Ok(stored))) => review::update(&cx, &stored, confirmed, cluster),
-            Some((stored, Err(_))) => review::repair(&cx, stored, confirmed, cluster),
+        let mut report = match stored {
+            Stored::Nothing => review::create(&cx, cluster),
+            Stored::Spec(stored) if stored == spec => return Report::default(),
+            Stored::Spec(stored) => review::update(&cx, stored, confirmed, cluster),
+            Stored::Undecodable(stored) => review::repair(&cx, stored, confirmed, cluster),
         };
         if let Some(field) = cluster.apis.hidden_field() {
-            report.warn(
-                "spec",
-                format!("the served CRD lacks {field}, so no operand is changed; install the chart's CRD"),
-            );
+            report.warn("spec", crd::outdated(&field));
         }
         report
+    }
+
+    fn judge_undecodable(&self, request: &Request<'_, &RawValue>) -> Report {
+        let [spec, stored] = [request.object, request.old_object]
+            .map(|object| Outline::<&RawValue>::of(object).map(|outline| outline.spec.get()));
+        match Outline::of(request.object) {
+            Some(object) => self.judge(&object, stored.map_or(Stored::Nothing, Stored::Undecodable)),
+            None => explain_undecodable(spec, stored),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Context, Report, Spec, launch::Launch, report::quoted, syntax::names
 
 pub(super) const DEFAULT_TXT_PREFIX: &str = "external-dns-";
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Registry {
     /// The id written into ownership records. Two instances with one id over one zone delete each other's records.

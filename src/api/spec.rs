@@ -9,7 +9,7 @@ use super::{
 };
 
 /// What to publish, and to which DNS provider.
-#[derive(CustomResource, Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(CustomResource, Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[kube(
     group = "externaldns.olm.openshift.io",
     version = "v1beta1",

@@ -142,10 +142,7 @@ impl Apis {
                 }
             };
             if let Some(field) = &hidden {
-                tracing::error!(
-                    field,
-                    "the served CRD lacks a field, so no operand is changed; install the chart's CRD"
-                );
+                tracing::error!("{}", crd::outdated(field));
             }
             *self.hidden_field.write() = hidden;
             cluster.enqueue_all();

@@ -5,7 +5,7 @@ use serde_json::{Value, value::RawValue};
 
 use super::{cache::Summary, summaries::Meta};
 use crate::{
-    api::{self, Spec, Status, defaults},
+    api::{self, Spec, Status, defaults, scope::Scope},
     render,
 };
 
@@ -54,8 +54,7 @@ impl Summary for Resource {
             deleting: metadata.deletion_timestamp.is_some(),
             confirmed: metadata.annotations.remove(api::CONFIRM).unwrap_or_default(),
             secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
-            scoped: source
-                .is_some_and(|s| s.namespaces.is_some() || s.namespace_selector.is_some() || s.gateway.is_some()),
+            scoped: source.is_some_and(|s| Scope::of(s).or_else(|| Scope::of_gateways(s)).is_some()),
             operand_namespace: serde_json::from_str::<Home>(&status).unwrap_or_default().operand_namespace,
             spec,
             status,

@@ -27,7 +27,7 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn new(pass: &Pass<'_>, mut object: Value) -> Self {
-        object["metadata"]["annotations"][render::SPEC] = pass.resource.stamp(pass.name).into();
+        object["metadata"]["annotations"][render::SPEC] = pass.stamp.as_str().into();
         Self { digest: render::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
     }
 

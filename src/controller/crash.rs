@@ -6,10 +6,10 @@ use crate::{
     cluster::workloads::{Pod, Trouble},
 };
 
-/// A log and the message made of it. It is made once: after a rotation, the old secret could no longer be recognised.
+/// A log and its last words. They are found once: after a rotation, the old secret could no longer be recognised.
 pub(super) struct Explained {
     log: String,
-    message: String,
+    words: String,
 }
 
 pub(super) async fn message(pass: &Pass<'_>, spec: Option<&Spec>, pod: &Pod) -> kube::Result<Option<String>> {
@@ -17,12 +17,12 @@ pub(super) async fn message(pass: &Pass<'_>, spec: Option<&Spec>, pod: &Pod) -> 
     if *running_again && pass.controller.monitor.has_recovered(pass.name, pod) {
         return Ok(None);
     }
-    if let Some(known) = pass.controller.crashes.lock().get(pass.name).filter(|known| known.log == *log) {
-        return Ok(Some(known.message.clone()));
-    }
     let headline = format!("the container {container} exited ({exit})");
+    if let Some(known) = pass.controller.crashes.lock().get(pass.name).filter(|known| known.log == *log) {
+        return Ok(Some(format!("{headline}: {}", known.words)));
+    }
     // Without the spec, or with a pod of an earlier one, there is no telling which Secrets the log could show.
-    let is_current = pass.deployment().is_some_and(|d| d.current && d.stamp == Some(pass.resource.stamp(pass.name)));
+    let is_current = pass.deployment().is_some_and(|d| d.current && d.stamp.as_ref() == Some(&pass.stamp));
     let Some(spec) = spec.filter(|_| is_current && !log.trim().is_empty()) else { return Ok(Some(headline)) };
 
     let mut secrets = Vec::from_iter(fetch(pass.cluster, &api::credentials_name(pass.name)).await?);
@@ -32,7 +32,8 @@ pub(super) async fn message(pass: &Pass<'_>, spec: Option<&Spec>, pod: &Pod) -> 
         secrets.push(secret);
     }
     let values = secrets.iter().flat_map(|content| content.1.values());
-    let message = format!("{headline}: {}", redact::last_words(log, values.map(Vec::as_slice)));
-    pass.controller.crashes.lock().insert(pass.name.into(), Explained { log: log.clone(), message: message.clone() });
+    let words = redact::last_words(log, values.map(Vec::as_slice));
+    let message = format!("{headline}: {words}");
+    pass.controller.crashes.lock().insert(pass.name.into(), Explained { log: log.clone(), words });
     Ok(Some(message))
 }

@@ -13,11 +13,11 @@ use crate::{
 impl Pass<'_> {
     /// Whether the spec in the cache may be less than what is stored.
     pub fn hidden_fields(&self) -> Option<Cause> {
-        let stamp = self.resource.stamp(self.name);
+        let stamp = &self.stamp;
         let applied = self.deployment().and_then(|deployment| deployment.stamp.clone());
         let same_generation = |applied: &String| applied.split('/').next() == stamp.split('/').next();
         match (applied, self.cluster.apis.hidden_field()) {
-            (Some(applied), _) if applied == stamp => None,
+            (Some(applied), _) if applied == *stamp => None,
             (Some(applied), None) if same_generation(&applied) => Some(Reason::CRDOutdated.because(
                 "fields have left the spec without an edit, as they do under an older CRD; \
                  the operand stays as it is until the resource is applied again",
@@ -116,8 +116,7 @@ impl Pass<'_> {
 }
 
 pub(super) fn outdated(field: &str) -> Cause {
-    Reason::CRDOutdated
-        .because(format!("the served CRD lacks {field}, so no operand is changed; install the chart's CRD"))
+    Reason::CRDOutdated.because(api::crd::outdated(field))
 }
 
 pub(super) fn validate(cx: &Context<'_>) -> Result<(), Cause> {

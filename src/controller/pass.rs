@@ -27,6 +27,8 @@ pub(super) struct Pass<'a> {
     pub cluster: &'a Cluster,
     pub name: &'a str,
     pub resource: &'a Resource,
+    /// See [`Resource::stamp`].
+    pub stamp: String,
 }
 
 pub(super) async fn reconcile(controller: &Controller, name: &str, attempts: u32) -> kube::Result<Verdict> {
@@ -40,7 +42,8 @@ pub(super) async fn reconcile(controller: &Controller, name: &str, attempts: u32
     if resource.deleting {
         return Ok(Verdict { result: "success", retry: false });
     }
-    let verdict = Pass { controller, cluster, name, resource: &resource }.run(attempts).await;
+    let verdict =
+        Pass { controller, cluster, name, resource: &resource, stamp: resource.stamp(name) }.run(attempts).await;
     // What a failed pass announced may not have been heard.
     verdict.inspect_err(|_| {
         controller.announced.lock().remove(name);
@@ -143,7 +146,9 @@ impl Pass<'_> {
             own_objects().await?;
             (grant, wanted)
         } else {
-            (futures::try_join!(access::grant(self, &cx), own_objects())?.0, render(&Coverage::default()))
+            let (grant, _) = futures::try_join!(access::grant(self, &cx), own_objects())?;
+            let wanted = render(&grant.coverage);
+            (grant, wanted)
         };
         apply::deployment(self, wanted).await?;
         findings.namespaces.get_or_insert(Ok(()));

@@ -19,7 +19,7 @@ fn assert_current(file: &str, wanted: &str) {
 fn the_charts_crd() {
     assert_current("charts/external-dns-operator/files/crd.yaml", &operator(&["crd"], "").ok());
     let outline: crd::Outline = serde_json::from_value(crd::definition()).unwrap();
-    assert_current("src/api/crd-fields.txt", &(outline.paths().join("\n") + "\n"));
+    assert_current("src/api/crd/fields.txt", &(outline.paths().join("\n") + "\n"));
 }
 
 /// Each field below `schema`, with its path and whether it is required.

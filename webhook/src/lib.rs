@@ -2,10 +2,12 @@
 //!
 //! Implement [`Admission`], turn it into routes with [`router`], and [`serve`] them.
 
+mod admission;
 mod review;
 mod routes;
 mod server;
 
+pub use admission::{Admission, Hook, Rejection, Target};
 pub use review::{Cause, Operation, Request, Verdict};
-pub use routes::{Admission, BODY_TIMEOUT, Hook, MAX_BODY_BYTES, Rejection, Target, router};
+pub use routes::router;
 pub use server::{Shutdown, serve};

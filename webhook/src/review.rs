@@ -1,23 +1,21 @@
 //! The `AdmissionReview` wire format.
-//!
-//! Objects stay raw JSON here, so that one which does not decode becomes an ordinary refusal.
 
 use std::borrow::Cow;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json, value::RawValue};
+use serde_json::{Value, json};
 
 #[derive(Deserialize)]
-pub(crate) struct Review<'a> {
+pub(crate) struct Review<'a, O> {
     #[serde(borrow)]
-    pub request: Request<'a>,
+    pub request: Request<'a, O>,
 }
 
-/// What the API server asks about.
+/// What the API server asks about, with its objects decoded as `O`.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Request<'a> {
+pub struct Request<'a, O> {
     #[serde(borrow)]
     uid: Cow<'a, str>,
     #[serde(borrow)]
@@ -26,10 +24,8 @@ pub struct Request<'a> {
     #[serde(borrow, default)]
     pub name: Cow<'a, str>,
     pub operation: Operation,
-    #[serde(borrow, default)]
-    pub object: Option<&'a RawValue>,
-    #[serde(borrow, default)]
-    pub old_object: Option<&'a RawValue>,
+    pub object: Option<O>,
+    pub old_object: Option<O>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -88,7 +84,7 @@ struct Response<'a> {
 }
 
 impl Verdict {
-    pub(crate) fn encode(&self, request: &Request<'_>) -> serde_json::Result<Vec<u8>> {
+    pub(crate) fn encode<O>(&self, request: &Request<'_, O>) -> serde_json::Result<Vec<u8>> {
         let allowed = self.causes.is_empty();
         let patch = if allowed && !self.patch.is_empty() {
             Some(BASE64_STANDARD.encode(serde_json::to_vec(&self.patch)?))
@@ -98,7 +94,7 @@ impl Verdict {
         let response = Response {
             uid: &request.uid,
             allowed,
-            status: (!allowed).then(|| self.refusal(request)),
+            status: (!allowed).then(|| self.refusal(&request.kind, &request.name)),
             warnings: &self.warnings,
             patch_type: patch.is_some().then_some("JSONPatch"),
             patch,
@@ -107,7 +103,7 @@ impl Verdict {
     }
 
     /// kubectl prints the causes of a 422 one per line; other clients print only the message.
-    fn refusal(&self, request: &Request<'_>) -> Value {
+    fn refusal(&self, kind: &Kind<'_>, name: &str) -> Value {
         let lines: Vec<String> = self.causes.iter().map(|c| format!("{}: {}", c.field, c.message)).collect();
         let causes: Vec<Value> = self
             .causes
@@ -119,7 +115,7 @@ impl Verdict {
             "code": 422,
             "reason": "Invalid",
             "message": lines.join("; "),
-            "details": {"group": request.kind.group, "kind": request.kind.kind, "name": request.name, "causes": causes},
+            "details": {"group": kind.group, "kind": kind.kind, "name": name, "causes": causes},
         })
     }
 }

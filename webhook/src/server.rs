@@ -1,11 +1,18 @@
 //! The HTTPS listener: timeouts for stalled clients, and a shutdown that fails no request.
 
-use std::{io, net::TcpListener, sync::Arc, time::Duration};
+use std::{
+    io,
+    net::TcpListener,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use axum::{
     Router,
-    http::{HeaderValue, Version, header},
-    middleware::map_response,
+    http::{HeaderValue, header},
     response::Response,
 };
 use axum_server::{
@@ -16,6 +23,7 @@ use axum_server::{
 use hyper_util::rt::TokioTimer;
 use rustls::{ServerConfig, crypto::CryptoProvider, server::ResolvesServerCert};
 use tokio_util::sync::CancellationToken;
+use tower::{make::Shared, util::MapResponse};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 const FIRST_REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
@@ -58,25 +66,28 @@ pub async fn serve(
     if !http2 {
         server = server.http1_only();
     }
-    server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
+    server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT).auto_date_header(false);
     server.http_builder().http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_TIMEOUT);
 
-    let leaving = shutdown.requested.clone();
-    let routes = routes.layer(map_response(move |version: Version, mut response: Response| {
+    let leaving = Arc::new(AtomicBool::new(false));
+    let is_leaving = leaving.clone();
+    let routes = MapResponse::new(routes, move |mut response: Response| {
         // The API server would otherwise keep using this connection until it is closed under a request.
-        if version == Version::HTTP_11 && leaving.is_cancelled() {
+        // HTTP/2 has no such header, and hyper leaves it out there.
+        if is_leaving.load(Ordering::Relaxed) {
             response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
-        std::future::ready(response)
-    }));
+        response
+    });
     let drain = async {
         shutdown.requested.cancelled().await;
+        leaving.store(true, Ordering::Relaxed);
         tokio::time::sleep(shutdown.delay).await;
         handle.graceful_shutdown(Some(DRAIN_TIMEOUT));
         std::future::pending().await
     };
     tokio::select! {
-        result = server.serve(routes.into_make_service()) => result,
+        result = server.serve(Shared::new(routes)) => result,
         result = drain => result,
     }
 }

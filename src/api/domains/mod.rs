@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Dialect, Spec, distinct, launch::Launch, syntax::names};
 
 /// A rule on the names that are managed. An exclusion wins over an inclusion.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Domain {
     /// Whether matching names are managed or left alone.

@@ -17,7 +17,7 @@ pub(super) const TRAITS: Traits = Traits { name: "aws", flag_prefix: "aws-", clo
 
 const FILE: File = File { volume: "aws-credentials", key: "credentials", name: "aws-credentials" };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Aws {
     /// A Secret with the keys aws_access_key_id and aws_secret_access_key, or with a shared credentials file in the key
@@ -33,7 +33,7 @@ pub struct Aws {
     pub zone_type: Option<ZoneType>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct AssumeRole {
     /// The role's ARN, such as arn:aws:iam::111122223333:role/dns.
     pub arn: String,

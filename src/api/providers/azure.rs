@@ -46,7 +46,7 @@ const MINTED_KEYS: [(&str, &str); 5] = [
     ("tenantId", "azure_tenant_id"),
 ];
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Azure {
     /// A Secret with the key azure.json. Only zones in that file's resourceGroup are found. On OpenShift, leave it out

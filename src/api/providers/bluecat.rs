@@ -16,7 +16,7 @@ pub(super) const TRAITS: Traits =
 
 const FILE: File = File { volume: "bluecat-config-file", key: "bluecat.json", name: "bluecat.json" };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct BlueCat {
     /// A Secret with the key bluecat.json, which holds gatewayHost, gatewayUsername, gatewayPassword, dnsConfiguration,

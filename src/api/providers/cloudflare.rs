@@ -15,7 +15,7 @@ pub(super) const TRAITS: Traits = Traits { name: "cloudflare", flag_prefix: "clo
 
 const KEY: &str = "apiToken";
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Cloudflare {
     /// A Secret with the key apiToken. The token needs Zone Read and DNS Edit.
     pub credentials: SecretReference,

@@ -14,7 +14,7 @@ pub const MINTED_SECRET: &str = "externaldns-cloud-credentials";
 
 pub type SecretData = BTreeMap<String, Vec<u8>>;
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct SecretReference {
     /// The name of a Secret in the operator's namespace.
     pub name: String,

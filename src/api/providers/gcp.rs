@@ -16,7 +16,7 @@ pub(super) const TRAITS: Traits = Traits { name: "google", flag_prefix: "google-
 
 const FILE: File = File { volume: "gcp-credentials-file", key: "gcp-credentials.json", name: "gcp-credentials.json" };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Gcp {
     /// A Secret with a service account key in gcp-credentials.json. Leave it out with WorkloadIdentity, or on OpenShift
     /// to have credentials minted.

@@ -14,7 +14,7 @@ pub(super) const TRAITS: Traits = Traits { name: "infoblox", flag_prefix: "infob
 /// Each is both a key of the Secret and a variable of the operand.
 const KEYS: [&str; 2] = ["EXTERNAL_DNS_INFOBLOX_WAPI_USERNAME", "EXTERNAL_DNS_INFOBLOX_WAPI_PASSWORD"];
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Infoblox {
     /// A Secret with the keys EXTERNAL_DNS_INFOBLOX_WAPI_USERNAME and EXTERNAL_DNS_INFOBLOX_WAPI_PASSWORD.

@@ -130,7 +130,7 @@ macro_rules! providers {
             $($kind,)*
         }
 
-        #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+        #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
         pub struct ProviderSpec {
             /// The provider. The block of the same name configures it.
             #[serde(rename = "type")]

@@ -18,7 +18,7 @@ pub(super) const TRAITS: Traits =
 
 const KEY: &str = "apiKey";
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct PowerDns {
     /// The URL of the API without /api/v1, such as https://pdns.example.com:8081.
     pub server: String,

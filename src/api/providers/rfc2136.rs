@@ -26,7 +26,7 @@ pub(super) const TRAITS: Traits = Traits {
 const KEY: &str = "tsigSecret";
 const ALGORITHMS: [&str; 5] = ["hmac-sha1", "hmac-sha224", "hmac-sha256", "hmac-sha384", "hmac-sha512"];
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Rfc2136 {
     /// The primary server's host name or IP address.
     pub host: String,
@@ -39,7 +39,7 @@ pub struct Rfc2136 {
     pub tsig: Option<Tsig>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Tsig {
     /// The key's name on the server.

@@ -19,7 +19,7 @@ pub(super) const TRAITS: Traits = Traits {
     ..USUAL
 };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Webhook {
     /// The provider's image. It must serve the webhook API on localhost:8888, and run as any user with a read-only root
     /// file system; /tmp is writable.

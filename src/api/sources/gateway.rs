@@ -36,7 +36,7 @@ pub(super) const GRPC: Traits = Traits {
     ..HTTP
 };
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[schemars(rename = "GatewayOptions")]
 pub struct Options {
     /// The namespaces where Gateways are read, within the operator's list. A route whose Gateway is elsewhere is not

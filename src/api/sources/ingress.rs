@@ -20,7 +20,7 @@ pub(super) const TRAITS: Traits = Traits {
     configure: |source, launch| launch.flags("ingress-class", source.ingress_classes()),
 };
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[schemars(rename = "IngressOptions")]
 pub struct Options {
     /// Publishes only Ingresses of these classes. Default: every class.

@@ -20,7 +20,7 @@ use super::{Context, Dialect, Report, distinct, launch::Launch, syntax::selector
 
 pub const DEFAULT_ANNOTATION_PREFIX: &str = "external-dns.alpha.kubernetes.io/";
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Source {
     /// The kind of object. CRD means DNSEndpoint.

@@ -22,7 +22,7 @@ pub(super) const TRAITS: Traits = Traits {
     configure: |source, launch| launch.flags("openshift-router-name", source.router_name()),
 };
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "RouteOptions")]
 pub struct Options {

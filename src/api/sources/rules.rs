@@ -33,10 +33,13 @@ pub(in crate::api) fn check(cx: &Context<'_>, report: &mut Report) {
 }
 
 fn check_annotation_prefix(prefix: &str, dialect: Dialect) -> Result<(), String> {
+    if prefix == DEFAULT_ANNOTATION_PREFIX {
+        return Ok(());
+    }
     if prefix.strip_suffix('/').is_none_or(|domain| names::object_name(domain).is_err()) {
         return Err(format!("{} is not a domain and a slash; give one like dns.example.com/", quoted(prefix)));
     }
-    if dialect == Dialect::V014 && prefix != DEFAULT_ANNOTATION_PREFIX {
+    if dialect == Dialect::V014 {
         return Err(format!(
             "external-dns v0.14 reads only {DEFAULT_ANNOTATION_PREFIX}; use that, or the v0.22 operand"
         ));

@@ -40,7 +40,7 @@ const WITH_SLICES: Access = Access {
 };
 const NODES: Access = Access { role: "nodes", reach: Reach::Cluster, resources: &[resource("v1", "nodes")] };
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "ServiceOptions")]
 pub struct Options {

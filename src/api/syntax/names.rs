@@ -7,17 +7,25 @@ use crate::api::report::quoted;
 pub const LABEL_LENGTH: usize = 63;
 const NAME_LENGTH: usize = 253;
 
-/// Whether `text` is alphanumeric at both ends, and between them alphanumeric or one of `inner`.
-fn is_word(text: &str, inner: &[u8]) -> bool {
+/// Whether `text` is alphanumeric at both ends, and between them alphanumeric or one of `-_.`.
+fn is_word(text: &str) -> bool {
     let bytes = text.as_bytes();
     [bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric))
-        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inner.contains(byte))
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+}
+
+/// Whether `name` is short enough, and made of labels of `allowed` bytes with no hyphen at either end.
+fn has_labels(name: &str, longest: usize, allowed: impl Fn(u8) -> bool) -> bool {
+    let is_label = |label: &[u8]| {
+        !matches!(label, [] | [b'-', ..] | [.., b'-'])
+            && label.len() <= longest
+            && label.iter().all(|&byte| allowed(byte) || byte == b'-')
+    };
+    name.len() <= NAME_LENGTH && name.as_bytes().split(|&byte| byte == b'.').all(is_label)
 }
 
 fn is_subdomain(text: &str) -> bool {
-    text.len() <= NAME_LENGTH
-        && !text.bytes().any(|byte| byte.is_ascii_uppercase())
-        && text.split('.').all(|label| is_word(label, b"-"))
+    has_labels(text, NAME_LENGTH, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
 }
 
 fn require(holds: bool, text: &str, advice: &str) -> Result<(), String> {
@@ -36,12 +44,12 @@ pub fn object_name(name: &str) -> Result<(), String> {
 /// The key of a label or an annotation.
 pub fn label_key(key: &str) -> Result<(), String> {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    let holds = prefix.is_none_or(is_subdomain) && name.len() <= LABEL_LENGTH && is_word(name, b"-_.");
+    let holds = prefix.is_none_or(is_subdomain) && name.len() <= LABEL_LENGTH && is_word(name);
     require(holds, key, "a valid key; write NAME or DOMAIN/NAME, with up to 63 letters, digits and inner - _ . in NAME")
 }
 
 pub fn label_value(value: &str) -> Result<(), String> {
-    let holds = value.is_empty() || (value.len() <= LABEL_LENGTH && is_word(value, b"-_."));
+    let holds = value.is_empty() || (value.len() <= LABEL_LENGTH && is_word(value));
     require(holds, value, "a label value; use up to 63 letters, digits and inner - _ .")
 }
 
@@ -51,19 +59,12 @@ pub fn normal_domain(name: &str) -> String {
     name.strip_suffix('.').unwrap_or(name).to_ascii_lowercase()
 }
 
-pub fn is_domain_label(label: &str) -> bool {
-    (1..=LABEL_LENGTH).contains(&label.len())
-        && !label.starts_with('-')
-        && !label.ends_with('-')
-        && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-}
-
 /// A DNS name without its final dot.
 pub fn domain(name: &str) -> Result<(), String> {
     if !name.is_ascii() {
         return require(false, name, "ASCII; write an international name in its xn-- form");
     }
-    let holds = name.len() <= NAME_LENGTH && name.split('.').all(is_domain_label);
+    let holds = has_labels(name, LABEL_LENGTH, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
     require(holds, name, "a domain name; give one name such as example.com, with labels of 1 to 63 characters")
 }
 

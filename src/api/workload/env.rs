@@ -13,7 +13,7 @@ use crate::api::{
 };
 
 /// An environment variable.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct EnvVar {
     /// Its name.
@@ -26,7 +26,7 @@ pub struct EnvVar {
     pub value_from: Option<ValueFrom>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 #[allow(clippy::struct_field_names, reason = "Kubernetes' names")]
 pub struct ValueFrom {
@@ -41,7 +41,7 @@ pub struct ValueFrom {
     pub field_ref: Option<FieldReference>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct KeyReference {
     /// The object's name.
     pub name: String,
@@ -52,7 +52,7 @@ pub struct KeyReference {
     pub optional: Option<bool>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct FieldReference {
     /// A path such as metadata.name or status.podIP.

@@ -20,7 +20,7 @@ use super::{
     syntax::{names, quantity},
 };
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Workload {
     /// Requests and limits of each external-dns container, and of a webhook provider's.
@@ -52,7 +52,7 @@ pub struct Workload {
     pub env: Vec<EnvVar>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Resources {
     /// What is reserved: cpu, memory or ephemeral-storage.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
