@@ -98,5 +98,5 @@ metrics:
 networkPolicy:
   # Limits who can connect to the operator and its operands.
   enabled: false
-  # The peers that may read metrics. Empty means any pod.
+  # The peers that may read metrics. Empty means any pod. With hostNetwork, operands' metrics are open to all.
   metricsFrom: []

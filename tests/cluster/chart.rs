@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 tests![
     renders_are_identical_and_hold_no_ca,
     bad_values_are_refused_with_the_cause,
+    numbers_render_as_they_are_written,
     each_source_role_grants_exactly_what_its_source_reads,
     certificate_modes_wire_their_injector,
     gitops_objects_come_in_the_first_wave,
@@ -84,6 +85,19 @@ fn bad_values_are_refused_with_the_cause() {
         assert_ne!(refusal.code, 0, "{values}");
         assert_contains(&refusal.stderr, cause);
     }
+}
+
+fn numbers_render_as_they_are_written() {
+    let container = |values: Value| {
+        find(&template(&values), "Deployment", NAMESPACE)["spec"]["template"]["spec"]["containers"][0].clone()
+    };
+    let numbered =
+        container(json!({"image": {"tag": 20_250_101}, "clusterName": 1_234_567, "managedNamespaces": [7_654_321]}));
+    for argument in ["--view-image=external-dns-operator:20250101", "--cluster-name=1234567", "--namespaces=7654321"] {
+        assert!(numbered["args"].items().contains(&json!(argument)), "{numbered}");
+    }
+    assert_eq!(numbered["image"], "external-dns-operator:20250101");
+    assert_eq!(container(json!({"image": {"tag": null}, "clusterName": null})), container(json!({})));
 }
 
 fn each_source_role_grants_exactly_what_its_source_reads() {

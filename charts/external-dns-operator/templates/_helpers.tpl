@@ -33,8 +33,13 @@ helm.sh/resource-policy: keep
 argocd.argoproj.io/sync-options: Delete=false,Prune=false
 {{- end }}
 
+{{/* A string or a whole number as text. A values file gives floats, which would print as 2.025e+07. */}}
+{{- define "operator.text" -}}
+{{ kindIs "float64" . | ternary (int64 .) . }}
+{{- end }}
+
 {{- define "operator.image" -}}
-{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{ .Values.image.repository }}:{{ include "operator.text" (dig "tag" "" .Values.image) | default .Chart.AppVersion }}
 {{- end }}
 
 {{/* A list of namespaces as JSON, whatever its spaces, letter case, repeats and commas. Takes (list NAME VALUE). */}}
@@ -44,9 +49,7 @@ argocd.argoproj.io/sync-options: Delete=false,Prune=false
 {{- $entries := kindIs "string" $value | ternary (list $value) ($value | default list) }}
 {{- $names := list }}
 {{- range $entries }}
-  {{- $entry := . }}
-  {{- if kindIs "float64" . }}{{ $entry = int64 . }}{{ end }}
-  {{- range toString $entry | lower | splitList "," }}
+  {{- range include "operator.text" . | lower | splitList "," }}
     {{- with trim . }}
       {{- if not (regexMatch "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$" .) }}
         {{- fail (printf "%s: %q is not a namespace name" $field .) }}

@@ -65,7 +65,7 @@ spec:
             - --reserved-secrets={{ $certificates.secretName }},external-dns-operator-issuer
             {{- range $flag, $value := dict
               "namespaces" (include "operator.ceiling" . | fromJsonArray | join ",")
-              "cluster-name" .Values.clusterName
+              "cluster-name" (include "operator.text" (get .Values "clusterName"))
               "externaldns-image" .Values.externalDNS.image
               "externaldns-version" .Values.externalDNS.version
               "externaldns-legacy-image" .Values.externalDNS.legacyImage
