@@ -62,7 +62,8 @@ contexts: [{name: local, context: {cluster: local, user: local}}]
 current-context: local
 EOF
   chmod 600 "$KUBECONFIG"
-  supervise etcd etcd --data-dir "$dir/etcd-data" --listen-client-urls "$etcd" --advertise-client-urls "$etcd" \
+  # etcd 3.4 starts on arm64 only with this.
+  ETCD_UNSUPPORTED_ARCH=arm64 supervise etcd etcd --data-dir "$dir/etcd-data" --listen-client-urls "$etcd" --advertise-client-urls "$etcd" \
     --listen-peer-urls "http://127.0.0.1:$(free_port)" --unsafe-no-fsync
   supervise apiserver kube-apiserver --etcd-servers="$etcd" --cert-dir="$dir/pki" --secure-port="$port" \
     --bind-address="$address" --advertise-address="$address" --service-cluster-ip-range=10.96.0.0/16 \
