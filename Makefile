@@ -1,9 +1,11 @@
 .PHONY: demo test lint generate bench soak
 
+TARGET = $(or $(CARGO_TARGET_DIR),target)
+
 # A tour on a local control plane. It stays up until Ctrl-C.
 demo:
 	cargo build --locked
-	scripts/with-cluster.sh scripts/demo.sh "$${CARGO_TARGET_DIR:-target}/debug/external-dns-operator"
+	scripts/with-cluster.sh scripts/demo.sh "$(TARGET)/debug/external-dns-operator"
 
 # Every test that can run here. The last lines name the tiers that could not.
 test:
@@ -12,7 +14,7 @@ test:
 
 lint:
 	cargo fmt --all --check
-	cargo clippy --locked --all-targets -- --deny warnings
+	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck --external-sources scripts/*.sh tests/data/*.sh .ci/run
 	scripts/tools.sh target/tools helm
 	target/tools/helm lint --strict charts/external-dns-operator
@@ -23,12 +25,15 @@ lint:
 generate:
 	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
 
-# See docs/performance.md. REFERENCE, RESOURCES and SCENARIOS are passed on.
+# See docs/performance.md. Unless OPERATOR names a binary, one is built as in the Dockerfile.
+HOST = $(shell rustc --print host-tuple)
 bench:
-	cargo bench --locked --bench operator
+	$(if $(OPERATOR),,RUSTFLAGS="-C target-feature=+crt-static" cargo build --locked --release --target $(HOST))
+	OPERATOR="$(or $(OPERATOR),$(TARGET)/$(HOST)/release/external-dns-operator)" cargo bench --locked --profile dev --bench operator
 
+# Long churn under faults, then the fuzzers. `make test` runs both in short.
 SOAK_STEPS ?= 4000
 FUZZ_CASES ?= 500000
 soak:
 	SOAK_STEPS=$(SOAK_STEPS) cargo test --locked --test cluster -- soak::
-	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --test offline -- fuzz::
+	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz

@@ -52,7 +52,8 @@ enum Stored<'a> {
 }
 
 impl Admission for Reviewer {
-    type Object = Outline<Spec>;
+    /// Boxed, as a request would otherwise carry kilobytes through each move.
+    type Object = Box<Outline<Spec>>;
 
     fn mutate(&self, request: &Request<'_, Value>) -> Verdict {
         counted(Hook::Mutate, request.operation, || {
@@ -63,7 +64,7 @@ impl Admission for Reviewer {
         })
     }
 
-    fn validate(&self, request: &Request<'_, Outline<Spec>>) -> Verdict {
+    fn validate(&self, request: &Request<'_, Self::Object>) -> Verdict {
         counted(Hook::Validate, request.operation, || {
             let stored = request.old_object.as_ref().map_or(Stored::Nothing, |old| Stored::Spec(&old.spec));
             let report = match &request.object {

@@ -1,7 +1,7 @@
 //! Measures operators on a real control plane, a new one for each run. docs/performance.md describes the method.
 //!
-//! `SCENARIOS` picks among compare, scale, secrets, view and reaction. `REFERENCE` names another operator's binary
-//! to put beside ours in `compare`.
+//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, scale, secrets, view and reaction. `REFERENCE` names
+//! another operator's binary to put beside it in `compare`.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 mod load;
@@ -15,8 +15,6 @@ use harness::setting;
 
 /// A name, and a value of which less is better unless the name ends in "a second".
 type Figures = Vec<(String, f64)>;
-
-const OURS: &str = env!("CARGO_BIN_EXE_external-dns-operator");
 
 fn measure(scenario: &str, binary: &str, count: u64) -> Figures {
     eprintln!("Running {scenario} at {count} with {binary}");
@@ -63,22 +61,23 @@ fn main() {
         return println!("{}", serde_json::json!(figures));
     }
 
-    let count = setting("RESOURCES", 1000);
+    let (ours, count) =
+        (&std::env::var("OPERATOR").expect("OPERATOR is not set; run make bench"), setting("RESOURCES", 1000));
     let ours_at = |scenario: &str, counts: &[u64]| -> Vec<_> {
-        counts.iter().map(|&n| (n.to_string(), measure(scenario, OURS, n))).collect()
+        counts.iter().map(|&n| (n.to_string(), measure(scenario, ours, n))).collect()
     };
     for scenario in std::env::var("SCENARIOS").unwrap_or("compare".into()).split(',') {
         match scenario {
             "compare" => {
                 let reference = std::env::var("REFERENCE").ok().filter(|path| !path.is_empty());
-                let mut columns = vec![("Ours".into(), measure("load", OURS, count))];
+                let mut columns = vec![("Ours".into(), measure("load", ours, count))];
                 columns.extend(reference.map(|binary| ("Reference".into(), measure("load", &binary, count))));
                 print_table(&format!("{count} resources"), &columns, columns.len() > 1);
             }
-            "scale" => print_table("Resources", &ours_at("load", &[count * 10]), false),
+            "scale" => print_table("Resources", &ours_at("load", &[count, count * 10]), false),
             "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
             "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 500]), false),
-            "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", OURS, 0))], false),
+            "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", ours, 0))], false),
             other => panic!("no such scenario: {other}"),
         }
     }

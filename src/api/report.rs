@@ -103,6 +103,11 @@ pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// Says that `word` is none of the `allowed`, with the nearest of them.
+pub(crate) fn not_one_of(word: &str, allowed: &[&str]) -> String {
+    format!("{} is not one of {}{}", quoted(word), allowed.join(", "), nearest(word, allowed.iter().copied()))
+}
+
 /// "; did you mean X?" when a candidate is close to `word`, or else nothing.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     let word: String = word.chars().take(80).flat_map(char::to_lowercase).collect();

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Report, Rule,
-    report::{nearest, quoted},
+    report::{nearest, not_one_of},
 };
 
 /// Prunes nulls and applies defaults, as on the way to the mutating webhook.
@@ -43,9 +43,7 @@ pub fn check(value: &Value, schema: &Value, path: &str, report: &mut Report) {
     }
     if let Some(allowed) = schema["enum"].as_array().filter(|allowed| !allowed.contains(value)) {
         let allowed: Vec<&str> = allowed.iter().filter_map(Value::as_str).collect();
-        let text = value.as_str().unwrap_or_default();
-        let hint = nearest(text, allowed.iter().copied());
-        report.refuse_as(Rule::Schema, path, format!("{} is not one of {}{hint}", quoted(text), allowed.join(", ")));
+        report.refuse_as(Rule::Schema, path, not_one_of(value.as_str().unwrap_or_default(), &allowed));
     }
     match value {
         Value::Object(fields) => check_object(fields, schema, path, report),

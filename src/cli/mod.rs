@@ -2,6 +2,7 @@
 
 mod check;
 mod documents;
+mod offline;
 mod options;
 mod render;
 mod serve;
@@ -62,8 +63,8 @@ pub fn run() -> anyhow::Result<ExitCode> {
 
 fn block_on(server: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
     install_tls();
-    // A thread for each core of a large node would cost more memory than everything else.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    // The API server sets the pace, so more threads would only cost memory and CPU. The webhook has its own.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(Box::pin(server));
     runtime.shutdown_background();
     outcome.map(|()| ExitCode::SUCCESS)

@@ -1,4 +1,4 @@
-//! `check`: the verdict that the API server and the webhook would give on creating each resource.
+//! The verdict that the API server and the webhook would give on creating each resource, for `check` and `render`.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{
     documents::{self, Document},
-    options::{Format, Policy},
+    options::Policy,
 };
 use crate::api::{
     self, Context, Platform, Report, Rule, Settings, Spec, crd, defaults,
@@ -40,15 +40,6 @@ pub struct Input {
     openshift: bool,
 }
 
-#[derive(Args)]
-pub struct Options {
-    #[command(flatten)]
-    input: Input,
-    /// The form of the report
-    #[arg(long, short, default_value = "text")]
-    output: Format,
-}
-
 #[derive(Serialize)]
 pub struct Finding {
     severity: &'static str,
@@ -64,8 +55,8 @@ pub struct Outcome {
     pub platform: Platform,
     /// The resources that would be admitted, by name, with their defaults.
     pub admitted: BTreeMap<String, Spec>,
-    resources: usize,
-    findings: Vec<Finding>,
+    pub resources: usize,
+    pub findings: Vec<Finding>,
 }
 
 /// The resources read so far stand in for the cluster.
@@ -73,21 +64,6 @@ impl Facts for Claims {
     fn first_rival(&self, name: &str, claim: &Claim) -> Option<Arc<str>> {
         self.rivals(name, claim).into_iter().next().map(|(_, rival)| rival)
     }
-}
-
-pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
-    let outcome = options.input.check()?;
-    let (resources, errors, warnings) = (outcome.resources, outcome.count("error"), outcome.count("warning"));
-    super::print(&match options.output {
-        Format::Text => format!("{}resources: {resources}, errors: {errors}, warnings: {warnings}\n", outcome.text()),
-        Format::Json => {
-            format!(
-                "{:#}\n",
-                json!({"resources": resources, "errors": errors, "warnings": warnings, "problems": outcome.findings})
-            )
-        }
-    })?;
-    Ok(outcome.exit_code())
 }
 
 impl Input {
@@ -198,7 +174,7 @@ impl Outcome {
         self.findings.extend(findings);
     }
 
-    fn count(&self, severity: &str) -> usize {
+    pub fn count(&self, severity: &str) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 

@@ -96,7 +96,7 @@ pub struct Logging {
     /// The least severe messages to log: error, warn, info, debug or trace
     #[arg(long, default_value = "info")]
     log_level: LevelFilter,
-    /// The form of each log line
+    /// The form of each log line: text or json
     #[arg(long, default_value = "text")]
     log_format: Format,
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 use serde_json::Value;
 
-use super::check::Input;
+use super::offline::Input;
 use crate::{
     api::{
         Context,

@@ -112,7 +112,7 @@ impl Cluster {
     pub async fn run(self: Arc<Self>) -> Infallible {
         let client = &self.client;
         let mut watches: Vec<BoxFuture<'_, Infallible>> = vec![self.apis.run(&self).boxed()];
-        watches.extend(self.essentials().into_iter().skip(1).map(|cache| cache.run(client)));
+        watches.extend(self.surroundings().into_iter().map(|cache| cache.run(client)));
         watches.extend(self.managed.iter().map(|(name, managed)| managed.run(name, &self).boxed()));
         let mut watches: futures::stream::FuturesUnordered<_> = watches.into_iter().collect();
         loop {
@@ -120,9 +120,9 @@ impl Cluster {
         }
     }
 
-    /// The caches without which a reconcile could take something's absence for a fact. `resources` comes first.
-    fn essentials(&self) -> Vec<&dyn Watched> {
-        let mut caches: Vec<&dyn Watched> = vec![&self.resources, &self.namespaces, &self.deployments, &self.pods];
+    /// The caches that always run. Those of the resources and of each managed namespace start and stop.
+    fn surroundings(&self) -> Vec<&dyn Watched> {
+        let mut caches: Vec<&dyn Watched> = vec![&self.namespaces, &self.deployments, &self.pods];
         caches.extend([&self.service_accounts as &dyn Watched, &self.secrets, &self.copies, &self.wide_bindings]);
         caches.extend(self.role_bindings.iter().map(|cache| cache as &dyn Watched));
         caches.extend(self.trusted_ca.iter().map(|cache| cache as &dyn Watched));
@@ -130,8 +130,10 @@ impl Cluster {
         caches
     }
 
+    /// The health of each watch without which a reconcile could take something's absence for a fact.
     fn vital_signs(&self) -> Vec<watch::Receiver<Health>> {
-        self.essentials().into_iter().map(Watched::health).chain([self.apis.health()]).collect()
+        let others = [self.resources.health().subscribe(), self.apis.health()];
+        self.surroundings().into_iter().map(Watched::health).chain(others).collect()
     }
 
     pub fn is_synced(&self) -> bool {

@@ -7,10 +7,10 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::{
-    apply,
     cause::{Reason, Stop},
     conditions::Findings,
     pass::Pass,
+    takeover::take_over,
 };
 use crate::{
     api::{
@@ -142,7 +142,7 @@ impl Plan {
             return Ok(());
         }
         if present.map_or_else(|| cluster.secrets.get(&name).is_some(), |copy| copy.digest.is_none()) {
-            apply::take_over(pass, &path, "f:data").await?;
+            take_over(pass, &path, "f:data").await?;
         }
         cluster.copies.absorb(&client::apply(&cluster.client, &path, object).await?);
         Ok(())

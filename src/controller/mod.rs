@@ -11,6 +11,7 @@ mod holds;
 mod pass;
 mod redact;
 pub mod sync;
+mod takeover;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -102,6 +103,8 @@ impl Controller {
     }
 
     async fn work(&self, name: Arc<str>) {
+        // A pass with nothing to write never waits, and thousands in a row would starve the Lease and the probes.
+        tokio::task::yield_now().await;
         self.cluster.synced().await;
         let started = Instant::now();
         let attempts = self.retries.lock().get(&name).map_or(0, |retry| retry.attempts);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kube::core::{Selector, SelectorExt};
 
 use super::entry::{Entry, Key};
-use crate::api::{report::quoted, syntax::selector};
+use crate::api::{report::quoted, syntax::selector_text};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Path<'a> {
@@ -84,7 +84,7 @@ impl Query {
                 "limit" => parsed.limit = number()?.and_then(|limit| limit.try_into().ok()),
                 "timeoutSeconds" => parsed.timeout = number()?.map(|seconds| Duration::from_secs(seconds.min(86400))),
                 "continue" => parsed.resume = Some(parse_token(&value).ok_or_else(invalid)?),
-                "labelSelector" => parsed.labels = selector::parse(&value)?,
+                "labelSelector" => parsed.labels = selector_text::parse(&value)?,
                 "fieldSelector" => parsed.fields = value.split(',').map(parse_field).collect::<Result<_, _>>()?,
                 _ => {}
             }

@@ -1,13 +1,8 @@
 //! What a user meets at `kubectl apply`.
 
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-};
-
 use harness::{
-    Json, api, assert_contains, cluster_file,
-    operator::{Operator, WEBHOOK_PORT, without_webhooks},
+    Json, api, assert_contains,
+    operator::{Operator, without_webhooks},
     process::{attempt, shell},
     resources::{self, await_reason, confirm, create, edit, resource, try_create, try_edit},
     until,
@@ -22,7 +17,6 @@ tests![
     what_has_not_arrived_earns_a_warning,
     an_old_invalid_resource_stays_editable,
     applying_twice_changes_nothing,
-    bad_and_stalled_requests_harm_no_other,
     a_dead_webhook_blocks_no_deletion,
 ];
 
@@ -97,6 +91,8 @@ fn an_old_invalid_resource_stays_editable() {
     let _operator = Operator::start();
     without_webhooks(|| drop(create("old", &json!({"zones": ["Z1", ""]}))));
     resources::await_admission();
+    let labelled = api::call("PATCH", &resources::path("old"), &json!({"metadata": {"labels": {"a": "b"}}}));
+    assert!(labelled.is_ok() && labelled.warnings.is_empty(), "{labelled:?}");
     try_edit("old", &json!({"zones": ["", "Z1", "Z2"]})).warns("spec.zones[0]: is blank");
     let worse = try_edit("old", &json!({"source": {"fqdnTemplate": ["{{"]}}));
     assert_eq!(
@@ -126,55 +122,6 @@ fn applying_twice_changes_nothing() {
         }
         resources::delete_all();
     }
-}
-
-fn bad_and_stalled_requests_harm_no_other() {
-    let operator = Operator::start();
-    let address = format!("127.0.0.1:{}", *WEBHOOK_PORT);
-    let ca = api::get(&api::own("secrets", "external-dns-operator-ca")).unwrap();
-    std::fs::write(cluster_file("ca.crt"), attempt("base64", &["-d"], ca["data"]["ca.crt"].text()).ok()).unwrap();
-    let post = |length: usize, body: &str| {
-        let (url, ca) = (
-            format!("https://{address}/validate-externaldns-olm-openshift-io-v1beta1-externaldns"),
-            cluster_file("ca.crt"),
-        );
-        let length = format!("Content-Length: {length}");
-        attempt(
-            "curl",
-            &[
-                "-s",
-                "--http1.1",
-                "--cacert",
-                ca.to_str().unwrap(),
-                "-w",
-                " %{http_code}",
-                "-H",
-                &length,
-                "-d",
-                body,
-                &url,
-            ],
-            "",
-        )
-        .stdout
-    };
-
-    let mut idle: Vec<TcpStream> = (0..1000).map(|_| TcpStream::connect(&address).unwrap()).collect();
-    // The start of a TLS record, and then nothing.
-    idle.iter_mut().step_by(2).for_each(|stream| stream.write_all(&[22, 3, 1, 2, 0]).unwrap());
-    create("among-idlers", &json!({}));
-    assert_contains(
-        &post(1, "{"),
-        "not an AdmissionReview request: EOF while parsing an object at line 1 column 1 400",
-    );
-    assert_eq!(post(8_000_000, "{"), "the body is over the limit of 7340032 bytes 413");
-    assert_eq!(post(100, "{"), "the body did not arrive within 5s 408");
-    assert!(
-        idle.iter_mut().all(|stream| stream.read(&mut [0; 64]).map_or(true, |count| count < 8)),
-        "the server closes them"
-    );
-    assert_eq!(operator.metric("admission_rejected_requests_total"), 3);
-    create("afterwards", &json!({}));
 }
 
 fn a_dead_webhook_blocks_no_deletion() {

@@ -16,6 +16,7 @@ mod availability;
 mod certificates;
 mod chart;
 mod compatibility;
+mod connections;
 mod credentials;
 mod lifecycle;
 mod monitoring;
@@ -51,6 +52,7 @@ const TIERS: [Tier; 4] = [
         modules: &[
             chart::TESTS,
             admission::TESTS,
+            connections::TESTS,
             oracles::TESTS,
             reconcile::TESTS,
             credentials::TESTS,

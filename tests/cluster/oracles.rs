@@ -2,7 +2,7 @@
 
 use external_dns_operator::api::{
     Dialect,
-    syntax::{pattern, selector, template},
+    syntax::{pattern, selector_text, template},
 };
 use harness::{
     Json, LEGACY_IMAGE, NAMESPACE, api,
@@ -129,7 +129,7 @@ fn selectors_are_judged_as_the_api_server_does() {
     let mut accepted = 0;
     for text in soup("a a b.io/c _ , = == != ! _in_ _notin_ ( ) (a,b) in -", 6, 1500) {
         let query = form_urlencoded::Serializer::new(String::new()).append_pair("labelSelector", &text).finish();
-        if selector::parse(&text).is_ok() {
+        if selector_text::parse(&text).is_ok() {
             let reply = api::call("GET", &format!("/api/v1/namespaces/{NAMESPACE}/limitranges?{query}"), &Value::Null);
             assert!(reply.is_ok(), "{text:?}: {reply:?}");
             accepted += 1;

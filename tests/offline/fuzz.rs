@@ -5,7 +5,7 @@ use external_dns_operator::{
         Dialect, Report, Spec, defaults,
         ownership::Claims,
         review,
-        syntax::{host_template, pattern, selector, template},
+        syntax::{host_template, pattern, selector_text, template},
     },
     render::{self, Coverage},
     view::request::{Path, Query},
@@ -45,10 +45,19 @@ fn fuzz(seeds: &[String], accepts: impl Fn(&str) -> bool) {
 
 #[test]
 fn patterns() {
+    let settings = settings(V022);
     let recorded = harness::read(harness::repository("tests/data/go-regex-cases.jsonl"));
     let seeds: Vec<String> =
         recorded.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["pattern"].text().into()).collect();
-    fuzz(&seeds, |text| pattern::excluded_parent(text).is_some() | pattern::parse(text).is_ok());
+    fuzz(&seeds, |text| {
+        let domains =
+            ["Include", "Exclude"].map(|side| json!({"filterType": side, "matchType": "Pattern", "pattern": text}));
+        let resource = harness::resources::resource("sample", &json!({"domains": domains}));
+        in_context(&Spec::decode(&resource["spec"].to_string()).unwrap(), &settings, |cx| {
+            review::create(cx, &Claims::default())
+        });
+        pattern::parse(text).is_ok()
+    });
 }
 
 #[test]
@@ -62,8 +71,8 @@ fn templates() {
 #[test]
 fn selectors_read_back_what_they_print() {
     fuzz(&["a=b,c!=d".into(), "a.io/b in (c, d),!e,f notin (g)".into()], |text| {
-        selector::parse(text)
-            .inspect(|parsed| assert_eq!(selector::parse(&parsed.to_string()).as_ref(), Ok(parsed)))
+        selector_text::parse(text)
+            .inspect(|parsed| assert_eq!(selector_text::parse(&parsed.to_string()).as_ref(), Ok(parsed)))
             .is_ok()
     });
 }

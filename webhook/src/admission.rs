@@ -5,7 +5,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::review::{Request, Verdict};
 
-/// The rules for one kind of resource. They run on the server's threads, so they must not block.
+/// The rules for one kind of resource. They run on the server's one thread, so they must not block.
 pub trait Admission: Send + Sync + 'static {
     /// What the validating hook reads of an object.
     type Object: DeserializeOwned;

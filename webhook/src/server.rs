@@ -39,12 +39,15 @@ pub struct Shutdown {
 }
 
 /// Serves `routes` until the shutdown has run its course, with the process's default rustls provider.
-pub async fn serve(
+///
+/// It blocks the calling thread and uses no other. A review then never waits behind other work, and costs far less
+/// than when its connection moves between cores.
+pub fn serve(
     listener: TcpListener,
     certificates: Arc<dyn ResolvesServerCert>,
     routes: Router,
     http2: bool,
-    shutdown: Shutdown,
+    shutdown: &Shutdown,
 ) -> io::Result<()> {
     let provider = CryptoProvider::get_default().ok_or_else(|| io::Error::other("no rustls provider is installed"))?;
     let mut tls = ServerConfig::builder_with_provider(provider.clone())
@@ -57,6 +60,8 @@ pub async fn serve(
         .handshake_timeout(HANDSHAKE_TIMEOUT)
         .acceptor(NoDelayAcceptor::new());
 
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let _context = runtime.enter();
     listener.set_nonblocking(true)?;
     let handle = Handle::new();
     let mut server = axum_server::from_tcp(listener)?
@@ -86,8 +91,10 @@ pub async fn serve(
         handle.graceful_shutdown(Some(DRAIN_TIMEOUT));
         std::future::pending().await
     };
-    tokio::select! {
-        result = server.serve(Shared::new(routes)) => result,
-        result = drain => result,
-    }
+    runtime.block_on(async {
+        tokio::select! {
+            result = server.serve(Shared::new(routes)) => result,
+            result = drain => result,
+        }
+    })
 }

@@ -1376,7 +1376,7 @@ spec:
                     description: The pod's PriorityClass.
                     type: string
                   resources:
-                    description: Requests and limits of each external-dns container, and of a webhook provider's.
+                    description: "Requests and limits of each container: external-dns, a webhook provider and the view."
                     properties:
                       limits:
                         additionalProperties:
@@ -2884,7 +2884,7 @@ spec:
                     description: The pod's PriorityClass.
                     type: string
                   resources:
-                    description: Requests and limits of each external-dns container, and of a webhook provider's.
+                    description: "Requests and limits of each container: external-dns, a webhook provider and the view."
                     properties:
                       limits:
                         additionalProperties:

@@ -3,6 +3,7 @@
 //! external-dns takes plain names or one pair of patterns, and silently drops the names when given both. So a mix is
 //! folded into patterns, or refused where the dialect would misread those.
 
+mod reach;
 mod rules;
 
 pub(super) use rules::check;

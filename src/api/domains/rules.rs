@@ -1,6 +1,6 @@
 //! The rules for domain filters: each entry, then all of them together.
 
-use super::{Domain, FilterType, MatchType, Side, covers};
+use super::{Domain, FilterType, MatchType, Side, covers, reach};
 use crate::api::{
     Context, Dialect, Report,
     report::{listed, quoted},
@@ -63,7 +63,7 @@ fn check_pattern(cx: &Context<'_>, index: usize, domain: &Domain, report: &mut R
     for doubt in doubts {
         report.warn(field, doubt);
     }
-    if let Some(parent) = pattern::excluded_parent(text).filter(|_| domain.filter_type == FilterType::Include) {
+    if let Some(parent) = reach::excluded_parent(text).filter(|_| domain.filter_type == FilterType::Include) {
         warn_of_missed_zone(cx, field, &parent, report);
     }
 }
@@ -106,7 +106,7 @@ fn check_cancellation(include: &Side<'_>, exclude: &Side<'_>, report: &mut Repor
     if exclude.patterns.is_empty() {
         return;
     }
-    let excludes = pattern::matcher(&exclude.patterns);
+    let excludes = reach::matcher(&exclude.patterns);
     let swallows =
         |name: &str| [name.to_owned(), format!("x7.{name}")].iter().all(|probe| excludes(probe) == Some(true));
     if let Some(name) = include.names.iter().find(|name| swallows(name)) {
@@ -130,7 +130,7 @@ fn check_zones(cx: &Context<'_>, include: &Side<'_>, exclude: &Side<'_>, report:
             format!("{name} is not inside the provider's zones ({}); add its zone or remove it", listed(&served)),
         );
     }
-    let ending = |text: &str| if text.ends_with('$') { pattern::plain_ending(text) } else { String::new() };
+    let ending = |text: &str| if text.ends_with('$') { reach::plain_ending(text) } else { String::new() };
     for text in include.patterns.iter().filter(|text| !is_served(&ending(text))) {
         let message = format!(
             "{} can match names outside the provider's zones, and one such name fails every sync",
@@ -138,7 +138,7 @@ fn check_zones(cx: &Context<'_>, include: &Side<'_>, exclude: &Side<'_>, report:
         );
         report.warn(FIELD, message + r"; end it like \.example\.com$");
     }
-    let includes = pattern::matcher(&include.patterns);
+    let includes = reach::matcher(&include.patterns);
     for zone in cx.spec.zones.iter().filter_map(|id| block.zone_name(id.trim())) {
         let is_covered = |side: &Side<'_>| side.names.iter().any(|name| covers(name, &zone));
         if is_covered(exclude) || !(include.is_empty() || is_covered(include) || includes(&zone) != Some(false)) {

@@ -135,7 +135,8 @@ impl Provider for Aws {
     }
 
     fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
-        let bare = id.trim_start_matches('/').trim_start_matches("hostedzone/");
+        let path = id.trim_start_matches('/');
+        let bare = path.strip_prefix("hostedzone/").unwrap_or(path);
         let is_usual = bare.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
         (!is_usual).then_some("Route 53's ids are capitals and digits")
     }

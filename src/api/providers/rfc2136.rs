@@ -9,7 +9,7 @@ use super::{
 use crate::api::{
     Context, Dialect, Report, distinct,
     launch::{Launch, Variable},
-    report::{nearest, quoted},
+    report::not_one_of,
     syntax::names,
 };
 
@@ -100,9 +100,7 @@ impl Provider for Rfc2136 {
         report.check("spec.provider.rfc2136.tsig.keyName", names::domain(&names::normal_domain(&tsig.key_name)));
         let algorithm = tsig.algorithm();
         if !ALGORITHMS.contains(&algorithm.as_str()) {
-            let hint = nearest(&algorithm, ALGORITHMS);
-            let message = format!("{} is not one of {}{hint}", quoted(&algorithm), ALGORITHMS.join(", "));
-            report.refuse("spec.provider.rfc2136.tsig.algorithm", message);
+            report.refuse("spec.provider.rfc2136.tsig.algorithm", not_one_of(&algorithm, &ALGORITHMS));
         }
     }
 

@@ -2,11 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, ApiResource, Naming, Reach, Source, Traits, resource};
-use crate::api::{
-    Dialect, Report, distinct,
-    launch::Launch,
-    report::{nearest, quoted},
-};
+use crate::api::{Dialect, Report, distinct, launch::Launch, report::not_one_of};
 
 pub(super) const TRAITS: Traits = Traits {
     name: "service",
@@ -78,8 +74,7 @@ fn check(source: &Source, report: &mut Report) {
         return report.warn("spec.source.service", message);
     };
     for (index, kind) in options.service_type.iter().enumerate().filter(|(_, kind)| !TYPES.contains(&kind.as_str())) {
-        let message = format!("{} is not one of {}{}", quoted(kind), TYPES.join(", "), nearest(kind, TYPES));
-        report.refuse(format_args!("spec.source.service.serviceType[{index}]"), message);
+        report.refuse(format_args!("spec.source.service.serviceType[{index}]"), not_one_of(kind, &TYPES));
     }
 }
 

@@ -5,6 +5,7 @@ pub mod names;
 pub mod pattern;
 pub mod quantity;
 pub mod selector;
+pub mod selector_text;
 pub mod template;
 mod template_words;
 mod unicode_classes;

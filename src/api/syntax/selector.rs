@@ -1,4 +1,4 @@
-//! Label selectors, as objects and as text.
+//! Label selectors as a spec holds them.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use kube::core::{Expression, Selector};
 use super::names;
 use crate::api::{
     Report,
-    report::{nearest, quoted},
+    report::{not_one_of, quoted},
 };
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
@@ -51,11 +51,7 @@ pub fn check_term(key: &str, operator: &str, values: &[String], field: &str, rep
             report.refuse(format_args!("{field}.values"), format!("{operator} takes no values; remove them"));
         }
         _ if OPERATORS.contains(&operator) => {}
-        _ => {
-            let hint = nearest(operator, OPERATORS);
-            let message = format!("{} is not one of {}{hint}", quoted(operator), OPERATORS.join(", "));
-            report.refuse(format_args!("{field}.operator"), message);
-        }
+        _ => report.refuse(format_args!("{field}.operator"), not_one_of(operator, &OPERATORS)),
     }
     for (index, value) in values.iter().enumerate() {
         report.check(format_args!("{field}.values[{index}]"), names::label_value(value));
@@ -87,61 +83,4 @@ pub fn adds_terms(old: Option<&LabelSelector>, new: Option<&LabelSelector>) -> b
     };
     let old = terms(old);
     terms(new).iter().any(|new| !old.iter().any(|old| implies(old, new)))
-}
-
-/// Reads the text form, short of its `<` and `>`.
-pub fn parse(text: &str) -> Result<Selector, String> {
-    if text.trim().is_empty() {
-        return Ok(Selector::default());
-    }
-    let mut in_set = false;
-    let terms = text.split(move |c| {
-        in_set = (in_set || c == '(') && c != ')';
-        c == ',' && !in_set
-    });
-    terms
-        .map(|term| parse_term(term.trim()))
-        .collect::<Result<_, _>>()
-        .map_err(|cause| format!("in the selector, {cause}"))
-}
-
-fn parse_term(term: &str) -> Result<Expression, String> {
-    let key = |text: &str| names::label_key(text.trim()).map(|()| text.trim().to_owned());
-    let value = |text: &str| names::label_value(text.trim()).map(|()| text.trim().to_owned());
-    if let Some((head, values)) = term.strip_suffix(')').and_then(|term| term.split_once('(')) {
-        let values = values.split(',').map(value).collect::<Result<_, _>>()?;
-        return match head.trim_end().rsplit_once(char::is_whitespace) {
-            Some((name, "in")) => Ok(Expression::In(key(name)?, values)),
-            Some((name, "notin")) => Ok(Expression::NotIn(key(name)?, values)),
-            _ => Err(format!("{} needs in or notin before its set", quoted(term))),
-        };
-    }
-    if let Some((name, text)) = term.split_once("!=") {
-        return Ok(Expression::NotEqual(key(name)?, value(text)?));
-    }
-    if let Some((name, text)) = term.split_once("==").or_else(|| term.split_once('=')) {
-        return Ok(Expression::Equal(key(name)?, value(text)?));
-    }
-    match term.strip_prefix('!') {
-        Some(name) => Ok(Expression::DoesNotExist(key(name)?)),
-        None => Ok(Expression::Exists(key(term)?)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_parses_to_its_terms() {
-        let parsed = parse(" a == b,c!=d, e in (x, y),f notin(z),g,!h.io/i,j=").unwrap();
-        assert_eq!(parsed.to_string(), "a=b,c!=d,e in (x,y),f notin (z),g,!h.io/i,j=");
-    }
-
-    #[test]
-    fn malformed_text_is_an_error() {
-        for text in ["a,", "a in (b", "a on (b)", "a=b=c", "a>1", "=b", "!", "a b"] {
-            assert!(parse(text).unwrap_err().starts_with("in the selector, "), "{text}");
-        }
-    }
 }

@@ -23,7 +23,7 @@ use super::{
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Workload {
-    /// Requests and limits of each external-dns container, and of a webhook provider's.
+    /// Requests and limits of each container: external-dns, a webhook provider and the view.
     pub resources: Option<Resources>,
     /// Node labels that the pod requires, besides kubernetes.io/os=linux.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -1,7 +1,8 @@
-//! The server: its flags, and the wiring of its tasks. If one task dies, the process exits.
+//! The wiring of the server's tasks. If one dies, the process exits.
+
+mod options;
 
 use std::{
-    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -12,12 +13,12 @@ use std::{
 use anyhow::{Context, bail};
 use axum::{Router, http::header, routing::get};
 use certs::{Configurations, Mounted, SelfManaged, Serving};
-use clap::{ArgAction, Args, builder::BoolishValueParser, value_parser};
 use kube::Client;
+pub use options::Options;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::options::{CA_SECRET, Logging, Policy};
+use super::options::CA_SECRET;
 use crate::{
     admission::{self, Reviewer},
     api::OPERATOR,
@@ -28,72 +29,6 @@ use crate::{
     leader::Election,
     metrics,
 };
-
-#[derive(Args)]
-#[allow(clippy::struct_excessive_bools, reason = "independent flags")]
-#[command(mut_args = go_style_switch)]
-#[group(id = "serve")]
-pub struct Options {
-    #[command(flatten)]
-    policy: Policy,
-    /// Accepted only when it equals --operator-namespace
-    #[arg(long)]
-    operand_namespace: Option<String>,
-    /// Detect OpenShift, to mint cloud credentials and read the cluster's region and project there
-    #[arg(long, value_name = "BOOL", default_value_t = true)]
-    enable_platform_detection: bool,
-    /// Reconcile only while holding a Lease; needed with more than one replica
-    #[arg(long, value_name = "BOOL", default_value_t = false)]
-    leader_elect: bool,
-    /// The longest wait before a failed reconcile is tried again
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
-    requeue_period: u32,
-    /// How often each operand's metrics are read
-    #[arg(long, value_name = "SECONDS", default_value_t = 15, value_parser = value_parser!(u32).range(1..))]
-    sync_check_period: u32,
-    /// Serve the admission webhook
-    #[arg(long, value_name = "BOOL", default_value_t = true)]
-    enable_webhook: bool,
-    /// Where the webhook listens
-    #[arg(long, value_name = "ADDRESS", default_value = ":9443")]
-    webhook_bind_address: String,
-    /// Offer only HTTP/1.1 on the webhook
-    #[arg(long, value_name = "BOOL", default_value_t = false)]
-    webhook_disable_http2: bool,
-    /// Serve tls.crt and tls.key from this folder, in place of a self-managed CA
-    #[arg(long)]
-    cert_dir: Option<PathBuf>,
-    /// Add that folder's ca.crt to the webhook configurations
-    #[arg(long, value_name = "BOOL", default_value_t = false, requires = "cert_dir")]
-    publish_ca: bool,
-    /// The names and addresses in the self-managed certificate [default: the chart's Service]
-    #[arg(long, value_delimiter = ',')]
-    webhook_hosts: Vec<String>,
-    /// The life of the self-managed CA; a leaf lives a week, or a quarter of this if that is less
-    #[arg(long, value_name = "SECONDS", default_value_t = 365 * 24 * 3600, value_parser = value_parser!(u32).range(12..))]
-    ca_lifetime: u32,
-    /// Where /metrics is served; 0 turns it off
-    #[arg(long, value_name = "ADDRESS", default_value = ":8080")]
-    metrics_bind_address: String,
-    /// Where /healthz and /readyz are served; 0 turns them off
-    #[arg(long, value_name = "ADDRESS", default_value = ":9440")]
-    health_probe_bind_addr: String,
-    /// How long the webhook goes on serving after SIGTERM, while the pod leaves its Service
-    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
-    shutdown_delay: u32,
-    #[command(flatten)]
-    logging: Logging,
-}
-
-/// Lets a switch be written as `--flag` or `--flag=false`, as Go's flag package does.
-fn go_style_switch(argument: clap::Arg) -> clap::Arg {
-    if argument.get_value_names().is_some_and(|names| names == ["BOOL"]) {
-        let optional_value = argument.action(ArgAction::Set).num_args(0..=1).require_equals(true);
-        optional_value.default_missing_value("true").value_parser(BoolishValueParser::new())
-    } else {
-        argument
-    }
-}
 
 fn seconds(count: u32) -> Duration {
     Duration::from_secs(count.into())
@@ -232,7 +167,8 @@ fn serve_webhook(
         }
         let routes = webhook::router(admission::TARGET, Reviewer(cluster));
         let shutdown = webhook::Shutdown { requested: stopping, delay };
-        webhook::serve(listener, certificate, routes, http2, shutdown).await.context("the webhook failed")
+        let server = move || webhook::serve(listener, certificate, routes, http2, &shutdown);
+        tokio::task::spawn_blocking(server).await?.context("the webhook failed")
     })
 }
 
