@@ -1,6 +1,7 @@
 .PHONY: demo test lint generate bench soak
 
 TARGET = $(or $(CARGO_TARGET_DIR),target)
+HOST = $(shell rustc --print host-tuple)
 
 # A tour on a local control plane. It stays up until Ctrl-C.
 demo:
@@ -26,7 +27,6 @@ generate:
 	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
 
 # See docs/performance.md. Unless OPERATOR names a binary, one is built as in the Dockerfile.
-HOST = $(shell rustc --print host-tuple)
 bench:
 	$(if $(OPERATOR),,RUSTFLAGS="-C target-feature=+crt-static" cargo build --locked --release --target $(HOST))
 	OPERATOR="$(or $(OPERATOR),$(TARGET)/$(HOST)/release/external-dns-operator)" cargo bench --locked --profile dev --bench operator
