@@ -1,11 +1,12 @@
 //! Measures operators on a real control plane, a new one for each run. docs/performance.md describes the method.
 //!
-//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, scale, secrets, view and reaction. `REFERENCE` names
-//! another operator's binary to put beside it in `compare`.
+//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, reviews, scale, secrets, view and reaction.
+//! `REFERENCE` names another operator's binary to put beside it in the first two.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 mod load;
 mod reaction;
+mod reviews;
 mod subject;
 mod view;
 
@@ -28,6 +29,22 @@ fn measure(scenario: &str, binary: &str, count: u64) -> Figures {
     serde_json::from_slice(&output.stdout).expect("the run failed")
 }
 
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The median of several short runs of each binary. They take turns, so a machine's changing speed favours none.
+fn in_turns(scenario: &str, binaries: &[(&str, String)]) -> Vec<(String, Figures)> {
+    let rounds = [(); 5].map(|()| binaries.iter().map(|(_, binary)| measure(scenario, binary, 0)).collect::<Vec<_>>());
+    let medians = |column: usize| {
+        let rows = rounds[0][column].iter().enumerate();
+        rows.map(|(row, (name, _))| (name.clone(), median(rounds.iter().map(|round| round[column][row].1)))).collect()
+    };
+    binaries.iter().enumerate().map(|(column, (head, _))| ((*head).into(), medians(column))).collect()
+}
+
 fn print_table(title: &str, columns: &[(String, Figures)], with_ratio: bool) {
     let heads: Vec<&str> = columns.iter().map(|(head, _)| head.as_str()).chain(with_ratio.then_some("Ratio")).collect();
     println!("\n| {title} | {} |\n|---|{}", heads.join(" | "), "---|".repeat(heads.len()));
@@ -37,8 +54,8 @@ fn print_table(title: &str, columns: &[(String, Figures)], with_ratio: bool) {
         if with_ratio {
             let other = columns[1].1[row].1;
             cells.push(match (name.ends_with("a second"), *first > 0.0) {
-                (true, _) => format!("{:.1}x", first / other),
-                (false, true) => format!("{:.1}x", other / first),
+                (true, _) => format!("{:.2}x", first / other),
+                (false, true) => format!("{:.2}x", other / first),
                 (false, false) => String::new(),
             });
         }
@@ -54,6 +71,7 @@ fn main() {
         let count = count.parse().unwrap();
         let figures = match scenario.as_str() {
             "load" => load::resources(count),
+            "reviews" => reviews::measure(),
             "secrets" => load::unrelated_secrets(count),
             "view" => view::measure(count),
             _ => reaction::measure(),
@@ -66,14 +84,16 @@ fn main() {
     let ours_at = |scenario: &str, counts: &[u64]| -> Vec<_> {
         counts.iter().map(|&n| (n.to_string(), measure(scenario, ours, n))).collect()
     };
+    let mut binaries = vec![("Ours", ours.clone())];
+    binaries.extend(std::env::var("REFERENCE").ok().filter(|path| !path.is_empty()).map(|path| ("Reference", path)));
     for scenario in std::env::var("SCENARIOS").unwrap_or("compare".into()).split(',') {
         match scenario {
             "compare" => {
-                let reference = std::env::var("REFERENCE").ok().filter(|path| !path.is_empty());
-                let mut columns = vec![("Ours".into(), measure("load", ours, count))];
-                columns.extend(reference.map(|binary| ("Reference".into(), measure("load", &binary, count))));
-                print_table(&format!("{count} resources"), &columns, columns.len() > 1);
+                let columns: Vec<_> =
+                    binaries.iter().map(|(head, binary)| ((*head).into(), measure("load", binary, count))).collect();
+                print_table(&format!("{count} resources"), &columns, binaries.len() > 1);
             }
+            "reviews" => print_table("In turns", &in_turns("reviews", &binaries), binaries.len() > 1),
             "scale" => print_table("Resources", &ours_at("load", &[count, count * 10]), false),
             "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
             "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 500]), false),

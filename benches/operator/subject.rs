@@ -7,10 +7,21 @@ use harness::{
     process::{Process, attempt, free_port, http_get, run, shell},
     resources,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// The OpenShift operator has no flag for it.
 pub const WEBHOOK: &str = "https://127.0.0.1:9443";
+
+/// A resource that either operator accepts.
+pub fn sample(index: u32) -> Value {
+    let domain = format!("z{index}.example.com");
+    let source = json!({"labelFilter": {"matchLabels": {"dns": "public"}}, "hostnameAnnotation": "Ignore", "fqdnTemplate": [format!("{{{{.Name}}}}.{domain}")]});
+    let domains = json!([{"filterType": "Include", "matchType": "Exact", "name": domain}]);
+    resources::resource(
+        &format!("bench-{index}"),
+        &json!({"domains": domains, "zones": [format!("Z{index:08}")], "source": source}),
+    )
+}
 
 /// Seconds until `done`, which is asked every `step` milliseconds.
 pub fn time_until(started: Instant, step: u64, mut done: impl FnMut() -> bool) -> f64 {
