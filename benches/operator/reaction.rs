@@ -36,6 +36,8 @@ fn slowest_order() -> f64 {
 
 pub fn measure() -> Figures {
     subject::prepare();
+    // For five seconds after a CRD is established, the API server delays each create by two.
+    harness::pause(5000);
     let mut figures = vec![("From the last arrival to a Deployment, of 24 orders, s".into(), slowest_order())];
     let mut leader = subject::start(&FLAGS);
     for how in ["a clean stop", "a kill"] {
