@@ -1,14 +1,6 @@
 //! The HTTPS listener: timeouts for stalled clients, and a shutdown that fails no request.
 
-use std::{
-    io,
-    net::TcpListener,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{io, net::TcpListener, sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -40,7 +32,7 @@ pub struct Shutdown {
 
 /// Serves `routes` until the shutdown has run its course, with the process's default rustls provider.
 ///
-/// It blocks the calling thread and uses no other. A review then never waits behind other work, and costs far less
+/// It blocks the calling thread and uses no other. A review then never waits behind other work, and costs less CPU
 /// than when its connection moves between cores.
 pub fn serve(
     listener: TcpListener,
@@ -74,19 +66,17 @@ pub fn serve(
     server.http_builder().http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT).auto_date_header(false);
     server.http_builder().http2().timer(TokioTimer::new()).keep_alive_interval(IDLE_TIMEOUT);
 
-    let leaving = Arc::new(AtomicBool::new(false));
-    let is_leaving = leaving.clone();
+    let leaving = shutdown.requested.clone();
     let routes = MapResponse::new(routes, move |mut response: Response| {
         // The API server would otherwise keep using this connection until it is closed under a request.
         // HTTP/2 has no such header, and hyper leaves it out there.
-        if is_leaving.load(Ordering::Relaxed) {
+        if leaving.is_cancelled() {
             response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
         response
     });
     let drain = async {
         shutdown.requested.cancelled().await;
-        leaving.store(true, Ordering::Relaxed);
         tokio::time::sleep(shutdown.delay).await;
         handle.graceful_shutdown(Some(DRAIN_TIMEOUT));
         std::future::pending().await
