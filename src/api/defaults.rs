@@ -10,8 +10,11 @@ use super::{
 const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
 const NAMESPACES: [&str; 2] = ["source", "namespaces"];
 
-/// The fields that are stored so that no upgrade can change their meaning, with what their absence means.
-fn pinned(name: &str) -> [(&'static [&'static str], Value); 4] {
+/// A field's path, and what its absence means.
+type Pin = (&'static [&'static str], Value);
+
+/// The digest on every Deployment is of a spec with exactly these filled in, so this list never changes.
+fn first_pinned(name: &str) -> [Pin; 4] {
     [
         (&["policy"], "Sync".into()),
         (&OWNER_ID, operand_name(name).into()),
@@ -20,9 +23,14 @@ fn pinned(name: &str) -> [(&'static [&'static str], Value); 4] {
     ]
 }
 
-/// Spells out the pinned fields that `spec` leaves to their stored meaning.
+/// The fields that are stored so that no upgrade can change their meaning. A new one goes here, not in the list above.
+fn pinned(name: &str) -> impl Iterator<Item = Pin> {
+    first_pinned(name).into_iter()
+}
+
+/// Spells out the fields that `spec` leaves to the OpenShift operator's meaning.
 pub fn spell_out(spec: &mut Value, name: &str) {
-    for (path, value) in pinned(name) {
+    for (path, value) in first_pinned(name) {
         fill(spec, path, value);
     }
 }
@@ -41,6 +49,7 @@ pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, 
 fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
     let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     let spec = &mut resource["spec"];
+    warn_of_takeover(spec, &name, report);
     if let Some(cluster) = settings.cluster_name.as_ref().filter(|_| !name.is_empty()) {
         let owner = format!("{}_{cluster}", operand_name(&name));
         if fill(spec, &OWNER_ID, owner.as_str().into()) {
@@ -49,7 +58,7 @@ fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
         }
     }
     // With generateName there is no name yet to make an owner id from.
-    for (path, value) in pinned(&name).into_iter().filter(|(path, _)| *path != OWNER_ID || !name.is_empty()) {
+    for (path, value) in pinned(&name).filter(|(path, _)| *path != OWNER_ID || !name.is_empty()) {
         fill(spec, path, value);
     }
     if let Some(ceiling) = &settings.ceiling
@@ -65,6 +74,33 @@ fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
             report.warn("spec.source.namespaces", message);
         }
     }
+}
+
+/// An owner id that is not of our making suggests records of another external-dns, whose defaults differ from ours.
+fn warn_of_takeover(spec: &Value, name: &str, report: &mut Report) {
+    let is_ours = |owner: &str| {
+        owner.strip_prefix(&operand_name(name)).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    };
+    if get(spec, &OWNER_ID).as_str().is_none_or(is_ours) {
+        return;
+    }
+    let mut defaults: Vec<String> = pinned(name)
+        .filter(|(path, _)| get(spec, path).is_null())
+        .map(|(path, value)| format!("{}: {}", path.join("."), value.as_str().unwrap_or_default()))
+        .collect();
+    if defaults.is_empty() {
+        return;
+    }
+    // The schema has filled this in already, so it cannot be told whether the user wrote it.
+    if spec["source"]["hostnameAnnotation"] != "Allow" && spec["source"]["type"] != "CRD" {
+        defaults.push("source.hostnameAnnotation: Ignore".into());
+    }
+    let message = format!(
+        "if another external-dns wrote records with this id, those that it published under other settings than {} \
+         can be deleted; the Helm chart's defaults differ, so write these fields out",
+        defaults.join(", ")
+    );
+    report.warn("spec.registry.ownerID", message);
 }
 
 fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {

@@ -28,8 +28,11 @@ pub struct Image {
 }
 
 /// Their tags are product versions, which say nothing of the external-dns inside.
-const OPENSHIFT_REPOSITORIES: [&str; 3] =
-    ["quay.io/external-dns-operator/external-dns", "edo/external-dns-rhel8", "edo/external-dns-rhel9"];
+const OPENSHIFT_REPOSITORIES: [(&str, u32); 3] = [
+    ("quay.io/external-dns-operator/external-dns", 14),
+    ("edo/external-dns-rhel8", 13),
+    ("edo/external-dns-rhel9", 14),
+];
 
 impl Image {
     pub const DEFAULT: &str = "registry.k8s.io/external-dns/external-dns:v0.22.0";
@@ -39,8 +42,9 @@ impl Image {
     pub fn identify(reference: &str, version: Option<&str>) -> Result<Self, String> {
         let name = reference.split('@').next().unwrap_or_default();
         let (repository, tag) = name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((name, ""));
-        let minor = if OPENSHIFT_REPOSITORIES.iter().any(|known| repository.ends_with(known)) {
-            14
+        let minor = if let Some((_, minor)) = OPENSHIFT_REPOSITORIES.iter().find(|known| repository.ends_with(known.0))
+        {
+            *minor
         } else if let Some(minor) = minor_version(tag) {
             minor
         } else {

@@ -16,7 +16,13 @@ pub struct Guarded {
     wildcard: Option<String>,
     default_wildcard: String,
     annotation_prefix: String,
+    /// Whether it has a list or a selector at all.
     scoped: bool,
+    /// Whether those leave out a namespace that the operator manages, and whether they never can.
+    #[serde(default)]
+    narrow: bool,
+    #[serde(skip)]
+    open: bool,
 }
 
 /// Whether the confirm annotation, a comma-separated list, holds `field=value`.
@@ -30,14 +36,16 @@ pub fn confirms(annotation: &str, field: &str, value: &str) -> bool {
 
 impl Guarded {
     pub fn of(cx: &Context<'_>) -> Self {
-        let spec = cx.spec;
+        let (spec, scope) = (cx.spec, Scope::of(&cx.spec.source));
         Self {
             owner: spec.owner_id(cx.name).into_owned(),
             txt_prefix: spec.txt_prefix().into(),
             wildcard: spec.registry.as_ref().and_then(|registry| registry.wildcard_replacement.clone()),
             default_wildcard: spec.provider.traits().wildcard_replacement.into(),
             annotation_prefix: spec.source.annotation_prefix().into(),
-            scoped: Scope::of(&spec.source).is_some(),
+            scoped: scope.is_some(),
+            narrow: scope.as_ref().is_some_and(|scope| scope.is_narrower_than(cx.settings.ceiling.as_ref())),
+            open: scope.is_none_or(|scope| !scope.is_narrower_than(None)),
         }
     }
 
@@ -62,7 +70,12 @@ impl Guarded {
                 &self.annotation_prefix,
                 "deletes or retargets the records that came from annotations with the old prefix",
             ),
-            (old.scoped && !self.scoped, "source.namespaces", "*", "publishes every namespace"),
+            (
+                (old.scoped && !self.scoped) || (old.narrow && self.open),
+                "source.namespaces",
+                "*",
+                "publishes every namespace",
+            ),
         ];
         changes.retain(|(changed, ..)| *changed);
         let annotation =

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Report, Spec, launch::Launch, report::quoted, syntax::names};
+use super::{Context, Dialect, Report, Spec, launch::Launch, report::quoted, syntax::names};
 
 pub(super) const DEFAULT_TXT_PREFIX: &str = "external-dns-";
 
@@ -57,7 +57,8 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
         report.check("spec.registry.ownerID", check_owner_id(owner));
     }
     match registry.txt_prefix.as_deref() {
-        Some("") => {
+        // Only v0.14 also writes an ownership record without the type in its name.
+        Some("") if cx.dialect() == Dialect::V014 && cx.spec.record_types().contains(&"CNAME") => {
             report.warn("spec.registry.txtPrefix", "without a prefix, an ownership record can clash with a CNAME");
         }
         Some(prefix) if names::domain(&format!("{}x", prefix.replace("%{record_type}", "cname"))).is_err() => {

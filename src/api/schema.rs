@@ -62,6 +62,50 @@ pub fn check(value: &Value, schema: &Value, path: &str, report: &mut Report) {
     }
 }
 
+/// Which of the allowed values stands in for one that does not fit.
+#[derive(Clone, Copy)]
+pub enum Guess {
+    First,
+    Last,
+}
+
+/// Puts a value that decodes in place of each one that does not, so that the rules can judge the rest.
+pub fn make_decodable(value: &mut Value, schema: &Value, guess: Guess) {
+    let expected = schema["type"].as_str().unwrap_or("integer or string");
+    if let Some(allowed) = schema["enum"].as_array().filter(|allowed| !allowed.contains(value)) {
+        let meant = allowed
+            .iter()
+            .find(|word| word.as_str().zip(value.as_str()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)));
+        let guessed = match guess {
+            Guess::First => allowed.first(),
+            Guess::Last => allowed.last(),
+        };
+        *value = meant.or(guessed).cloned().unwrap_or_default();
+    } else if !expected.contains(type_of(value)) {
+        *value = match expected {
+            "object" => Map::new().into(),
+            "array" => Value::Array(Vec::new()),
+            "integer" => 1.into(),
+            "boolean" => false.into(),
+            _ => value.to_string().into(),
+        };
+    }
+    match value {
+        Value::Object(fields) => {
+            for name in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                fields.entry(name).or_insert(Value::Null);
+            }
+            for (name, field) in fields {
+                if let Some(property) = schema["properties"].get(name).or_else(|| schema.get("additionalProperties")) {
+                    make_decodable(field, property, guess);
+                }
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| make_decodable(item, &schema["items"], guess)),
+        _ => {}
+    }
+}
+
 fn check_object(fields: &Map<String, Value>, schema: &Value, path: &str, report: &mut Report) {
     let child = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
     for name in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {

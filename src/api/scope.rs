@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use kube::core::{Selector, SelectorExt};
+use kube::core::{Expression, Selector, SelectorExt};
 
 use super::{
     Context, Report, Rule,
@@ -58,6 +58,18 @@ impl Scope {
 
     fn listing(list: Names) -> Self {
         Self { list: Some(list), selector: None }
+    }
+
+    /// Whether its selector can reject a namespace. Every namespace has the label with its name.
+    pub fn selects_by_label(&self) -> bool {
+        let is_vacuous = |term: Expression| term == Expression::Exists("kubernetes.io/metadata.name".into());
+        self.selector.clone().into_iter().flatten().any(|term| !is_vacuous(term))
+    }
+
+    /// Whether it can leave out a namespace of the ceiling, or without one, any namespace.
+    pub fn is_narrower_than(&self, ceiling: Option<&Names>) -> bool {
+        self.selects_by_label()
+            || self.list.as_ref().is_some_and(|list| ceiling.is_none_or(|ceiling| !list.is_superset(ceiling)))
     }
 
     pub fn chooses(&self, name: &str, labels: &BTreeMap<String, String>, ceiling: Option<&Names>) -> bool {

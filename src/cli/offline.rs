@@ -20,7 +20,7 @@ use crate::api::{
     self, Context, Platform, Report, Rule, Settings, Spec, crd, defaults,
     ownership::{Claim, Claims},
     review::{self, Facts},
-    schema,
+    schema::{self, Guess},
     syntax::names,
 };
 
@@ -139,22 +139,21 @@ impl Outcome {
             ("", Some(prefix)) => format!("{prefix}xxxxx"),
             (name, _) => name.to_owned(),
         };
-        let spec = match Spec::decode(&resource["spec"].to_string()) {
-            Ok(spec) => spec,
-            Err((field, cause)) => {
-                if report.errors.is_empty() {
-                    report.refuse_as(Rule::Schema, field, cause);
-                }
-                return (None, report);
-            }
+        let rules_on = |spec: &Spec| {
+            review::create(&Context { name: &name, spec, settings: &self.settings, platform: &self.platform }, claims)
         };
-        let rules = review::create(
-            &Context { name: &name, spec: &spec, settings: &self.settings, platform: &self.platform },
-            claims,
-        );
+        let decoded = Spec::decode(&resource["spec"].to_string());
+        let rules = match &decoded {
+            Ok(spec) => rules_on(spec),
+            Err((field, cause)) if report.errors.is_empty() => {
+                report.refuse_as(Rule::Schema, field, cause);
+                Report::default()
+            }
+            Err(_) => despite_schema_errors(&resource["spec"], &schema["properties"]["spec"], &report, rules_on),
+        };
         report.errors.extend(rules.errors);
         report.warnings.extend(rules.warnings);
-        (Some((name, spec)), report)
+        (decoded.ok().map(|spec| (name, spec)), report)
     }
 
     fn note(&mut self, document: &Document, report: Report) {
@@ -164,7 +163,7 @@ impl Outcome {
             .map(|(severity, problem)| Finding {
                 severity,
                 file: document.file.clone(),
-                line: document.line_of(&problem.field),
+                line: Some(document.line_of(&problem.field)),
                 resource: Some(document.name().to_owned()),
                 field: Some(problem.field),
                 message: problem.message,
@@ -191,6 +190,23 @@ impl Outcome {
             text
         })
     }
+}
+
+/// The rules' errors that hold whatever is meant by the fields that the schema refuses.
+fn despite_schema_errors(spec: &Value, schema: &Value, refused: &Report, rules_on: impl Fn(&Spec) -> Report) -> Report {
+    let [mut report, other] = [Guess::First, Guess::Last].map(|guess| {
+        let mut spec = spec.clone();
+        schema::make_decodable(&mut spec, schema, guess);
+        Spec::decode(&spec.to_string()).map(|spec| rules_on(&spec)).unwrap_or_default()
+    });
+    let is_below = |field: &str, parent: &str| {
+        field.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    report.warnings.clear();
+    report.errors.retain(|problem| {
+        other.errors.contains(problem) && !refused.errors.iter().any(|fault| is_below(&problem.field, &fault.field))
+    });
+    report
 }
 
 fn check_metadata(metadata: &Value, report: &mut Report) {

@@ -4,18 +4,28 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
+use kube::core::Selector;
 
 use super::options::Logging;
 use crate::{
-    api::scope::{self, Names},
+    api::{
+        scope::{self, Names},
+        syntax::selector_text,
+    },
     client, health, view,
 };
 
 #[derive(Args)]
 pub struct Options {
     /// A resource to read from some namespaces and present as one list, such as v1/services=team-a,team-b
-    #[arg(long, value_name = "RESOURCE=NAMESPACES", required = true, value_parser = parse_merge)]
+    #[arg(long, value_name = "RESOURCE=NAMESPACES", required_unless_present = "mirror", value_parser = parse_merge)]
     merge: Vec<(String, Names)>,
+    /// A resource to read from every namespace and hold, so that it can be filtered
+    #[arg(long, value_name = "RESOURCE", value_parser = parse_resource)]
+    mirror: Vec<String>,
+    /// Shows only those objects of a merged or mirrored resource whose annotations match
+    #[arg(long, value_name = "RESOURCE=SELECTOR", value_parser = parse_filter)]
+    annotation_filter: Vec<(String, Selector)>,
     /// A resource whose reads go to the API server as they are, such as v1/nodes
     #[arg(long, value_name = "RESOURCE", value_parser = parse_resource)]
     forward: Vec<String>,
@@ -51,6 +61,11 @@ fn parse_merge(text: &str) -> Result<(String, Names), String> {
     Ok((parse_resource(resource)?, scope::parse_ceiling(&[namespaces.into()])?))
 }
 
+fn parse_filter(text: &str) -> Result<(String, Selector), String> {
+    let (resource, selector) = text.split_once('=').unwrap_or((text, ""));
+    Ok((parse_resource(resource)?, selector_text::parse(selector)?))
+}
+
 pub async fn run(options: Options) -> anyhow::Result<()> {
     options.logging.install();
     let termination = health::termination()?;
@@ -58,6 +73,10 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     for (resource, namespaces) in options.merge {
         ensure!(!options.forward.contains(&resource), "{resource} cannot be both merged and forwarded");
         merged.entry(resource).or_default().extend(namespaces);
+    }
+    for resource in options.mirror {
+        ensure!(!merged.contains_key(&resource), "{resource} cannot be both merged and mirrored");
+        merged.insert(resource, [view::EVERY_NAMESPACE.into()].into());
     }
     let config = view::Config {
         merged,
@@ -68,7 +87,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         kubeconfig: options.write_kubeconfig,
     };
     tokio::select! {
-        outcome = view::run(client::connect().await?, config) => outcome,
+        outcome = view::run_filtered(client::connect().await?, config, options.annotation_filter.into_iter().collect()) => outcome,
         () = termination => Ok(()),
     }
 }

@@ -31,11 +31,31 @@ impl Parts {
         self.volumes.push(source);
         json!({"name": name, "mountPath": path, "readOnly": true})
     }
+
+    /// What Kubernetes would otherwise mount into every container.
+    fn token(&mut self) -> Value {
+        let namespace =
+            json!({"path": "namespace", "fieldRef": {"apiVersion": "v1", "fieldPath": "metadata.namespace"}});
+        let sources = json!([
+            {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
+            {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
+            {"downwardAPI": {"items": [namespace]}},
+        ]);
+        self.volume(
+            "token",
+            "/var/run/secrets/kubernetes.io/serviceaccount",
+            json!({"projected": {"sources": sources}}),
+        )
+    }
 }
 
 /// The kubelet would expand `$(NAME)`, Secret-backed variables included.
 fn literal(text: &str) -> String {
     text.replace('$', "$$")
+}
+
+fn has_view(cx: &Context<'_>, coverage: &Coverage) -> bool {
+    coverage.is_scoped() || cx.spec.source.view_filter(cx.dialect()).is_some()
 }
 
 /// What all of an operand's processes share.
@@ -63,7 +83,7 @@ fn launch(cx: &Context<'_>, coverage: &Coverage) -> Launch {
     if spec.is_dry_run() {
         launch.switch("dry-run");
     }
-    if coverage.is_scoped() {
+    if has_view(cx, coverage) {
         // In a pod, --server alone is ignored.
         launch.flag("kubeconfig", format!("{VIEW_DIR}/kubeconfig"));
     }
@@ -136,11 +156,15 @@ pub(super) fn parts(cx: &Context<'_>, coverage: &Coverage) -> Parts {
         let path = "/var/run/secrets/openshift/serviceaccount";
         mounts.push(parts.volume("bound-sa-token", path, json!({"projected": {"sources": [token]}})));
     }
-    if coverage.is_scoped() {
+    if has_view(cx, coverage) {
         mounts.push(parts.volume("view", VIEW_DIR, json!({"emptyDir": {}})));
-        parts.sidecars.push(view(cx, coverage));
+        let token = parts.token();
+        parts.sidecars.push(view(cx, coverage, &token));
     }
     if cx.spec.provider.kind == ProviderType::Webhook {
+        if parts.sidecars.is_empty() {
+            mounts.push(parts.token());
+        }
         add_webhook_provider(cx, trusted_ca, &mut parts);
     }
 
@@ -190,10 +214,12 @@ fn add_webhook_provider(cx: &Context<'_>, trusted_ca: Option<Value>, parts: &mut
 }
 
 /// The namespaces are arguments, so a change of scope is one restart and is never seen half done.
-fn view(cx: &Context<'_>, coverage: &Coverage) -> Value {
+fn view(cx: &Context<'_>, coverage: &Coverage, token: &Value) -> Value {
     let mut launch = Launch { args: vec!["view".into()], ..Launch::default() };
     launch.flag("write-kubeconfig", format!("{VIEW_DIR}/kubeconfig"));
     launch.flag("health-probe-bind-addr", format!(":{VIEW_HEALTH_PORT}"));
+    let filter = cx.spec.source.view_filter(cx.dialect());
+    launch.flags("annotation-filter", filter.iter().map(|(resource, selector)| format!("{resource}={selector}")));
     for access in cx.spec.source.access(cx.dialect()) {
         for resource in access.resources {
             match coverage.of(access.reach).map(|names| names.iter().map(String::as_str).collect::<Vec<_>>()) {
@@ -203,6 +229,7 @@ fn view(cx: &Context<'_>, coverage: &Coverage) -> Value {
                 Some(names) => {
                     launch.flags("merge", names.chunks(500).map(|part| format!("{resource}={}", part.join(","))));
                 }
+                None if filter.as_ref().is_some_and(|filter| filter.0 == *resource) => launch.flag("mirror", resource),
                 None => launch.flag("forward", resource),
             }
             launch.flags("status-updates", Some(resource).filter(|resource| resource.takes_status_updates()));
@@ -211,7 +238,7 @@ fn view(cx: &Context<'_>, coverage: &Coverage) -> Value {
     let ready = json!({"path": "/readyz", "port": VIEW_HEALTH_PORT});
     let mut view = container("view", &cx.settings.view_image, &launch.args);
     view["restartPolicy"] = "Always".into();
-    view["volumeMounts"] = json!([{"name": "view", "mountPath": VIEW_DIR}]);
+    view["volumeMounts"] = json!([{"name": "view", "mountPath": VIEW_DIR}, token]);
     // external-dns starts only after this passes. Restarting the view would not make a namespace readable.
     view["startupProbe"] = json!({"httpGet": ready, "periodSeconds": 1, "failureThreshold": 86400});
     view["readinessProbe"] = json!({"httpGet": ready, "periodSeconds": 10});

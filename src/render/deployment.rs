@@ -107,7 +107,7 @@ fn pod(cx: &Context<'_>, parts: containers::Parts) -> Value {
 
     let mut pod = json!({
         "serviceAccountName": api::operand_name(cx.name),
-        "automountServiceAccountToken": true,
+        "automountServiceAccountToken": parts.sidecars.is_empty(),
         // A Service's variables, such as EXTERNAL_DNS_RFC2136_PORT, would be read as flags.
         "enableServiceLinks": false,
         "securityContext": security,

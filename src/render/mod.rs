@@ -91,7 +91,8 @@ pub fn service_account(cx: &Context<'_>, uid: &str) -> Value {
 /// Everything but the source Secret's content that decides what the credentials hold.
 pub fn credentials_origin(cx: &Context<'_>, secret: &str) -> String {
     let provider = &cx.spec.provider;
-    format!("{:?}{}/{secret}", provider.kind, if provider.is_keyless() { "+WorkloadIdentity" } else { "" })
+    let identity = if provider.is_keyless() { "+WorkloadIdentity" } else { "" };
+    format!("{:?}{identity}{}/{secret}", provider.kind, provider.block().credentials_variant(cx.spec))
 }
 
 /// The operand's own copy of its credentials, made from `version` of `secret`.
@@ -107,6 +108,11 @@ pub fn credentials_request(cx: &Context<'_>) -> Value {
     const API_VERSION: &str = "cloudcredential.openshift.io/v1";
     let provider = &cx.spec.provider;
     let mut provider_spec = provider.block().credentials_request(cx.platform);
+    if let Some((list, entry)) = provider.block().extra_permission(cx.spec)
+        && let Some(entries) = provider_spec[list].as_array_mut()
+    {
+        entries.push(entry);
+    }
     provider_spec["apiVersion"] = API_VERSION.into();
     json!({
         "apiVersion": API_VERSION,

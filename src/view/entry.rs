@@ -2,12 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use kube::core::PartialObjectMeta;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::watch::Object;
 
 /// Namespace and name, which is also the order of a list.
 pub type Key = (Box<str>, Box<str>);
+
+pub fn key_of(object: &Object) -> Key {
+    (object.namespace().unwrap_or_default().into(), object.name().into())
+}
+
+pub fn annotations_of(object: &Object) -> BTreeMap<String, String> {
+    let object = serde_json::from_str::<PartialObjectMeta>(object.json.get());
+    object.ok().and_then(|object| object.metadata.annotations).unwrap_or_default()
+}
 
 #[derive(Debug)]
 pub struct Entry {
@@ -34,7 +44,7 @@ impl Entry {
         fields.extend([("apiVersion".to_owned(), &*api_version), ("kind".to_owned(), &*kind)]);
         let (head, rest) = (serde_json::to_string(&metadata)?, serde_json::to_string(&fields)?);
         Ok(Self {
-            key: (object.namespace().unwrap_or_default().into(), object.name().into()),
+            key: key_of(object),
             version,
             upstream_version: object.version().into(),
             labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).to_owned(),

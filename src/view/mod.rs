@@ -20,7 +20,7 @@ use std::{
 
 use anyhow::Context;
 use futures::{StreamExt, stream::FuturesUnordered};
-use kube::Client;
+use kube::{Client, core::Selector};
 use serde_json::json;
 
 use self::{routes::View, store::Store};
@@ -39,7 +39,19 @@ pub struct Config {
     pub kubeconfig: Option<PathBuf>,
 }
 
+/// In place of a resource's namespaces, it stands for all of them. No namespace can have this name.
+pub const EVERY_NAMESPACE: &str = "*";
+
 pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
+    run_filtered(client, config, BTreeMap::new()).await
+}
+
+/// Of each resource in `filters`, it shows only the objects whose annotations match.
+pub async fn run_filtered(
+    client: Client,
+    config: Config,
+    mut filters: BTreeMap<String, Selector>,
+) -> anyhow::Result<()> {
     if let Some(path) = &config.kubeconfig {
         let kubeconfig = json!({
             "apiVersion": "v1",
@@ -59,9 +71,11 @@ pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
     let mut watches = FuturesUnordered::new();
     for (resource, namespaces) in &config.merged {
         let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
-        let store = Arc::new(Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces));
+        let store = Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces);
+        let store = Arc::new(store.filtered(filters.remove(resource).unwrap_or_default()));
         for namespace in namespaces {
-            let collection = Collection::new(api_version, plural, Some(namespace)).revocable().page_size(100);
+            let within = Some(namespace.as_str()).filter(|namespace| *namespace != EVERY_NAMESPACE);
+            let collection = Collection::new(api_version, plural, within).revocable().page_size(100);
             let (store, client) = (store.clone(), client.clone());
             watches.push(async move { collection.follow(&client, |change| store.apply(namespace, change)).await });
         }

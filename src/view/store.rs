@@ -6,10 +6,14 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use kube::core::{Selector, SelectorExt};
 use parking_lot::RwLock;
 use tokio::sync::watch;
 
-use super::entry::{Entry, Key};
+use super::{
+    EVERY_NAMESPACE,
+    entry::{Entry, Key, annotations_of, key_of},
+};
 use crate::{
     api::{report::listed, scope::Names},
     watch::{Change, Object},
@@ -34,6 +38,8 @@ impl Record {
 pub struct Store {
     pub api_version: String,
     pub kind: String,
+    /// An object whose annotations do not match counts as absent.
+    annotations: Selector,
     state: RwLock<State>,
     /// Ticks on every change.
     pub changed: watch::Sender<()>,
@@ -53,8 +59,8 @@ struct State {
 struct Namespace {
     /// Why its objects cannot be vouched for.
     doubt: Option<String>,
-    /// During a list, the names that it has not brought yet.
-    unconfirmed: HashSet<Box<str>>,
+    /// During a list, the objects that it has not brought yet.
+    unconfirmed: HashSet<Key>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -82,9 +88,14 @@ impl Store {
         Self {
             api_version: api_version.into(),
             kind: kind.into(),
+            annotations: Selector::default(),
             state: RwLock::new(state),
             changed: watch::Sender::new(()),
         }
+    }
+
+    pub fn filtered(self, annotations: Selector) -> Self {
+        Self { annotations, ..self }
     }
 
     /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
@@ -95,8 +106,10 @@ impl Store {
         match change {
             Change::Listing => {
                 progress.doubt.get_or_insert_with(|| NOT_SYNCED.into());
+                // The asterisk sorts before every name.
                 let held = objects.range((namespace.into(), "".into())..).map(|(key, _)| key);
-                progress.unconfirmed = held.take_while(|key| &*key.0 == namespace).map(|key| key.1.clone()).collect();
+                progress.unconfirmed =
+                    held.take_while(|key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned().collect();
             }
             Change::Failed(cause) => {
                 if progress.doubt.as_deref().is_none_or(|doubt| doubt == NOT_SYNCED) {
@@ -110,14 +123,14 @@ impl Store {
                 progress.doubt = Some(cause);
             }
             Change::Put(object) => {
-                progress.unconfirmed.remove(object.name());
+                progress.unconfirmed.remove(&key_of(&object));
                 self.put(&mut state, &object);
             }
-            Change::Deleted(object) => state.remove(&(namespace.into(), object.name().into())),
+            Change::Deleted(object) => state.remove(&key_of(&object)),
             Change::Synced => {
                 progress.doubt = None;
-                for name in std::mem::take(&mut progress.unconfirmed) {
-                    state.remove(&(namespace.into(), name));
+                for key in std::mem::take(&mut progress.unconfirmed) {
+                    state.remove(&key);
                 }
                 if !state.primed && state.check_complete().is_ok() {
                     tracing::info!(kind = self.kind, objects = state.objects.len(), "read every namespace");
@@ -130,6 +143,9 @@ impl Store {
     }
 
     fn put(&self, state: &mut State, object: &Object) {
+        if !self.annotations.selects_all() && !self.annotations.matches(&annotations_of(object)) {
+            return state.remove(&key_of(object));
+        }
         // The watch has already decoded this JSON as an object with metadata.
         let Ok(entry) = Entry::new(object, &self.api_version, &self.kind, state.version + 1) else { return };
         if state.objects.get(&entry.key).is_none_or(|held| held.upstream_version != entry.upstream_version) {
@@ -140,7 +156,7 @@ impl Store {
     }
 
     pub fn covers(&self, namespace: &str) -> bool {
-        self.state.read().namespaces.contains_key(namespace)
+        [namespace, EVERY_NAMESPACE].iter().any(|name| self.state.read().namespaces.contains_key(*name))
     }
 
     pub fn check_complete(&self) -> Result<(), String> {

@@ -141,7 +141,8 @@ fn selectors_are_judged_as_the_api_server_does() {
 /// Helm parses a chart's templates with Go's own parser. The branch around each is never taken.
 fn go_parses_every_admitted_template() {
     let tokens = r#"{{ {{ {{ }} }} }} {{-_ _-}} _ _ _ .Name .Labels . $ $x $x_:=_ $x_=_ , | ( ) "a" `b` 'c' " 1 -1 0x 1e 1_0 nil true len index
-                    printf {{if_.Name}} {{else}} {{else_if_1}} {{end}} {{range_$x_:=_.Labels}} {{with_1}} {{break}} /* */ a"#;
+                    printf {{if_.Name}} {{else}} {{else_if_1}} {{end}} {{range_$x_:=_.Labels}} {{with_1}} {{break}} /* */ a
+                    {{define_"t"}} {{block_"t"_.}} {{template_"t"}} {{template_"t"_.}} template define block"#;
     let candidates = soup(tokens, 7, 300_000).into_iter().flat_map(|text| [format!("{{{{{text}}}}}"), text]);
     let admitted: std::collections::BTreeSet<String> =
         candidates.filter(|text| text.contains("{{") && template::analyse(text, Dialect::V014).is_ok()).collect();

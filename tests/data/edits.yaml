@@ -10,6 +10,15 @@
 - {edit: {source: {annotationPrefix: a.io/}}, refused: {source.annotationPrefix: deletes or retargets}}
 - {from: {source: {namespaceSelector: {}}}, edit: {source: {namespaceSelector: null}}, refused: {source.namespaces: '"source.namespaces=*"'}}
 - {from: {source: {namespaces: [a]}}, edit: {source: {namespaces: null, namespaceSelector: {matchLabels: {name: a}}}}}
+- {from: {source: {namespaces: [a]}}, edit: {source: {namespaces: null, namespaceSelector: {}}}, refused: {source.namespaces: '"source.namespaces=*"'}}
+- from: {source: {namespaceSelector: {matchLabels: {name: a}}}}
+  edit: {source: {namespaceSelector: {matchLabels: {name: null}}}}
+  refused: {source.namespaces: publishes every namespace}
+- from: {source: {namespaces: [a]}}
+  edit: {source: {namespaces: null, namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: Exists}]}}}
+  refused: {source.namespaces: publishes every namespace}
+- {from: {source: {namespaces: [a]}}, edit: {source: {namespaceSelector: {}}}}
+- {edit: {source: {namespaceSelector: {}}}}
 
 # Records that go
 - {edit: {source: {namespaces: [a]}}, warned: {source.namespaces: "records from the namespaces b, c will be deleted"}}

@@ -76,6 +76,7 @@
 - {spec: {domains: [{filterType: Include, matchType: Exact, name: example.com, pattern: a}]}, warned: {"domains[0].pattern": is not used}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '.*\.a\.com$'}]}, warned: {"domains[0].pattern": does not match a.com itself}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '(^|\.)a\.com$'}]}}
+- {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '.*\.a\.com$'}], extraArgs: [--aws-zone-match-parent]}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: 'A\.com'}]}, warned: {"domains[0].pattern": upper-case letter never matches}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: '[a-z&&[^b]]'}]}, warned: {"domains[0].pattern": no set operations}}
 - {spec: {domains: [{filterType: Include, matchType: Pattern, pattern: "a\0"}]}, refused: {"domains[0].pattern": NUL character}}
@@ -104,6 +105,11 @@
 - {spec: {source: {ingress: {classes: [a]}}}, refused: {source.ingress: is ignored by the source Service}}
 - {spec: {source: {type: Ingress, openshiftRouteOptions: {routerName: a}, service: {}}}, refused: {source.openshiftRouteOptions: is ignored, source.service: is ignored}}
 - {spec: {source: {additionalTypes: [Ingress], ingress: {classes: [a]}}}, warned: {source.ingress: does not limit the source Service}}
+- {spec: {source: {additionalTypes: [GatewayHTTPRoute], namespaces: [a, b], gateway: {namespaces: [a]}}}}
+- {spec: {source: {fqdnTemplate: ['{{define "n"}}{{.Name}}{{end}}{{template "n" .}}.a.com', '{{template "n" .}}.b.com']}}}
+- {spec: {source: {fqdnTemplate: ['{{define "n"}}{{.Name}}{{end}}', '{{template "n" .}}.b.com']}}}
+- spec: {source: {fqdnTemplate: ['{{block "n" .}}a{{end}}.a.com', '{{block "n" .}}b{{end}}.b.com']}}
+  refused: {"source.fqdnTemplate[0]": is defined twice, "source.fqdnTemplate[1]": is defined twice}
 - {spec: {source: {type: Ingress, ingress: {classes: []}}}, refused: {source.ingress.classes: would publish every class}}
 - spec: {source: {type: Ingress, ingress: {classes: [a/b]}, annotationFilter: {matchLabels: {kubernetes.io/ingress.class: a}}}}
   refused: {"source.ingress.classes[0]": not a label value, source.ingress.classes: external-dns exits}
@@ -129,7 +135,9 @@
 - spec: {registry: {ownerID: "a,b", txtPrefix: "a b", wildcardReplacement: "*"}}
   refused: {registry.ownerID: would not recognise its own records, registry.txtPrefix: cannot begin a DNS name, registry.wildcardReplacement: one DNS label}
 - {spec: {registry: {ownerID: ""}}, refused: {registry.ownerID: use 1 to 160}}
-- {spec: {registry: {txtPrefix: ""}}, warned: {registry.txtPrefix: clash with a CNAME}}
+- {spec: {registry: {txtPrefix: ""}}, operand: v0.14.2, warned: {registry.txtPrefix: clash with a CNAME}}
+- {spec: {registry: {txtPrefix: ""}, extraArgs: [--managed-record-types=A]}, operand: v0.14.2}
+- {spec: {registry: {txtPrefix: ""}}}
 
 # extraArgs
 - {spec: {extraArgs: [--aws-batch-change-size=100, --no-aws-evaluate-target-health, --aws-zone-tags=a, --aws-zone-tags=b, --min-ttl=1m30s]}}
@@ -162,6 +170,14 @@
   refused: {"extraArgs[0]": one record type, "extraArgs[1]": at least 10, "extraArgs[2]": has no .Spec.Nope}
 - {spec: {source: {type: Ingress}, extraArgs: [--ignore-ingress-rules-spec, --ignore-ingress-tls-spec]}, refused: {"extraArgs[0]": get no name}}
 - {spec: {source: {additionalTypes: [GatewayHTTPRoute]}, extraArgs: [--gateway-name=a]}, warned: {"extraArgs[0]": does not limit the source Service}}
+- {spec: {source: {type: Ingress}, extraArgs: [--managed-record-types=TXT]}, refused: {extraArgs: "leaves only TXT records, and the source Ingress yields none"}}
+- {spec: {extraArgs: [--exclude-record-types=A, --exclude-record-types=AAAA, --exclude-record-types=CNAME]}, refused: {extraArgs: leaves no record type}}
+- {spec: {source: {type: CRD, additionalTypes: [Ingress]}, extraArgs: [--managed-record-types=MX]}, warned: {extraArgs: the source Ingress yields none}}
+- {spec: {source: {service: {serviceType: [NodePort]}}, extraArgs: [--managed-record-types=SRV]}}
+- {spec: {extraArgs: [--managed-record-types=SRV]}, refused: {extraArgs: the source Service yields none}}
+- {spec: {extraArgs: ["--fqdn-target-template={{.Name}}-{{.Namespace}}.example.com:192.0.2.1"]}, warned: {"extraArgs[0]": over 63 characters}}
+- {spec: {extraArgs: ["--fqdn-target-template={{.Labels.a}}.{{.Name}}.example.com:{{.Name}}-{{.Name}}.example.org"]}}
+- {spec: {extraArgs: ["--fqdn-target-template={{.Annotations.a}}.example.com:192.0.2.1"]}, warned: {"extraArgs[0]": over 63 characters}}
 
 # Workload
 - {spec: {workload: {env: [{name: AWS_PROFILE, value: a}]}}, refused: {"workload.env[0].name": competes with the provider's Secret}}

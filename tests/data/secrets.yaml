@@ -12,6 +12,10 @@
 - provider: {type: Azure, authentication: WorkloadIdentity}
   secret: {azure.json: '{"aadClientSecret": "b", "resourceGroup": "g"}'}
   copy: {azure.json: '{"resourceGroup":"g","useWorkloadIdentityExtension":true}'}
+- provider: {type: Azure, authentication: WorkloadIdentity}
+  workload: {serviceAccountAnnotations: {azure.workload.identity/client-id: new}}
+  secret: {azure.json: '{"AADClientID": "old", "aadClientSecret": "b"}'}
+  copy: {azure.json: '{"useWorkloadIdentityExtension":true}'}
 - {provider: {type: Azure}, secret: {azure.json: '{"aadClientSecret": "hunter2"}'}, fault: no way to sign in}
 - {provider: {type: Azure}, secret: {azure.json: '{"useManagedIdentityExtension": true, "cloud": "hunter2"}'}, fault: whose cloud is not one of}
 - {provider: {type: BlueCat}, secret: {bluecat.json: '{"gatewayPassword": "hunter2"}'}, fault: dnsDeployType}

@@ -1,7 +1,7 @@
 //! The binary's offline commands, and its start-up errors.
 
 use harness::{
-    assert_contains,
+    Json, assert_contains,
     process::{Output, attempt},
     resources::resource,
 };
@@ -51,6 +51,99 @@ fn misspellings_get_a_suggestion_and_a_line() {
         [10, "spec.zones[0]", "put it in quotes"],
     ]);
     assert_eq!((json!(found), &report["errors"]), (expected, &json!(4)));
+}
+
+fn problems(changes: &Value, severity: &str) -> Vec<String> {
+    let report = operator(&["check", "-", "--output=json"], resource("one", changes).to_string()).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let found = report["problems"].items().iter().filter(|problem| problem["severity"] == severity);
+    found.map(|problem| format!("{}: {}", problem["field"].text(), problem["message"].text())).collect()
+}
+
+#[test]
+fn a_schema_error_hides_no_rule_error_and_invents_none() {
+    for (fault, first) in [
+        (json!({"policy": "sync"}), "spec.policy: \"sync\" is not one of"),
+        (json!({"zones": [7, "Z1"]}), "spec.zones[0]: must be of type string"),
+        (json!({"provider": {"type": "Route53"}}), "spec.provider.type: \"Route53\" is not one of"),
+        (
+            json!({"provider": {"aws": {"credentials": {"name": null}}}}),
+            "spec.provider.aws.credentials.name: is required",
+        ),
+        (
+            json!({"source": {"fqdnTemplate": "{{.Name}}.example.com"}}),
+            "spec.source.fqdnTemplate: must be of type array",
+        ),
+        (json!({"source": null}), "spec.source: is required"),
+    ] {
+        let errors = problems(&harness::chart::merged(fault, &json!({"registry": {"ownerID": "a,b"}})), "error");
+        let expected = [first, "spec.registry.ownerID: external-dns would not recognise"];
+        assert!(
+            errors.len() == 2 && errors.iter().zip(expected).all(|(found, start)| found.starts_with(start)),
+            "{errors:#?}"
+        );
+    }
+}
+
+#[test]
+fn taking_over_an_owner_id_warns_of_the_defaults_that_differ_from_the_charts() {
+    let chart = json!({"registry": {"ownerID": "default", "txtPrefix": ""}, "source": {"type": "Ingress"}});
+    let [warning] = &problems(&chart, "warning")[..] else { panic!("one warning") };
+    for part in [
+        "spec.registry.ownerID: ",
+        "policy: Sync",
+        "annotationPrefix: external-dns.alpha",
+        "hostnameAnnotation: Ignore",
+    ] {
+        assert_contains(warning, part);
+    }
+    let spelled_out = json!({"policy": "Sync", "source": {"annotationPrefix": "external-dns.kubernetes.io/"}});
+    assert_eq!(problems(&harness::chart::merged(chart, &spelled_out), "warning"), [""; 0]);
+    assert_eq!(problems(&json!({"registry": {"ownerID": "external-dns-one_blue"}}), "warning"), [""; 0]);
+}
+
+#[test]
+fn one_owner_id_may_serve_two_servers() {
+    let bind = |host: &str, port: u16| json!({"type": "RFC2136", "rfc2136": {"host": host, "port": port, "zones": ["example.com"]}});
+    let pdns = |server: &str| json!({"type": "PowerDNS", "powerDNS": {"server": server, "credentials": {"name": "s"}}});
+    let gcp = |project: &str| json!({"type": "GCP", "gcp": {"project": project, "credentials": {"name": "s"}}});
+    let aws = |account: &str| json!({"aws": {"assumeRole": {"arn": format!("arn:aws:iam::{account}:role/dns")}}});
+    for (first, second, clash) in [
+        (bind("inside", 53), bind("outside", 53), false),
+        (bind("192.0.2.1", 53), bind("192.0.2.1", 5353), false),
+        (bind("ns", 53), bind("NS.", 53), true),
+        (bind("::1", 53), bind("0::0:1", 53), true),
+        (bind("ns", 53), bind("192.0.2.1", 53), true),
+        (pdns("https://a"), pdns("https://b"), false),
+        (pdns("https://a"), pdns("http://A:8081/"), true),
+        (gcp("one"), gcp("two"), false),
+        (gcp("one"), gcp("123"), true),
+        (aws("111111111111"), aws("222222222222"), false),
+        (aws("111111111111"), json!({}), true),
+    ] {
+        let pair = [("first", first), ("second", second)]
+            .map(|(name, provider)| resource(name, &json!({"provider": provider, "registry": {"ownerID": "x"}})));
+        let report = operator(&["check", "-"], json!(pair).to_string());
+        assert_eq!(
+            (report.stdout.contains("already uses the owner id"), report.code),
+            (clash, clash.into()),
+            "{pair:?}"
+        );
+    }
+}
+
+#[test]
+fn aliases_are_limited_for_the_whole_input() {
+    let levels = (1..5).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", ")));
+    let document = format!("---\na0: &a0 [x]\n{}", levels.collect::<String>());
+    assert_eq!(operator(&["check", "-"], &document).code, 0);
+    assert_contains(&operator(&["check", "-"], document.repeat(30)).stdout, "too large or too complex");
+    let long_text = format!("a: &a {}\nb: [{}]", "x".repeat(10_000), vec!["*a"; 2000].join(","));
+    assert_contains(&operator(&["check", "-"], long_text).stdout, "too large or too complex");
+
+    let dir = tempfile::tempdir().unwrap();
+    (0..30).for_each(|index| std::fs::write(dir.path().join(format!("{index}.yaml")), &document).unwrap());
+    assert_contains(&operator(&["check", dir.path().to_str().unwrap()], "").stdout, "too large or too complex");
 }
 
 #[test]
@@ -161,6 +254,7 @@ fn bad_flags_stop_the_start_with_the_cause() {
         ("--namespaces=a_b", "\"a_b\" is not a namespace name"),
         ("--externaldns-image=dns:latest", "set --externaldns-version"),
         ("--externaldns-image=dns:v0.19.0", "use v0.14, or v0.22 or later"),
+        ("--externaldns-image=registry.redhat.io/edo/external-dns-rhel8@sha256:ab", "holds external-dns v0.13"),
         ("--externaldns-legacy-image=dns:v0.22.0", "is not v0.14"),
         ("--cluster-name=a,b", "--cluster-name: \"a,b\" is not a label value"),
         ("view --merge=v1/services=", "an empty view would delete every record"),

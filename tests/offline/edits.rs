@@ -21,7 +21,9 @@ impl Facts for ThreeNamespaces {
     }
 
     fn chosen(&self, scope: Option<&Scope>) -> Option<Names> {
-        let labels = |name: &String| BTreeMap::from([("name".to_owned(), name.clone())]);
+        let labels = |name: &String| {
+            BTreeMap::from(["name", "kubernetes.io/metadata.name"].map(|key| (key.to_owned(), name.clone())))
+        };
         let names = ["a", "b", "c"].map(str::to_owned).into_iter();
         Some(names.filter(|name| scope.is_none_or(|scope| scope.chooses(name, &labels(name), None))).collect())
     }

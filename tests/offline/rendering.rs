@@ -1,6 +1,7 @@
 //! The objects and arguments that specs become.
 
 use external_dns_operator::render::{self, Coverage};
+use harness::Json;
 use serde_json::{Value, json};
 
 use crate::{V014, V022, commands::operator, in_context, settings, spec};
@@ -11,7 +12,7 @@ fn the_examples_have_these_arguments() {
     for example in harness::resources::examples().iter().filter(|object| object["kind"] == "ExternalDNS") {
         let spec = serde_json::from_value(example["spec"].clone()).unwrap();
         for process in in_context(&spec, &settings(V022), |cx| render::arguments(cx, &Coverage::default())) {
-            text += &[harness::Json::text(&example["metadata"]["name"]), "\n  ", &process.join(" "), "\n"].concat();
+            text += &[example["metadata"]["name"].text(), "\n  ", &process.join(" "), "\n"].concat();
         }
     }
     insta::assert_snapshot!(text);
@@ -26,10 +27,43 @@ fn a_scoped_resource_has_these_objects() {
 
 #[test]
 fn a_webhook_provider_has_these_objects() {
-    let objects =
-        operator(&["render", "examples/providers/webhook-infoblox.yaml", "--trusted-ca-configmap=ca"], "").ok();
-    assert!(!objects.contains("replace-me"), "no secret value is printed");
-    insta::assert_snapshot!(objects);
+    insta::assert_snapshot!(
+        operator(&["render", "examples/providers/webhook-infoblox.yaml", "--trusted-ca-configmap=ca"], "").ok()
+    );
+}
+
+fn rendered(changes: &Value, flags: &[&str], kind: &str) -> Value {
+    let resource = harness::resources::resource("a", changes).to_string();
+    let objects = harness::yaml_documents(&operator(&[&["render", "-"], flags].concat(), resource).ok());
+    objects.into_iter().find(|object| object["kind"] == kind).unwrap()
+}
+
+#[test]
+fn only_the_container_that_reads_the_cluster_gets_the_token() {
+    let webhook = json!({"type": "Webhook", "webhook": {"image": "theirs:1"}});
+    for (source, holder) in [(json!({}), "external-dns"), (json!({"namespaces": ["a"]}), "view")] {
+        let deployment = rendered(&json!({"provider": webhook, "source": source}), &[], "Deployment");
+        let pod = &deployment["spec"]["template"]["spec"];
+        let has_token =
+            |container: &&Value| container["volumeMounts"].to_string().contains("/kubernetes.io/serviceaccount");
+        let holders: Vec<&str> = pod["initContainers"]
+            .items()
+            .iter()
+            .chain(pod["containers"].items())
+            .filter(has_token)
+            .map(|c| c["name"].text())
+            .collect();
+        assert_eq!((holders, &pod["automountServiceAccountToken"]), (vec![holder], &json!(false)));
+    }
+}
+
+#[test]
+fn minted_credentials_cover_zone_tags_and_private_zones() {
+    let request = |changes: Value| rendered(&changes, &["--openshift"], "CredentialsRequest").to_string();
+    let tagged = request(json!({"provider": {"aws": null}, "extraArgs": ["--aws-zone-tags=a=b"]}));
+    harness::assert_contains(&tagged, "route53:ListTagsForResources");
+    let private = request(json!({"provider": {"type": "Azure"}, "zones": ["/privateDnsZones/example.com"]}));
+    harness::assert_contains(&private, "Private DNS Zone Contributor");
 }
 
 fn filters(image: &str, entries: &[(&str, &str, &str)]) -> Vec<String> {

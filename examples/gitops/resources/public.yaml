@@ -16,5 +16,5 @@ spec:
     - {filterType: Include, matchType: Exact, name: example.com}
   registry:
     # In Git, so that a rebuilt cluster owns the same records. Each cluster needs its own.
-    ownerID: public_production
+    ownerID: external-dns-public_production
     txtPrefix: "%{record_type}.external-dns."

@@ -63,7 +63,10 @@ fn check_pattern(cx: &Context<'_>, index: usize, domain: &Domain, report: &mut R
     for doubt in doubts {
         report.warn(field, doubt);
     }
-    if let Some(parent) = reach::excluded_parent(text).filter(|_| domain.filter_type == FilterType::Include) {
+    // With a pattern, that switch lets every zone pass.
+    let filters_zones =
+        domain.filter_type == FilterType::Include && !cx.spec.has_extra_switch("--aws-zone-match-parent");
+    if let Some(parent) = reach::excluded_parent(text).filter(|_| filters_zones) {
         warn_of_missed_zone(cx, field, &parent, report);
     }
 }

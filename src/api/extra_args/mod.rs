@@ -1,5 +1,6 @@
 //! `extraArgs`: any flag of the dialect, short of those that get round a guard or make external-dns exit.
 
+mod record_types;
 mod tables;
 
 use std::{collections::BTreeSet, net::Ipv6Addr};
@@ -11,8 +12,11 @@ use super::{
     providers::ProviderType,
     report::{listed, quoted},
     sources::{self, HostnameAnnotation, SourceType},
-    syntax::selector_text,
+    syntax::{host_template, selector_text},
 };
+
+const LONG_LABEL: &str = "one object that makes a label of this template over 63 characters crashes external-dns for \
+                          all; give each value a label of its own, as in {{.Name}}.{{.Namespace}}.example.com";
 
 /// The flag's name without dashes or negation.
 fn bare_name(argument: &str) -> &str {
@@ -27,7 +31,7 @@ pub(super) fn changed_filters<'a>(old: &'a [String], new: &'a [String]) -> BTree
 }
 
 pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
-    let mut seen = BTreeSet::new();
+    let (mut seen, errors) = (BTreeSet::new(), report.errors.len());
     for (index, argument) in cx.spec.extra_args.iter().enumerate() {
         let field = format_args!("spec.extraArgs[{index}]");
         let (name, value) = flags::split(argument.trim());
@@ -42,8 +46,12 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             Ok(flag) => {
                 let text = value.unwrap_or_default();
                 report.check(field, flag.accepts(value).and_then(|()| check_value(cx, name, text)));
-                if name.ends_with("target-template") {
-                    sources::check_template(cx, text, field, report);
+                if name.ends_with("target-template")
+                    && let Some(analysis) = sources::check_template(cx, text, &[], field, report)
+                    && bare == "fqdn-target-template"
+                    && host_template::may_overflow_a_label(&analysis.tree)
+                {
+                    report.warn(field, LONG_LABEL);
                 }
                 let mut unlimited = cx.spec.source.types();
                 unlimited.retain(|kind| !matches(kind.traits().own_flags, bare));
@@ -56,6 +64,9 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             }
             Err(unknown) => report.refuse(field, unknown),
         }
+    }
+    if !seen.is_empty() && report.errors.len() == errors {
+        record_types::check(cx, report);
     }
 }
 
@@ -95,7 +106,7 @@ fn check_allowed(cx: &Context<'_>, flag: &str) -> Result<(), String> {
 /// What external-dns checks after it has parsed its flags.
 fn check_value(cx: &Context<'_>, name: &str, value: &str) -> Result<(), String> {
     let trusted_ca = format!("{TRUSTED_CA_DIR}/{TRUSTED_CA_FILE}");
-    let has = |argument: &str| cx.spec.extra_args.iter().any(|other| other.trim() == argument);
+    let has = |argument: &str| cx.spec.has_extra_switch(argument);
     let is_nat64 = |net: &str| net.strip_suffix("/96").is_some_and(|address| address.parse::<Ipv6Addr>().is_ok());
     let expected = match &name[2..] {
         flag if matches(POSITIVE, flag) && !value.parse().is_ok_and(|n: i32| n > 0) => "a number above 0",

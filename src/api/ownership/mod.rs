@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Spec,
     domains::{FilterType, Side, covers},
-    providers::ProviderType,
+    providers::{ProviderType, Server},
 };
 
 /// The records that a resource may touch. What cannot be told, such as the reach of a pattern, counts as everything.
@@ -16,6 +16,8 @@ use super::{
 pub struct Claim {
     pub owner: String,
     provider: ProviderType,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    server: Option<Server>,
     /// Empty for every zone.
     zones: Vec<String>,
     /// `Some(true)` for public zones only.
@@ -38,6 +40,7 @@ impl Claim {
         Self {
             owner: spec.owner_id(name).into_owned(),
             provider: spec.provider.kind,
+            server: block.server(),
             zones: zones.into_iter().map(str::to_owned).collect(),
             public: block.public_zones(),
             included: included.iter().map(|name| name.trim_start_matches('.').to_owned()).collect(),
@@ -55,7 +58,8 @@ impl Claim {
             return !(self.provider.traits().hosted && other.provider.traits().hosted);
         }
         let related = |a: &String| other.zones.iter().any(|b| a.ends_with(b.as_str()) || b.ends_with(a.as_str()));
-        self.public.zip(other.public).is_none_or(|(a, b)| a == b)
+        self.server.as_ref().zip(other.server.as_ref()).is_none_or(|(a, b)| a.may_be(b))
+            && self.public.zip(other.public).is_none_or(|(a, b)| a == b)
             && (self.zones.is_empty() || other.zones.is_empty() || self.zones.iter().any(related))
     }
 
@@ -76,7 +80,7 @@ mod tests {
     pub(super) fn claim(provider: ProviderType, zones: &[&str], included: &[&str], excluded: &[&str]) -> Claim {
         let owned = |items: &[&str]| items.iter().map(|&item| item.to_owned()).collect();
         let (zones, included, excluded) = (owned(zones), owned(included), owned(excluded));
-        Claim { owner: "shared".into(), provider, zones, public: None, included, excluded }
+        Claim { owner: "shared".into(), provider, server: None, zones, public: None, included, excluded }
     }
 
     #[test]

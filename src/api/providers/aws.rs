@@ -3,17 +3,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Provider, SecretData, SecretReference, Traits, USUAL,
+    Provider, SecretData, SecretReference, Server, Traits, USUAL,
     credentials::{line, single, text},
 };
 use crate::api::{
-    Context, Dialect, Platform, Report,
+    Context, Dialect, Platform, Report, Spec,
     launch::{File, Launch, Variable},
     report::quoted,
     syntax::names,
 };
 
-pub(super) const TRAITS: Traits = Traits { name: "aws", flag_prefix: "aws-", cloud: true, hosted: true, ..USUAL };
+pub(super) const TRAITS: Traits = Traits {
+    name: "aws",
+    flag_prefix: "aws-",
+    cloud: true,
+    hosted: true,
+    empty_listing: Some(
+        "check the zone ids; if spec.domains names a subdomain of the zone, add --aws-zone-match-parent to extraArgs",
+    ),
+    ..USUAL
+};
 
 const FILE: File = File { volume: "aws-credentials", key: "credentials", name: "aws-credentials" };
 
@@ -48,6 +57,10 @@ pub enum ZoneType {
 impl Aws {
     fn role(&self) -> Option<&str> {
         self.assume_role.as_ref().map(|role| role.arn.trim())
+    }
+
+    fn account(&self) -> Option<&str> {
+        self.role()?.split(':').nth(4)
     }
 
     fn region(&self, cx: &Context<'_>) -> Option<String> {
@@ -146,10 +159,18 @@ impl Provider for Aws {
     }
 
     fn location(&self) -> Option<String> {
-        Some(format!(
-            "the account {}",
-            self.role().and_then(|arn| arn.split(':').nth(4)).unwrap_or("of the credentials")
-        ))
+        Some(format!("the account {}", self.account().unwrap_or("of the credentials")))
+    }
+
+    fn server(&self) -> Option<Server> {
+        Some(Server::new(self.account()?, None))
+    }
+
+    fn extra_permission(&self, spec: &Spec) -> Option<(&'static str, Value)> {
+        // v0.14 asks for one zone at a time.
+        let actions = ["route53:ListTagsForResource", "route53:ListTagsForResources"];
+        spec.extra_values("--aws-zone-tags").next()?;
+        Some(("statementEntries", json!({"effect": "Allow", "action": actions, "resource": "*"})))
     }
 
     fn credentials_request(&self, platform: &Platform) -> Value {

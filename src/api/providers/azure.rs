@@ -9,7 +9,7 @@ use super::{
     credentials::{field, json_object, line, single, text},
 };
 use crate::api::{
-    Context, Platform, Report,
+    Context, Platform, Report, Spec,
     launch::{File, Launch},
     report::listed,
     syntax::names,
@@ -63,6 +63,14 @@ fn minted_config(source: &SecretData, platform: &Platform) -> Result<Map<String,
     Ok(config)
 }
 
+fn names_client(spec: &Spec) -> bool {
+    spec.workload().service_account_annotations.contains_key(CLIENT_ID)
+}
+
+fn is_private(zone: &str) -> bool {
+    zone.to_lowercase().contains("privatednszones")
+}
+
 impl Provider for Azure {
     fn secret(&self) -> Option<&SecretReference> {
         self.config_file.as_ref()
@@ -77,8 +85,10 @@ impl Provider for Azure {
             json_object(file, FILE.key).or_else(|cause| serde_saphyr::from_str(file).map_err(|_| cause))?
         };
         if cx.spec.provider.is_keyless() {
-            config.retain(|key, _| {
-                !["aadclientsecret", "useworkloadidentityextension"].contains(&key.to_lowercase().as_str())
+            // A client id in the file would win over the ServiceAccount's.
+            config.retain(|key, _| match key.to_lowercase().as_str() {
+                "aadclientid" => !names_client(cx.spec),
+                other => !["aadclientsecret", "useworkloadidentityextension"].contains(&other),
             });
             config.insert("useWorkloadIdentityExtension".into(), true.into());
         }
@@ -114,7 +124,7 @@ impl Provider for Azure {
                 format!("only the resource group in azure.json is searched, but these are in {}", listed(groups));
             report.warn("spec.zones", message);
         }
-        if cx.spec.provider.is_keyless() && !cx.spec.workload().service_account_annotations.contains_key(CLIENT_ID) {
+        if cx.spec.provider.is_keyless() && !names_client(cx.spec) {
             let message = format!("without {CLIENT_ID}, azure.json must hold aadClientId");
             report.warn("spec.workload.serviceAccountAnnotations", message);
         }
@@ -137,8 +147,19 @@ impl Provider for Azure {
         if zones.is_empty() {
             return [TRAITS.name, PRIVATE].map(|provider| Process { provider, zone: None }).into();
         }
-        let provider = |zone: &str| if zone.to_lowercase().contains("privatednszones") { PRIVATE } else { TRAITS.name };
+        let provider = |zone: &str| if is_private(zone) { PRIVATE } else { TRAITS.name };
         zones.into_iter().map(|zone| Process { provider: provider(zone), zone: Some(zone) }).collect()
+    }
+
+    fn credentials_variant(&self, spec: &Spec) -> &'static str {
+        if spec.provider.is_keyless() && names_client(spec) { "+ClientID" } else { "" }
+    }
+
+    fn extra_permission(&self, spec: &Spec) -> Option<(&'static str, Value)> {
+        spec.zones
+            .iter()
+            .any(|zone| is_private(zone))
+            .then(|| ("roleBindings", json!({"role": "Private DNS Zone Contributor"})))
     }
 
     fn credentials_request(&self, _: &Platform) -> Value {

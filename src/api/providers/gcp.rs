@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Credentials, Provider, SecretData, SecretReference, Traits, USUAL,
+    Credentials, FILTER_MISSES_ZONE, Provider, SecretData, SecretReference, Server, Traits, USUAL,
     credentials::{json_object, single, text},
 };
 use crate::api::{
@@ -12,7 +12,14 @@ use crate::api::{
     syntax::names,
 };
 
-pub(super) const TRAITS: Traits = Traits { name: "google", flag_prefix: "google-", cloud: true, hosted: true, ..USUAL };
+pub(super) const TRAITS: Traits = Traits {
+    name: "google",
+    flag_prefix: "google-",
+    cloud: true,
+    hosted: true,
+    empty_listing: Some(FILTER_MISSES_ZONE),
+    ..USUAL
+};
 
 const FILE: File = File { volume: "gcp-credentials-file", key: "gcp-credentials.json", name: "gcp-credentials.json" };
 
@@ -71,6 +78,10 @@ impl Provider for Gcp {
 
     fn location(&self) -> Option<String> {
         Some(format!("the project {}", self.project().unwrap_or("of the cluster")))
+    }
+
+    fn server(&self) -> Option<Server> {
+        Some(Server::new(self.project()?, None))
     }
 
     fn credentials_request(&self, _: &Platform) -> Value {

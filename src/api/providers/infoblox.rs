@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Provider, SecretData, SecretReference, Traits, USUAL, credentials::line};
+use super::{Provider, SecretData, SecretReference, Server, Traits, USUAL, credentials::line};
 use crate::api::{
     Context, Report,
     launch::{Launch, Variable},
@@ -67,6 +67,10 @@ impl Provider for Infoblox {
 
     fn zone_name(&self, id: &str) -> Option<String> {
         id.strip_prefix("zone_auth/")?.split_once(':')?.1.split('/').next().map(names::normal_domain)
+    }
+
+    fn server(&self) -> Option<Server> {
+        Some(Server::new(&self.grid_host, None))
     }
 
     fn location(&self) -> Option<String> {

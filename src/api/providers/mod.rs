@@ -10,6 +10,7 @@ mod infoblox;
 mod powerdns;
 mod rfc2136;
 mod rules;
+mod server;
 pub mod webhook;
 
 use std::sync::LazyLock;
@@ -19,8 +20,9 @@ pub(super) use rules::check;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use server::Server;
 
-use super::{Context, Platform, Report, launch::Launch, syntax::names};
+use super::{Context, Platform, Report, Spec, launch::Launch, syntax::names};
 
 /// What holds for a provider whatever its settings.
 #[allow(clippy::struct_excessive_bools, reason = "a row of a table of independent facts")]
@@ -42,7 +44,11 @@ pub struct Traits {
     pub honours_dry_run: bool,
     pub filters_zones_by_domain: bool,
     pub wildcard_replacement: &'static str,
+    /// Why it might list no zone. `None` if it lists no NS records, so that an empty listing proves nothing.
+    pub empty_listing: Option<&'static str>,
 }
+
+const FILTER_MISSES_ZONE: &str = "check the zone ids, and that spec.domains matches the zone's own name";
 
 const USUAL: Traits = Traits {
     name: "",
@@ -56,6 +62,7 @@ const USUAL: Traits = Traits {
     honours_dry_run: true,
     filters_zones_by_domain: true,
     wildcard_replacement: "",
+    empty_listing: None,
 };
 
 /// One external-dns process of an operand.
@@ -109,6 +116,16 @@ pub trait Provider {
         None
     }
 
+    /// That place, if the block names it.
+    fn server(&self) -> Option<Server> {
+        None
+    }
+
+    /// What in the spec, besides the provider and its authentication, shapes the copy of the credentials.
+    fn credentials_variant(&self, _spec: &Spec) -> &'static str {
+        ""
+    }
+
     fn processes<'a>(&self, cx: &Context<'a>) -> Vec<Process<'a>> {
         let provider = cx.spec.provider.traits().name;
         match cx.spec.zone_ids() {
@@ -120,6 +137,11 @@ pub trait Provider {
     /// The `providerSpec` of an OpenShift CredentialsRequest.
     fn credentials_request(&self, _platform: &Platform) -> Value {
         Value::Null
+    }
+
+    /// A list in that `providerSpec`, and an entry for it that only this spec needs.
+    fn extra_permission(&self, _spec: &Spec) -> Option<(&'static str, Value)> {
+        None
     }
 }
 

@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Provider, SecretData, SecretReference, Traits, USUAL,
+    FILTER_MISSES_ZONE, Provider, SecretData, SecretReference, Server, Traits, USUAL,
     credentials::{line, single},
 };
 use crate::api::{
@@ -13,8 +13,14 @@ use crate::api::{
     syntax::names,
 };
 
-pub(super) const TRAITS: Traits =
-    Traits { name: "pdns", flag_prefix: "pdns-", honours_zone_ids: false, honours_dry_run: false, ..USUAL };
+pub(super) const TRAITS: Traits = Traits {
+    name: "pdns",
+    flag_prefix: "pdns-",
+    honours_zone_ids: false,
+    honours_dry_run: false,
+    empty_listing: Some(FILTER_MISSES_ZONE),
+    ..USUAL
+};
 
 const KEY: &str = "apiKey";
 
@@ -27,7 +33,7 @@ pub struct PowerDns {
 }
 
 impl PowerDns {
-    fn server(&self) -> &str {
+    fn url(&self) -> &str {
         self.server.trim().trim_end_matches('/')
     }
 }
@@ -65,15 +71,20 @@ impl Provider for PowerDns {
     }
 
     fn configure(&self, _: &Context<'_>, launch: &mut Launch) {
-        launch.flag("pdns-server", self.server());
+        launch.flag("pdns-server", self.url());
         launch.env.push(("EXTERNAL_DNS_PDNS_API_KEY", Variable::Credential(KEY)));
     }
 
     fn check(&self, _: &Context<'_>, report: &mut Report) {
-        report.check("spec.provider.powerDNS.server", check_server(self.server()));
+        report.check("spec.provider.powerDNS.server", check_server(self.url()));
+    }
+
+    /// Another port is often a proxy for the same API.
+    fn server(&self) -> Option<Server> {
+        Some(Server::new(self.url().parse::<Uri>().ok()?.host()?, None))
     }
 
     fn location(&self) -> Option<String> {
-        Some(format!("the server {}", self.server()))
+        Some(format!("the server {}", self.url()))
     }
 }

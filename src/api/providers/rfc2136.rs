@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Provider, SecretData, SecretReference, Traits, USUAL,
+    Provider, SecretData, SecretReference, Server, Traits, USUAL,
     credentials::{line, single},
 };
 use crate::api::{
@@ -20,6 +20,10 @@ pub(super) const TRAITS: Traits = Traits {
     secret_required: false,
     honours_zone_ids: false,
     filters_zones_by_domain: false,
+    empty_listing: Some(
+        "the server refuses a zone transfer, so nothing is updated or deleted, and a name in use gains a second \
+         address; allow transfers for the key",
+    ),
     ..USUAL
 };
 
@@ -106,6 +110,10 @@ impl Provider for Rfc2136 {
 
     fn served_zones(&self) -> Vec<String> {
         distinct(self.zones.iter().map(|zone| names::normal_domain(zone)))
+    }
+
+    fn server(&self) -> Option<Server> {
+        Some(Server::new(&self.host, Some(self.port.unwrap_or(53))))
     }
 
     fn location(&self) -> Option<String> {

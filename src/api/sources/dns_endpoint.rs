@@ -1,7 +1,7 @@
 use super::{Access, Naming, Reach, Traits, resource};
 
-const ENDPOINTS: Access =
-    Access { role: "crd", reach: Reach::Scope, resources: &[resource("externaldns.k8s.io/v1alpha1", "dnsendpoints")] };
+pub(super) const RESOURCE: super::ApiResource = resource("externaldns.k8s.io/v1alpha1", "dnsendpoints");
+const ENDPOINTS: Access = Access { role: "crd", reach: Reach::Scope, resources: &[RESOURCE] };
 
 pub(super) const TRAITS: Traits = Traits {
     name: "crd",
@@ -10,6 +10,7 @@ pub(super) const TRAITS: Traits = Traits {
     naming: Naming::Content,
     spec_fields: "",
     status_fields: "",
+    also_yields: |_, _| true,
     access: |_, _| vec![ENDPOINTS],
     check: |_, _| {},
     configure: |_, _| {},

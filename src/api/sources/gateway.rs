@@ -23,6 +23,7 @@ pub(super) const HTTP: Traits = Traits {
     naming: Naming::Hosts,
     spec_fields: "CommonRouteSpec ParentRefs Hostnames Rules",
     status_fields: "RouteStatus Parents",
+    also_yields: |_, _| false,
     access: |_, _| vec![HTTP_ROUTES, GATEWAYS, NAMESPACES],
     check: |_, _| {},
     configure: |_, _| {},

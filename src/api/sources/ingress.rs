@@ -15,6 +15,7 @@ pub(super) const TRAITS: Traits = Traits {
     naming: Naming::Hosts,
     spec_fields: "IngressClassName DefaultBackend TLS Rules",
     status_fields: "LoadBalancer",
+    also_yields: |_, _| false,
     access: |_, _| vec![INGRESSES],
     check,
     configure: |source, launch| launch.flags("ingress-class", source.ingress_classes()),

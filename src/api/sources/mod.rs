@@ -80,6 +80,8 @@ pub struct Traits {
     /// The Go names of the fields of its `.Spec` and its `.Status`.
     pub spec_fields: &'static str,
     pub status_fields: &'static str,
+    /// Whether it can yield a type of record other than A, AAAA and CNAME.
+    pub also_yields: fn(&Source, &str) -> bool,
     pub access: fn(&Source, Dialect) -> Vec<Access>,
     pub check: fn(&Source, &mut Report),
     pub configure: fn(&Source, &mut Launch),
@@ -190,6 +192,13 @@ impl Source {
 
     pub fn access(&self, dialect: Dialect) -> Vec<Access> {
         distinct(self.types().into_iter().flat_map(|kind| (kind.traits().access)(self, dialect)))
+    }
+
+    /// The annotation filter that the view must apply to DNSEndpoints. When one of them fails its own filter at
+    /// start-up, v0.22 sees none at all, and so deletes every record.
+    pub fn view_filter(&self, dialect: Dialect) -> Option<(ApiResource, String)> {
+        let affected = dialect == Dialect::V022 && self.types().contains(&SourceType::CRD);
+        Some((dns_endpoint::RESOURCE, selector::text(self.annotation_filter.as_ref().filter(|_| affected))?))
     }
 
     pub fn optional_apis(&self, dialect: Dialect) -> impl Iterator<Item = ApiResource> + use<> {

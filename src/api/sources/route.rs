@@ -14,6 +14,7 @@ pub(super) const TRAITS: Traits = Traits {
     naming: Naming::Hosts,
     spec_fields: "Host Subdomain Path To AlternateBackends Port TLS WildcardPolicy HTTPHeaders",
     status_fields: "Ingress",
+    also_yields: |_, _| false,
     access: |_, _| vec![ROUTES],
     check: |source, report| {
         let outcome = source.router_name().map_or(Ok(()), names::object_name);

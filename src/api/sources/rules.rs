@@ -19,7 +19,8 @@ pub(in crate::api) fn check(cx: &Context<'_>, report: &mut Report) {
         let others: Vec<_> = types.iter().filter(|kind| kind.traits().options.0 != options).collect();
         if others.len() == types.len() {
             report.refuse_as(Rule::Ignored, field, format!("is ignored by the source {}; remove it", listed(&types)));
-        } else if !others.is_empty() && options != "service" {
+        } else if !others.is_empty() && !["service", "gateway"].contains(&options) {
+            // Those two could not be taken for a filter on other sources.
             report.warn(field, format!("does not limit the source {}", listed(others)));
         }
     }

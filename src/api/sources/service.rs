@@ -14,6 +14,7 @@ pub(super) const TRAITS: Traits = Traits {
                   PublishNotReadyAddresses SessionAffinityConfig IPFamilies IPFamilyPolicy \
                   AllocateLoadBalancerNodePorts LoadBalancerClass InternalTrafficPolicy TrafficDistribution",
     status_fields: "LoadBalancer Conditions",
+    also_yields: |source, record_type| record_type == "SRV" && source.publishes_services("NodePort"),
     access,
     check,
     configure,
@@ -55,15 +56,18 @@ impl Source {
     pub fn service_types(&self) -> Vec<&str> {
         distinct(self.service.iter().flat_map(|options| &options.service_type).map(String::as_str))
     }
+
+    fn publishes_services(&self, kind: &str) -> bool {
+        let types = self.service_types();
+        types.is_empty() || types.contains(&kind)
+    }
 }
 
 fn access(source: &Source, dialect: Dialect) -> Vec<Access> {
-    let types = source.service_types();
-    let publishes = |kind| types.is_empty() || types.contains(&kind);
     match dialect {
         Dialect::V014 => vec![WITH_ENDPOINTS, NODES],
-        Dialect::V022 if publishes("NodePort") => vec![WITH_SLICES, NODES],
-        Dialect::V022 if publishes("ClusterIP") => vec![WITH_SLICES],
+        Dialect::V022 if source.publishes_services("NodePort") => vec![WITH_SLICES, NODES],
+        Dialect::V022 if source.publishes_services("ClusterIP") => vec![WITH_SLICES],
         Dialect::V022 => vec![ONLY_SERVICES],
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Arguments;
 
 use super::{HostnameAnnotation, Naming, SourceType};
 use crate::api::{
-    Context, Dialect, Report, Rule,
+    Context, Dialect, Report, Rule, distinct,
     domains::{Side, covers},
     report::{listed, nearest},
     syntax::{
@@ -40,9 +40,16 @@ pub(in crate::api) fn check_templates(cx: &Context<'_>, report: &mut Report) {
         report.warn(FIELD, "is used only for objects that have no host name of their own");
     }
     let included = Side::included(cx.spec);
+    let entries = distinct(source.fqdn_template.iter().map(|text| text.trim()).filter(|text| text.contains("{{")));
     for (index, text) in source.fqdn_template.iter().enumerate() {
         let field = format_args!("{FIELD}[{index}]");
-        let Some(analysis) = check_template(cx, text, field, report) else { continue };
+        let siblings: Vec<&str> = entries.iter().copied().filter(|other| *other != text.trim()).collect();
+        let Some(analysis) = check_template(cx, text, &siblings, field, report) else { continue };
+        report.check(field, analysis.definitions.iter().try_for_each(host_template::check_characters));
+        // v0.22 drops the empty name that such an entry yields.
+        if analysis.only_defines && !siblings.is_empty() && cx.dialect() == Dialect::V022 {
+            continue;
+        }
         let Some(endings) = report.check(field, host_template::endings(&analysis.tree)) else { continue };
         if !host_template::has_actions(&analysis.tree) {
             report.warn(field, "has no {{ }}, so every object gets the same name");
@@ -62,14 +69,15 @@ pub(in crate::api) fn check_templates(cx: &Context<'_>, report: &mut Report) {
     }
 }
 
-/// Checks any template that is run on the sources' objects.
+/// Checks any template that is run on the sources' objects. It is parsed together with its `siblings`.
 pub(in crate::api) fn check_template(
     cx: &Context<'_>,
     text: &str,
+    siblings: &[&str],
     field: Arguments<'_>,
     report: &mut Report,
 ) -> Option<Analysis> {
-    let analysis = report.check(field, template::analyse(text, cx.dialect()))?;
+    let analysis = report.check(field, template::analyse_among(text, siblings, cx.dialect()))?;
     if analysis.reads_kind && cx.dialect() == Dialect::V014 {
         report.warn(field, "external-dns v0.14 can leave .Kind and .APIVersion empty");
     }

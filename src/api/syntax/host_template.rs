@@ -1,6 +1,6 @@
 //! Whether the fixed text of a template can be part of host names.
 
-use gotmpl::parse::{ListNode, Node};
+use gotmpl::parse::{Expr, ListNode, Node};
 
 use super::names;
 use crate::api::report::quoted;
@@ -26,6 +26,31 @@ pub fn has_actions(tree: &ListNode) -> bool {
     tree.nodes.iter().any(|node| !matches!(node, Node::Text(_)))
 }
 
+/// Whether a Service can make a label too long, in the hosts of a template that yields `HOST:TARGET` pairs.
+pub fn may_overflow_a_label(tree: &ListNode) -> bool {
+    // Kubernetes holds each of these to the length of a label.
+    let is_bounded = |fields: &[gotmpl::parse::SmolStr]| match fields {
+        [field] => field == "Name" || field == "Namespace",
+        [field, _] => field == "Labels",
+        _ => false,
+    };
+    let longest = |node: &Node| match node {
+        Node::Text(text) => text.text.to_string(),
+        Node::Define(_) => String::new(),
+        Node::Action(action) if !action.pipe.decl.is_empty() => String::new(),
+        Node::Action(action) => match &action.pipe.commands[..] {
+            [only] if matches!(&only.args[..], [Expr::Field(_, fields)] if is_bounded(fields)) => {
+                "x".repeat(names::LABEL_LENGTH)
+            }
+            _ => "x".repeat(names::LABEL_LENGTH + 1),
+        },
+        _ => "x".repeat(names::LABEL_LENGTH + 1),
+    };
+    let pairs: String = tree.nodes.iter().map(longest).collect();
+    let mut labels = pairs.split(',').filter_map(|pair| pair.split(':').next()).flat_map(|host| host.trim().split('.'));
+    labels.any(|label| label.len() > names::LABEL_LENGTH)
+}
+
 /// The text that is always there.
 fn outline(tree: &ListNode) -> String {
     let mut outline = String::new();
@@ -33,6 +58,7 @@ fn outline(tree: &ListNode) -> String {
         match node {
             Node::Text(text) => outline.push_str(&text.text),
             Node::Action(action) if !action.pipe.decl.is_empty() => {}
+            Node::Define(_) => {}
             Node::Action(_) => outline.push(VALUE),
             _ => outline.push(BLOCK),
         }
@@ -40,7 +66,7 @@ fn outline(tree: &ListNode) -> String {
     outline
 }
 
-fn check_characters(tree: &ListNode) -> Result<(), String> {
+pub fn check_characters(tree: &ListNode) -> Result<(), String> {
     tree.nodes.iter().try_for_each(|node| match node {
         Node::Text(text) => {
             let allowed = |c: char| c.is_ascii_alphanumeric() || c.is_ascii_whitespace() || "-_.*,".contains(c);

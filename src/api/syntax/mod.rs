@@ -7,5 +7,6 @@ pub mod quantity;
 pub mod selector;
 pub mod selector_text;
 pub mod template;
+mod template_definitions;
 mod template_words;
 mod unicode_classes;

@@ -4,14 +4,18 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
-use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Parser, PipeNode, SmolStr};
+use gotmpl::parse::{
+    BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, Parser, PipeNode, SmolStr, TemplateNode,
+};
 
+use super::template_definitions::{Definitions, is_blank};
 use crate::api::{
     Dialect,
     report::{nearest, quoted},
 };
 
 const MOST_BYTES: usize = 4096;
+const MOST_CALLS: usize = 200;
 const MANY: usize = usize::MAX;
 
 type Function = (&'static str, RangeInclusive<usize>);
@@ -57,51 +61,94 @@ const EMBEDDED_FIELDS: &[&str] = &["ObjectMeta", "TypeMeta"];
 /// A template that Go would accept.
 pub struct Analysis {
     pub tree: ListNode,
+    /// The bodies of its named templates, and whether it has nothing besides.
+    pub definitions: Vec<ListNode>,
+    pub only_defines: bool,
     /// What it reads of the spec and the status, such as `Spec.Type`. These differ between kinds.
     pub own_fields: BTreeSet<String>,
     pub reads_kind: bool,
 }
 
 pub fn analyse(text: &str, dialect: Dialect) -> Result<Analysis, String> {
+    analyse_among(text, &[], dialect)
+}
+
+/// The `siblings` are joined with it into one template, so they share their definitions.
+pub fn analyse_among(text: &str, siblings: &[&str], dialect: Dialect) -> Result<Analysis, String> {
     let invalid = |cause: String| format!("{} is not a valid template: {cause}", quoted(text));
+    let (tree, own) = parse(text).map_err(invalid)?;
+    let names_templates = !own.is_empty() || text.contains("template");
+    let shared =
+        siblings.iter().filter(|_| names_templates).flat_map(|sibling| parse(sibling)).flat_map(|parsed| parsed.1);
+    let definitions = Definitions::new(own.iter().cloned().chain(shared)).map_err(invalid)?;
+    let mut walk = Walk {
+        dialect,
+        variables: vec!["$".into()],
+        own_fields: BTreeSet::new(),
+        reads_kind: false,
+        definitions: &definitions,
+        walked: BTreeSet::new(),
+    };
+    walk.list(&tree, Place::given(Some(&[]))).map_err(invalid)?;
+    own.iter().try_for_each(|definition| walk.call(&definition.name, Place::given(None))).map_err(invalid)?;
+    let only_defines = !own.is_empty() && tree.nodes.iter().all(is_blank);
+    let definitions = own.into_iter().map(|definition| definition.body).collect();
+    Ok(Analysis { tree, definitions, only_defines, own_fields: walk.own_fields, reads_kind: walk.reads_kind })
+}
+
+fn parse(text: &str) -> Result<(ListNode, Vec<DefineNode>), String> {
     if text.len() > MOST_BYTES || text.contains('\0') {
-        return Err(invalid(format!("it must be text of at most {MOST_BYTES} bytes")));
+        return Err(format!("it must be text of at most {MOST_BYTES} bytes"));
     }
     // gotmpl stops without an error at a stray `end` or `else`. Text after the template shows whether it got through.
     let (mut tree, definitions) = Parser::new(&[text, "\0"].concat(), "{{", "}}")
         .and_then(Parser::parse)
-        .map_err(|error| invalid(error.to_string().replace(char::is_control, " ")))?;
+        .map_err(|error| error.to_string().replace(char::is_control, " "))?;
     match tree.nodes.last_mut() {
         Some(Node::Text(last)) if last.text.ends_with('\0') => last.text = last.text.trim_end_matches('\0').into(),
-        _ => return Err(invalid("an end or an else has no if, with or range before it".into())),
+        _ => return Err("an end or an else has no if, with or range before it".into()),
     }
-    super::template_words::check(text).map_err(invalid)?;
-    if !definitions.is_empty() {
-        return Err(invalid(NAMED_TEMPLATES.into()));
-    }
-    let mut walk = Walk { dialect, variables: vec!["$".into()], own_fields: BTreeSet::new(), reads_kind: false };
-    walk.list(&tree, Place { dot: Some(&[]), in_range: false }).map_err(invalid)?;
-    Ok(Analysis { tree, own_fields: walk.own_fields, reads_kind: walk.reads_kind })
+    super::template_words::check(text)?;
+    Ok((tree, definitions))
 }
-
-/// They can recurse without end, and clash once the entries are joined.
-const NAMED_TEMPLATES: &str = "define, block and template are not supported; write the text in place";
 
 #[derive(Clone, Copy)]
 struct Place<'a> {
-    /// The path from the object to the dot, if it can be told.
+    /// The paths from the object to the dot and to `$`, if they can be told.
     dot: Option<&'a [SmolStr]>,
+    root: Option<&'a [SmolStr]>,
     in_range: bool,
+    /// Inside a named template that was called without a pipeline.
+    without_data: bool,
 }
 
-struct Walk {
+impl<'a> Place<'a> {
+    fn given(data: Option<&'a [SmolStr]>) -> Self {
+        Self { dot: data, root: data, in_range: false, without_data: false }
+    }
+
+    /// The path from the object to what a pipeline yields, if it can be told.
+    fn path_of(self, pipe: &PipeNode) -> Option<Vec<SmolStr>> {
+        match &pipe.commands.last()?.args[..] {
+            [Expr::Dot(_)] => Some(self.dot?.into()),
+            [Expr::Field(_, fields)] => Some([self.dot?, fields].concat()),
+            [Expr::Variable(_, name, fields)] if name == "$" => Some([self.root?, fields].concat()),
+            _ => None,
+        }
+    }
+}
+
+struct Walk<'a> {
     dialect: Dialect,
     variables: Vec<SmolStr>,
     own_fields: BTreeSet<String>,
     reads_kind: bool,
+    definitions: &'a Definitions,
+    /// Each named template is walked once for each kind of data that it gets.
+    walked: BTreeSet<(SmolStr, Option<Vec<SmolStr>>, bool)>,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn list(&mut self, list: &ListNode, place: Place<'_>) -> Result<(), String> {
         list.nodes.iter().try_for_each(|node| match node {
             Node::Text(_) => Ok(()),
@@ -109,17 +156,38 @@ impl Walk {
             Node::Action(action) => self.pipe(&action.pipe, place),
             Node::If(branch) => self.branch(branch, place, place),
             Node::With(branch) => {
-                let dot = match (place.dot, branch.pipe.commands.last().map(|command| &command.args[..])) {
-                    (Some(outer), Some([Expr::Field(_, fields)])) => Some([outer, fields].concat()),
-                    _ => None,
-                };
-                self.branch(branch, place, Place { dot: dot.as_deref(), ..place })
+                let dot = place.path_of(&branch.pipe);
+                self.branch(branch, place, Place { dot: dot.as_deref(), without_data: false, ..place })
             }
-            Node::Range(branch) => self.branch(branch, place, Place { dot: None, in_range: true }),
+            Node::Range(branch) => {
+                self.branch(branch, place, Place { dot: None, in_range: true, without_data: false, ..place })
+            }
             Node::Break(_) | Node::Continue(_) if place.in_range => Ok(()),
             Node::Break(_) | Node::Continue(_) => Err("break and continue belong inside range".into()),
-            Node::Template(_) | Node::Define(_) => Err(NAMED_TEMPLATES.into()),
+            Node::Define(_) => Ok(()),
+            Node::Template(TemplateNode { name, pipe: None, .. }) => {
+                self.call(name, Place { without_data: true, ..Place::given(None) })
+            }
+            Node::Template(TemplateNode { name, pipe: Some(pipe), .. }) => {
+                self.pipe(pipe, place)?;
+                // A path that grows with each call would be followed without end.
+                self.call(name, Place::given(place.path_of(pipe).filter(|path| path.len() < 3).as_deref()))
+            }
         })
+    }
+
+    fn call(&mut self, name: &SmolStr, place: Place<'_>) -> Result<(), String> {
+        let body = self.definitions.body(name)?;
+        if !self.walked.insert((name.clone(), place.dot.map(Vec::from), place.without_data)) {
+            return Ok(());
+        }
+        if self.walked.len() > MOST_CALLS {
+            return Err(format!("it calls named templates in over {MOST_CALLS} ways"));
+        }
+        let outer = std::mem::replace(&mut self.variables, vec!["$".into()]);
+        self.list(body, place)?;
+        self.variables = outer;
+        Ok(())
     }
 
     fn branch(&mut self, branch: &BranchNode, outside: Place<'_>, inside: Place<'_>) -> Result<(), String> {
@@ -176,8 +244,13 @@ impl Walk {
 
     fn expression(&mut self, expression: &Expr, place: Place<'_>) -> Result<(), String> {
         match expression {
+            Expr::Field(..) if place.without_data => {
+                Err("a named template reads a field, but is given no data; call it as {{template \"NAME\" .}}".into())
+            }
             Expr::Field(_, fields) => place.dot.map_or(Ok(()), |dot| self.fields(&[dot, fields].concat())),
-            Expr::Variable(_, name, fields) if name == "$" => self.fields(fields),
+            Expr::Variable(_, name, fields) if name == "$" => {
+                place.root.map_or(Ok(()), |root| self.fields(&[root, fields].concat()))
+            }
             Expr::Variable(_, name, _) => self.variable(name),
             Expr::Identifier(_, name) => self.function(name, 0),
             Expr::Pipe(_, pipe) => self.pipe(pipe, place),

@@ -15,7 +15,11 @@ pub(super) fn check(mut text: &str) -> Result<(), String> {
             None => after_action(action, &mut words)?,
         };
         match words[..] {
-            [keyword @ ("if" | "with" | "range"), ..] => blocks.push(keyword),
+            ["define", ..] if !blocks.is_empty() => return Err("define belongs outside every other block".into()),
+            [keyword @ ("if" | "with" | "range" | "define" | "block"), ..] => blocks.push(keyword),
+            ["else", ..] if matches!(blocks.last(), Some(&("define" | "block"))) => {
+                return Err("an else has no if, with or range before it".into());
+            }
             ["else", keyword, ..] if blocks.last() != Some(&keyword) => {
                 return Err(format!("else {keyword} can only follow {keyword}"));
             }

@@ -3,7 +3,6 @@
 mod node;
 
 use std::{
-    collections::HashMap,
     io::Read,
     path::{Path, PathBuf},
 };
@@ -16,12 +15,17 @@ use crate::api;
 
 const MOST_BYTES: usize = 16 * 1024 * 1024;
 const MOST_DEPTH: usize = 64;
-const MOST_ALIASED_NODES: usize = 100_000;
+
+/// What aliases may still add, beyond one node and one byte of text for each byte read. All files share it.
+struct Allowance {
+    nodes: usize,
+    bytes: usize,
+}
 
 pub struct Document {
     pub file: String,
     pub resource: Value,
-    lines: HashMap<String, u64>,
+    node: Spanned<Node>,
 }
 
 /// A file that could not be read.
@@ -37,22 +41,20 @@ impl Document {
     }
 
     /// The line of a field, or of its nearest parent that is in the file.
-    pub fn line_of(&self, mut field: &str) -> Option<u64> {
-        while !field.is_empty() && !self.lines.contains_key(field) {
-            field = &field[..field.rfind(['.', '[']).unwrap_or(0)];
-        }
-        self.lines.get(field).copied()
+    pub fn line_of(&self, field: &str) -> u64 {
+        self.node.value.line_of(field).unwrap_or(self.node.referenced.line())
     }
 }
 
 /// The resources in files, in folders at any depth, and for `-` on standard input.
 pub fn load(paths: &[PathBuf]) -> (Vec<Document>, Vec<Unreadable>) {
     let (mut documents, mut unreadable) = (Vec::new(), Vec::new());
+    let mut allowance = Allowance { nodes: 100_000, bytes: 4 << 20 };
     let mut seen = std::collections::HashSet::new();
     for found in paths.iter().flat_map(|path| files(path)) {
         let outcome = found.and_then(|path| {
             let is_new = seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
-            if is_new { read(&path, &mut documents) } else { Ok(()) }
+            if is_new { read(&path, &mut allowance, &mut documents) } else { Ok(()) }
         });
         unreadable.extend(outcome.err());
     }
@@ -80,7 +82,7 @@ fn files(path: &Path) -> Vec<Result<PathBuf, Unreadable>> {
         .collect()
 }
 
-fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
+fn read(path: &Path, allowance: &mut Allowance, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
     let is_stdin = path == Path::new("-");
     let file = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
     let fault = |line, cause: String| Unreadable { file: file.clone(), line, cause };
@@ -102,15 +104,16 @@ fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
         return Err(fault(None, "is not UTF-8 text; save it as UTF-8".into()));
     }
 
+    let most_nodes = (text.len() + allowance.nodes).min(MOST_BYTES / 4) + 1;
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_depth: MOST_DEPTH,
             max_documents: MOST_BYTES,
-            max_nodes: MOST_BYTES / 4,
-            max_events: MOST_BYTES / 2,
+            max_nodes: most_nodes,
+            max_events: most_nodes * 4,
+            max_total_scalar_bytes: text.len() + allowance.bytes,
             enforce_alias_anchor_ratio: false,
         },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MOST_ALIASED_NODES },
         legacy_octal_numbers: true,
         with_snippet: false,
     };
@@ -122,19 +125,21 @@ fn read(path: &Path, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
         let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         fault(line, format!("is not usable YAML or JSON: {cause}{hint}"))
     })?;
-    nodes.iter().for_each(|node| collect(node, &file, documents));
+    let (count, length) = nodes.iter().map(|node| node.value.size()).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    allowance.nodes = allowance.nodes.saturating_sub(count.saturating_sub(text.len()));
+    allowance.bytes = allowance.bytes.saturating_sub(length.saturating_sub(text.len()));
+    nodes.into_iter().for_each(|node| collect(node, &file, documents));
     Ok(())
 }
 
-fn collect(node: &Spanned<Node>, file: &str, documents: &mut Vec<Document>) {
+fn collect(node: Spanned<Node>, file: &str, documents: &mut Vec<Document>) {
     let kind = node.value.text("kind");
-    let in_our_group = node.value.text("apiVersion").split('/').next() == Some(api::GROUP);
-    if let Some(Node::List(items)) = if kind.ends_with("List") { node.value.get("items") } else { Some(&node.value) } {
-        items.iter().for_each(|item| collect(item, file, documents));
-    } else if in_our_group || kind.eq_ignore_ascii_case(api::KIND) {
-        // Either is enough, so that a misspelling of the other is reported and not skipped.
-        let mut lines = HashMap::from([(String::new(), node.referenced.line())]);
-        let resource = node.value.to_value("", &mut lines);
-        documents.push(Document { file: file.into(), resource, lines });
+    // Either is enough, so that a misspelling of the other is reported and not skipped.
+    let is_ours =
+        node.value.text("apiVersion").split('/').next() == Some(api::GROUP) || kind.eq_ignore_ascii_case(api::KIND);
+    if matches!(if kind.ends_with("List") { node.value.get("items") } else { Some(&node.value) }, Some(Node::List(_))) {
+        node.value.into_items().into_iter().for_each(|item| collect(item, file, documents));
+    } else if is_ours {
+        documents.push(Document { file: file.into(), resource: node.value.to_value(), node });
     }
 }

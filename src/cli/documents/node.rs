@@ -1,6 +1,6 @@
 //! A YAML or JSON value that knows the line of each key and item.
 
-use std::{collections::HashMap, fmt};
+use std::fmt;
 
 use serde::{
     Deserialize, Deserializer,
@@ -25,27 +25,55 @@ impl Node {
         if let Some(Self::Scalar(Value::String(text))) = self.get(key) { text } else { "" }
     }
 
-    /// Adds the line of each field below `path` to `lines`.
-    pub fn to_value(&self, path: &str, lines: &mut HashMap<String, u64>) -> Value {
-        let mut child = |path: String, line: u64, node: &Self| {
-            let value = node.to_value(&path, lines);
-            lines.insert(path, line);
-            value
+    /// The items of a list, or of a `kind: List`.
+    pub fn into_items(self) -> Vec<Spanned<Self>> {
+        match self {
+            Self::Scalar(_) => Vec::new(),
+            Self::List(items) => items,
+            Self::Map(entries) => entries
+                .into_iter()
+                .filter(|(key, _)| key.value == "items")
+                .flat_map(|(_, node)| node.into_items())
+                .collect(),
+        }
+    }
+
+    /// The line of the deepest part of a path, such as `spec.zones[0]`, that is present.
+    pub fn line_of(&self, path: &str) -> Option<u64> {
+        let (line, child, rest) = match self {
+            Self::Scalar(_) => return None,
+            Self::List(items) => {
+                let (index, rest) = path.strip_prefix('[')?.split_once(']')?;
+                let item = items.get(index.parse::<usize>().ok()?)?;
+                (item.referenced.line(), &item.value, rest)
+            }
+            // A key may hold dots itself.
+            Self::Map(entries) => entries
+                .iter()
+                .filter_map(|(key, node)| Some((key.referenced.line(), node, path.strip_prefix(&key.value)?)))
+                .filter(|(.., rest)| rest.is_empty() || rest.starts_with(['.', '[']))
+                .min_by_key(|(.., rest)| rest.len())?,
         };
+        child.line_of(rest.strip_prefix('.').unwrap_or(rest)).or(Some(line))
+    }
+
+    /// How many nodes it holds, and how many bytes of text.
+    pub fn size(&self) -> (usize, usize) {
+        let add = |sum: (usize, usize), more: (usize, usize)| (sum.0 + more.0, sum.1 + more.1);
+        match self {
+            Self::Scalar(value) => (1, value.as_str().map_or(0, str::len)),
+            Self::List(items) => items.iter().map(|item| item.value.size()).fold((1, 0), add),
+            Self::Map(entries) => {
+                entries.iter().map(|(key, node)| add((1, key.value.len()), node.size())).fold((1, 0), add)
+            }
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
         match self {
             Self::Scalar(value) => value.clone(),
-            Self::List(items) => items
-                .iter()
-                .enumerate()
-                .map(|(i, item)| child(format!("{path}[{i}]"), item.referenced.line(), &item.value))
-                .collect(),
-            Self::Map(entries) => {
-                let field = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
-                entries
-                    .iter()
-                    .map(|(key, node)| (&key.value, child(field(&key.value), key.referenced.line(), node)))
-                    .collect()
-            }
+            Self::List(items) => items.iter().map(|item| item.value.to_value()).collect(),
+            Self::Map(entries) => entries.iter().map(|(key, node)| (&key.value, node.to_value())).collect(),
         }
     }
 }
