@@ -3,11 +3,13 @@
 # Pods reach the host at 10.244.0.1, and nothing beyond it.
 
 start_node() {
-  local dir=$CLUSTER_DIR address=10.244.0.1 plugins=/opt/cni/bin
+  local dir=$CLUSTER_DIR address=10.244.0.1 plugins=/opt/cni/bin fixed
   [[ -x $plugins/bridge ]] || plugins=/usr/lib/cni
   # What the programs write to fixed paths stays in this mount namespace.
-  mount -t tmpfs tmpfs /run
-  mount -t tmpfs tmpfs /var/log
+  for fixed in /run /var/log /var/lib/cni /var/lib/kubelet; do
+    mkdir -p "$fixed"
+    mount -t tmpfs tmpfs "$fixed"
+  done
   mount --make-rshared /
   ip link set lo up
   ip link add pods type bridge

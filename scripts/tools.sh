@@ -76,6 +76,10 @@ fetched() {
     *) die "no such program: $program" ;;
   esac
   prefix=$cache/$package-$version
+  # Clusters start side by side, and none may see a program that is half fetched.
+  mkdir -p "$cache"
+  exec 9>"$cache/lock"
+  flock 9
   if [[ ! -x $prefix/bin/$file ]]; then
     echo "Fetching $file $version into $cache" >&2
     from_conda "$prefix" "$package=$version" || from_release "$prefix" "$file" "$version"

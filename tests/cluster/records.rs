@@ -1,12 +1,11 @@
-//! A real external-dns, from `EXTERNAL_DNS_BIN`, against real DNS servers.
-
-use std::{path::PathBuf, sync::LazyLock};
+//! A real external-dns against real DNS servers.
 
 use harness::{
     Json, NAMESPACE, api, assert_contains,
     chart::merged,
     dns::{self, Server, await_address},
     node,
+    operand::{self, install, publishing, service},
     process::{Process, attempt, free_port, http_get, run, shell},
     resources::{self, await_reason, await_scope, create, edit},
     setting,
@@ -25,32 +24,6 @@ tests![
     a_takeover_changes_no_record,
     no_admitted_spec_makes_it_exit_on_its_configuration,
 ];
-
-/// The binary, its dialect, and the image that holds it.
-static OPERAND: LazyLock<(PathBuf, &str, String)> = LazyLock::new(|| {
-    let binary = PathBuf::from(std::env::var_os("EXTERNAL_DNS_BIN").unwrap()).canonicalize().unwrap();
-    let help = attempt(&binary, &["--help"], "");
-    let dialect = if (help.stdout + &help.stderr).contains("annotation-prefix") { "v0.22" } else { "v0.14" };
-    let image = format!("localhost/external-dns:{dialect}.0");
-    node::load_image(&image, &[&binary], &[&format!("/{}", binary.file_name().unwrap().display())]);
-    (binary, dialect, image)
-});
-
-fn install(values: &Value) {
-    node::install("helm", &merged(json!({"replicaCount": 1, "externalDNS": {"image": OPERAND.2}}), values));
-}
-
-/// A spec that syncs on every change, not each minute.
-fn publishing(server: &Server, source: &Value) -> Value {
-    let services = json!({"type": "Service", "service": {"serviceType": ["ClusterIP"]}, "labelFilter": {"matchLabels": {"dns": "yes"}}});
-    let source = if source["type"].is_null() { merged(services, source) } else { source.clone() };
-    json!({"provider": server.provider, "source": source, "extraArgs": ["--events", "--min-event-sync-interval=1s"]})
-}
-
-/// Returns its address.
-fn service(namespace: &str, name: &str) -> String {
-    api::apply(&api::service(namespace, name, &json!({"dns": "yes"})))["spec"]["clusterIP"].text().to_owned()
-}
 
 fn a_service_resolves_until_it_is_deleted() {
     let server = Server::bind();
@@ -212,7 +185,7 @@ fn a_wrong_key_and_a_stopped_server_show_and_heal() {
     service("health", "first");
     create("health", &publishing(&server, &json!({"namespaces": ["health"]})));
     // v0.14 exits on such errors. Later versions go on, and count them.
-    let await_failure = |cause: &str| match OPERAND.1 {
+    let await_failure = |cause: &str| match operand::dialect() {
         "v0.14" => until(cause, || await_reason("health", "Ready", "OperandCrashing").contains(cause)),
         _ => drop(await_reason("health", "Ready", "SyncFailing")),
     };
@@ -253,7 +226,7 @@ fn a_takeover_changes_no_record() {
         "serviceAccountName": "external-dns-legacy",
         "securityContext": {"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
         "containers": [{
-            "name": "external-dns-n56fh6dh59ch5fcq", "image": OPERAND.2, "args": args.split_whitespace().collect::<Vec<_>>(),
+            "name": "external-dns-n56fh6dh59ch5fcq", "image": operand::image(), "args": args.split_whitespace().collect::<Vec<_>>(),
             "env": [{"name": "EXTERNAL_DNS_RFC2136_TSIG_SECRET", "valueFrom": {"secretKeyRef": {"name": "tsig", "key": "tsigSecret"}}}],
             "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
         }],
@@ -299,14 +272,14 @@ fn no_admitted_spec_makes_it_exit_on_its_configuration() {
     )
     .unwrap();
 
-    let rendered = Specs::new(setting("SEED", 6), OPERAND.1).filter_map(|spec| {
+    let rendered = Specs::new(setting("SEED", 6), operand::dialect()).filter_map(|spec| {
         let resource =
             merged(resources::resource("random", &json!({"provider": null, "source": null})), &json!({"spec": spec}));
         let objects =
-            attempt(harness::binary(), &["render", "-", "--externaldns-image", &OPERAND.2], resource.to_string())
+            attempt(harness::binary(), &["render", "-", "--externaldns-image", operand::image()], resource.to_string())
                 .stdout;
         let container = harness::yaml_documents(&objects).pop()?["spec"]["template"]["spec"]["containers"][0].take();
-        (container["image"] == OPERAND.2).then_some(container)
+        (container["image"] == operand::image()).then_some(container)
     });
     for container in rendered.take(setting("OPERAND_SPECS", 30).try_into().unwrap()) {
         let (port, kubeconfig) = (free_port(), harness::cluster_file("kubeconfig"));
@@ -315,7 +288,7 @@ fn no_admitted_spec_makes_it_exit_on_its_configuration() {
             .texts()
             .into_iter()
             .filter(|a| !a.starts_with("--kubeconfig") && !a.starts_with("--metrics-address"));
-        let mut command = std::process::Command::new(&OPERAND.0);
+        let mut command = std::process::Command::new(operand::binary());
         command
             .args(args.map(|argument| local(&argument)))
             .arg(format!("--metrics-address=127.0.0.1:{port}"))

@@ -1,5 +1,7 @@
 //! Real DNS servers on the node's host, each with the zone example.com.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -11,29 +13,43 @@ use crate::{
 };
 
 const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
     pub process: Process,
     /// The `provider` of a spec that writes to it.
     pub provider: Value,
-    _files: TempDir,
+    files: TempDir,
 }
 
 impl Server {
     pub fn bind() -> Self {
+        Self::bind_holding("")
+    }
+
+    /// `records` are lines of a zone file.
+    pub fn bind_holding(records: &str) -> Self {
+        Self::start_bind(records, KEY_HOLDERS)
+    }
+
+    /// It accepts updates, but no zone transfer until `allow_transfers`.
+    pub fn bind_refusing_transfers(records: &str) -> Self {
+        Self::start_bind(records, "none")
+    }
+
+    /// Restarts BIND, which keeps its records.
+    pub fn allow_transfers(&mut self) {
+        configure_bind(self.files.path(), KEY_HOLDERS);
+        self.process.restart();
+        await_server();
+    }
+
+    fn start_bind(records: &str, transfers: &str) -> Self {
         let files = tempfile::tempdir().unwrap();
         let dir = files.path().display();
-        let zone = format!("$TTL 60\n@ SOA ns hostmaster 1 60 60 60 60\n@ NS ns\nns A {HOST}\n");
-        let config = format!(
-            r#"options {{ directory "{dir}"; listen-on {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
-                          dnssec-validation no; pid-file none; }};
-               controls {{ }};
-               key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
-               zone "example.com" {{ type primary; file "zone";
-                                     allow-transfer {{ key external-dns; }}; allow-update {{ key external-dns; }}; }};"#
-        );
+        let zone = format!("$TTL 60\n@ SOA ns hostmaster 1 60 60 60 60\n@ NS ns\nns A {HOST}\n{records}\n");
         std::fs::write(files.path().join("zone"), zone).unwrap();
-        std::fs::write(files.path().join("named.conf"), config).unwrap();
+        configure_bind(files.path(), transfers);
         Self::set_tsig_secret(TSIG_SECRET);
         let tsig = json!({"keyName": "external-dns", "secret": {"name": "tsig"}});
         let provider = json!({"type": "RFC2136", "rfc2136": {"host": HOST, "zones": ["example.com"], "tsig": tsig}});
@@ -68,8 +84,8 @@ impl Server {
     }
 
     fn started(process: Process, provider: Value, files: TempDir) -> Self {
-        until("the DNS server", || !query("example.com", "SOA").is_empty());
-        Self { process, provider, _files: files }
+        await_server();
+        Self { process, provider, files }
     }
 
     /// The lines of BIND's log that record a deletion concerning this label.
@@ -82,6 +98,39 @@ impl Server {
             .map(str::to_owned)
             .collect()
     }
+}
+
+fn configure_bind(folder: &Path, transfers: &str) {
+    let dir = folder.display();
+    let config = format!(
+        r#"options {{ directory "{dir}"; listen-on {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
+                      dnssec-validation no; pid-file none; }};
+           controls {{ }};
+           key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
+           zone "example.com" {{ type primary; file "zone";
+                                 allow-transfer {{ {transfers}; }}; allow-update {{ {KEY_HOLDERS}; }}; }};"#
+    );
+    std::fs::write(folder.join("named.conf"), config).unwrap();
+}
+
+fn await_server() {
+    until("the DNS server", || !query("example.com", "SOA").is_empty());
+}
+
+/// BIND's records as sorted lines of `NAME TYPE DATA`, less those that every zone starts with.
+pub fn records() -> Vec<String> {
+    let transfer =
+        shell(&format!("dig +noall +answer -y hmac-sha256:external-dns:{TSIG_SECRET} @{HOST} example.com AXFR"));
+    crate::assert_contains(&transfer, "SOA");
+    let record = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [name, _, "IN", kind, ref data @ ..] if !["SOA", "NS"].contains(&kind) && name != "ns.example.com." => {
+            Some(format!("{} {kind} {}", name.trim_end_matches(".example.com."), data.join(" ")))
+        }
+        _ => None,
+    };
+    let mut records: Vec<String> = transfer.lines().filter_map(record).collect();
+    records.sort();
+    records
 }
 
 pub fn query(name: &str, kind: &str) -> String {

@@ -6,6 +6,7 @@ pub mod chart;
 pub mod dns;
 pub mod faults;
 pub mod node;
+pub mod operand;
 pub mod operator;
 pub mod process;
 pub mod resources;
@@ -20,6 +21,7 @@ use std::{
 
 pub const NAMESPACE: &str = "external-dns-operator";
 pub const LEGACY_IMAGE: &str = "quay.io/external-dns-operator/external-dns:latest";
+pub const LEFT_OUT: &str = "LEFT OUT";
 
 /// The operator under test. Only the package that builds it knows its path.
 pub static BINARY: OnceLock<PathBuf> = OnceLock::new();
@@ -47,6 +49,17 @@ pub fn read(path: impl AsRef<Path>) -> String {
 /// A number from the environment.
 pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}
+
+/// An existing file from the environment.
+pub fn path_setting(name: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(name).filter(|path| !path.is_empty())?);
+    Some(path.canonicalize().unwrap_or_else(|error| panic!("{name}={}: {error}", path.display())))
+}
+
+/// Says that something was not tested. The summary of the run repeats it.
+pub fn leave_out(what: &str, obstacle: &str) {
+    println!("\n{LEFT_OUT}: {what}, because {obstacle}");
 }
 
 pub fn pause(milliseconds: u64) {

@@ -33,12 +33,17 @@ pub fn load_image(reference: &str, programs: &[&Path], entrypoint: &[&str]) {
     );
 }
 
+/// Loads an image that runs this program.
+pub fn load_program(reference: &str, program: &Path) {
+    load_image(reference, &[program], &[&format!("/{}", program.file_name().unwrap().display())]);
+}
+
 /// With `OPERATOR_IMAGE_ARCHIVE`, the operator is the image `localhost/operator:test` of that file.
 fn load_images() {
     if let Ok(archive) = std::env::var("OPERATOR_IMAGE_ARCHIVE") {
         run("ctr", &["--namespace", "k8s.io", "images", "import", &archive]);
     } else {
-        load_image("localhost/operator:test", &[crate::binary()], &["/external-dns-operator"]);
+        load_program("localhost/operator:test", crate::binary());
     }
     let (busybox, script) = (run("which", &["busybox"]), crate::repository("tests/data/stand-in-operand.sh"));
     load_image(STAND_IN, &[Path::new(busybox.trim()), &script], &["/busybox", "sh", "/stand-in-operand.sh"]);

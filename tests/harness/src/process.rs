@@ -4,8 +4,12 @@ use std::{
     ffi::OsStr,
     io::Write,
     net::TcpListener,
+    path::PathBuf,
     process::{Child, Command, Stdio},
-    sync::atomic::{AtomicU16, Ordering},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU16, Ordering},
+    },
 };
 
 use tempfile::NamedTempFile;
@@ -54,16 +58,29 @@ pub fn shell(line: &str) -> String {
     run(words[0], &words[1..])
 }
 
-pub fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join(program).is_file())
+pub fn which(program: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file())
 }
 
-/// A port below the range that the kernel gives to outgoing connections.
+pub fn is_installed(program: &str) -> bool {
+    which(program).is_some()
+}
+
+/// A port below those of `scripts/with-cluster.sh`, and below those that the kernel gives to outgoing connections.
 pub fn free_port() -> u16 {
+    const BLOCK_SIZE: u16 = 500;
+    // Listening on the first port of a block keeps other test processes out of that block.
+    static BLOCK: LazyLock<TcpListener> =
+        LazyLock::new(|| (10_000..20_000).step_by(BLOCK_SIZE.into()).find_map(listen).expect("a free block of ports"));
     static NEXT: AtomicU16 = AtomicU16::new(0);
-    let base = 10_000 + u16::try_from(std::process::id() % 9).unwrap() * 1000;
-    let mut ports = std::iter::repeat_with(|| base + NEXT.fetch_add(1, Ordering::Relaxed) % 1000);
-    ports.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+    let base = BLOCK.local_addr().unwrap().port();
+    let mut ports = std::iter::repeat_with(|| base + NEXT.fetch_add(1, Ordering::Relaxed) % BLOCK_SIZE);
+    ports.find(|port| listen(*port).is_some()).unwrap()
+}
+
+fn listen(port: u16) -> Option<TcpListener> {
+    TcpListener::bind(("127.0.0.1", port)).ok()
 }
 
 /// The body of a successful GET, or the error.
