@@ -3,7 +3,7 @@
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc --print host-tuple)
 
-# A tour on a local control plane. It stays up until Ctrl-C.
+# A tour on a local control plane, with a real record if external-dns and BIND are installed. It stays up until Ctrl-C.
 demo:
 	cargo build --locked
 	scripts/with-cluster.sh scripts/demo.sh "$(TARGET)/debug/external-dns-operator"

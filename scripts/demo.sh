@@ -11,18 +11,38 @@ show() {
   "$@"
 }
 
+# background NAME COMMAND... runs until the demo ends, and logs to NAME.log.
+background() {
+  "${@:2}" >"$CLUSTER_DIR/$1.log" 2>&1 &
+  started+=($!)
+  disown
+}
+started=()
+trap 'kill -9 "${started[@]}" 2>/dev/null' EXIT
+
+# Prints the path of a kubeconfig for a ServiceAccount.
+kubeconfig_of() {
+  local file=$CLUSTER_DIR/$1.kubeconfig
+  cp "$KUBECONFIG" "$file"
+  kubectl --kubeconfig "$file" config set-credentials local \
+    --token "$(kubectl --namespace "$namespace" create token "$1" --duration=240h)" >/dev/null
+  echo "$file"
+}
+
+arguments_of() {
+  kubectl --namespace "$namespace" get deployment "external-dns-$1" \
+    --output 'jsonpath={range .spec.template.spec.containers[0].args[*]}{@}{"\n"}{end}'
+}
+
+# shellcheck source=scripts/demo-records.sh
+source scripts/demo-records.sh
+
 echo "Installing the chart. There is no node, so the operator runs as a process, under the chart's RBAC."
 helm install "$namespace" charts/external-dns-operator --namespace "$namespace" --create-namespace \
   --set replicaCount=0 --set "webhook.url=https://127.0.0.1:$port" >/dev/null
-cp "$KUBECONFIG" "$CLUSTER_DIR/operator.kubeconfig"
-kubectl --kubeconfig "$CLUSTER_DIR/operator.kubeconfig" config set-credentials local \
-  --token "$(kubectl --namespace "$namespace" create token "$namespace" --duration=240h)" >/dev/null
-KUBECONFIG=$CLUSTER_DIR/operator.kubeconfig "$binary" --webhook-hosts=127.0.0.1 --webhook-bind-address="127.0.0.1:$port" \
-  --metrics-bind-address="127.0.0.1:$((port + 1))" --health-probe-bind-addr="127.0.0.1:$((port + 2))" \
-  >"$CLUSTER_DIR/operator.log" 2>&1 &
-operator=$!
-trap 'kill -9 "$operator" 2>/dev/null' EXIT
-disown
+KUBECONFIG=$(kubeconfig_of "$namespace") background operator "$binary" --externaldns-image="$(operand_image)" \
+  --webhook-hosts=127.0.0.1 --webhook-bind-address="127.0.0.1:$port" \
+  --metrics-bind-address="127.0.0.1:$((port + 1))" --health-probe-bind-addr="127.0.0.1:$((port + 2))"
 curl --fail --silent --retry 60 --retry-delay 1 --retry-all-errors "http://127.0.0.1:$((port + 2))/readyz" >/dev/null ||
   { cat "$CLUSTER_DIR/operator.log" && exit 1; }
 
@@ -32,13 +52,19 @@ kubectl wait externaldns/sample-infoblox --for=condition=CredentialsSecretExists
 show kubectl get externaldns
 show kubectl --namespace "$namespace" get deployment,serviceaccount,secret --selector app.kubernetes.io/instance=sample-infoblox
 printf '\nThe arguments of external-dns:\n'
-kubectl --namespace "$namespace" get deployment external-dns-sample-infoblox \
-  --output 'jsonpath={range .spec.template.spec.containers[0].args[*]}  {@}{"\n"}{end}'
+arguments_of sample-infoblox | sed 's/^/  /'
 show curl --silent "$metrics" | grep -E '\$ |_(admissions|reconciles)_total\{'
+
+missing=$(missing_for_records)
+if [[ $missing ]]; then
+  printf '\nThe last step publishes a real record and looks it up. To see it, install:\n%s\n' "$missing"
+else
+  publish_a_record
+fi
 
 cat <<EOF
 
-Without a node the pod stays Pending, so the resource stays Progressing. To play, in another terminal:
+Without a node, pods stay Pending and resources stay Progressing. To play, in another terminal:
 
   export KUBECONFIG=$KUBECONFIG PATH=$CLUSTER_DIR/bin:\$PATH
   kubectl explain externaldns.spec.source
