@@ -18,6 +18,12 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
+      - name: Take external-dns out of its image
+        run: |
+          container=$(docker create registry.k8s.io/external-dns/external-dns:v0.22.0)
+          sudo docker cp "$container:/ko-app/external-dns" /usr/local/bin/external-dns
+      - name: Let BIND's AppArmor profile reach the tests' zones
+        run: echo '/tmp/** rwk,' | sudo tee /etc/apparmor.d/local/usr.sbin.named
       - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run
         env:
           K8S_VERSION: ${{ matrix.kubernetes }}
