@@ -1,18 +1,16 @@
 //! Runs external-dns for each `ExternalDNS` resource, and refuses resources that would crash it or lose records.
 //!
-//! Data flows one way: `api` judges a spec, `render` turns it into objects, and `controller` applies those. This
-//! library exists for the binary and its tests; the supported interface is the command line and the resource.
+//! docs/architecture.md has the order of these folders; each imports only from those before it. This library exists
+//! for the binary and its tests; the supported interface is the command line and the resource.
 
-mod admission;
 pub mod api;
 pub mod cli;
-mod client;
-mod cluster;
-mod controller;
-mod health;
-mod leader;
-mod metrics;
-mod queue;
+pub mod decide;
+pub mod dialect;
+mod k8s;
+mod operator;
 pub mod render;
+pub mod resource;
+pub mod rules;
+pub mod syntax;
 pub mod view;
-mod watch;

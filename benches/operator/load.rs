@@ -103,3 +103,20 @@ pub fn unrelated_secrets(count: u32) -> Figures {
         ("Added peak memory after a restart, MiB".into(), restarted.mebibytes("VmHWM") - before),
     ]
 }
+
+/// One process through rounds of the same work, so that a leak shows as growth.
+pub fn churn(count: u32) -> Figures {
+    subject::prepare();
+    let operator = subject::start(&["--enable-webhook=false"]);
+    let round = |number: u32| {
+        (0..count).for_each(create);
+        time_until(Instant::now(), 250, || has_converged(count));
+        resources::delete_all();
+        api::delete(
+            "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?labelSelector=app.kubernetes.io/name%3Dexternal-dns",
+        );
+        settle();
+        (format!("Memory after round {number}, MiB"), operator.mebibytes("VmRSS"))
+    };
+    (1..=5).map(round).collect()
+}

@@ -1,6 +1,6 @@
 //! Measures operators on a real control plane, a new one for each run. docs/performance.md describes the method.
 //!
-//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, reviews, scale, secrets, view and reaction.
+//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, reviews, scale, churn, secrets, view and reaction.
 //! `REFERENCE` names another operator's binary to put beside it in the first two.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
@@ -71,6 +71,7 @@ fn main() {
         let count = count.parse().unwrap();
         let figures = match scenario.as_str() {
             "load" => load::resources(count),
+            "churn" => load::churn(count),
             "reviews" => reviews::measure(),
             "secrets" => load::unrelated_secrets(count),
             "view" => view::measure(count),
@@ -95,6 +96,7 @@ fn main() {
             }
             "reviews" => print_table("In turns", &in_turns("reviews", &binaries), binaries.len() > 1),
             "scale" => print_table("Resources", &ours_at("load", &[count, count * 10]), false),
+            "churn" => print_table("Resources made and deleted in each round", &ours_at("churn", &[200]), false),
             "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
             "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 500]), false),
             "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", ours, 0))], false),

@@ -1,10 +1,7 @@
 //! The command line.
 
-mod check;
-mod documents;
 mod offline;
 mod options;
-mod render;
 mod serve;
 mod view;
 
@@ -12,7 +9,8 @@ use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::api::crd;
+use self::offline::{check, render};
+use crate::resource::crd;
 
 /// Runs external-dns for each ExternalDNS resource. Without a subcommand, it serves the webhook and reconciles.
 #[derive(Parser)]

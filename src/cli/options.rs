@@ -4,7 +4,11 @@ use anyhow::{Context, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use tracing::level_filters::LevelFilter;
 
-use crate::api::{Dialect, Image, OPERATOR, Settings, scope, syntax::names};
+use crate::{
+    dialect::{Dialect, Image},
+    resource::{OPERATOR, Settings, scope},
+    syntax::names,
+};
 
 /// The flags that decide what a resource means.
 #[derive(Args)]
@@ -51,7 +55,8 @@ fn given(value: Option<&String>) -> Option<&str> {
 impl Policy {
     /// The settings, with a warning if a flag is ignored.
     pub fn settings(&self) -> anyhow::Result<(Settings, Option<&'static str>)> {
-        let flagged = |flag: &str, outcome: Result<(), String>| outcome.map_err(|cause| anyhow!("--{flag}: {cause}"));
+        let flagged =
+            |flag: &str, outcome: Result<(), names::NameError>| outcome.map_err(|cause| anyhow!("--{flag}: {cause}"));
         flagged("operator-namespace", names::namespace(&self.operator_namespace))?;
         let cluster_name = given(self.cluster_name.as_ref());
         flagged("cluster-name", cluster_name.map_or(Ok(()), names::label_value))?;
@@ -66,11 +71,10 @@ impl Policy {
         let warning = (self.namespaces.is_some() && self.namespace.is_some())
             .then_some("--namespace is ignored, since --namespaces is given");
 
-        let image = Image::identify(self.externaldns_image.trim(), given(self.externaldns_version.as_ref()))
-            .map_err(anyhow::Error::msg)?;
+        let image = Image::identify(self.externaldns_image.trim(), given(self.externaldns_version.as_ref()))?;
         let fallback = if image.dialect == Dialect::V014 { &image.reference } else { Image::DEFAULT_LEGACY };
         let legacy = given(self.externaldns_legacy_image.as_ref()).unwrap_or(fallback);
-        let legacy_image = Image::identify(legacy, Some("v0.14")).map_err(anyhow::Error::msg)?;
+        let legacy_image = Image::identify(legacy, Some("v0.14"))?;
         ensure!(
             legacy_image.dialect == Dialect::V014,
             "--externaldns-legacy-image: {legacy} is not v0.14, the last with Infoblox and BlueCat"

@@ -2,17 +2,16 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::Args;
 use kube::core::Selector;
 
 use super::options::Logging;
 use crate::{
-    api::{
-        scope::{self, Names},
-        syntax::selector_text,
-    },
-    client, health, view,
+    k8s::{client, probes},
+    resource::scope::{self, Names},
+    syntax::selector_text,
+    view,
 };
 
 #[derive(Args)]
@@ -45,30 +44,30 @@ pub struct Options {
     logging: Logging,
 }
 
-fn parse_resource(text: &str) -> Result<String, String> {
+fn parse_resource(text: &str) -> anyhow::Result<String> {
     let parts: Vec<&str> = text.split('/').collect();
-    if matches!(parts.len(), 2 | 3) && parts.iter().all(|part| crate::api::syntax::names::object_name(part).is_ok()) {
+    if matches!(parts.len(), 2 | 3) && parts.iter().all(|part| crate::syntax::names::object_name(part).is_ok()) {
         return Ok(text.into());
     }
-    Err("write a resource as API_VERSION/PLURAL, such as networking.k8s.io/v1/ingresses".into())
+    bail!("write a resource as API_VERSION/PLURAL, such as networking.k8s.io/v1/ingresses");
 }
 
-fn parse_merge(text: &str) -> Result<(String, Names), String> {
+fn parse_merge(text: &str) -> anyhow::Result<(String, Names)> {
     let (resource, namespaces) = text.split_once('=').unwrap_or((text, ""));
     if scope::normalise(&[namespaces]).is_empty() {
-        return Err("it names no namespace, and an empty view would delete every record".into());
+        bail!("it names no namespace, and an empty view would delete every record");
     }
     Ok((parse_resource(resource)?, scope::parse_ceiling(&[namespaces.into()])?))
 }
 
-fn parse_filter(text: &str) -> Result<(String, Selector), String> {
+fn parse_filter(text: &str) -> anyhow::Result<(String, Selector)> {
     let (resource, selector) = text.split_once('=').unwrap_or((text, ""));
     Ok((parse_resource(resource)?, selector_text::parse(selector)?))
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
     options.logging.install();
-    let termination = health::termination()?;
+    let termination = probes::termination()?;
     let mut merged = BTreeMap::<String, Names>::new();
     for (resource, namespaces) in options.merge {
         ensure!(!options.forward.contains(&resource), "{resource} cannot be both merged and forwarded");
@@ -82,12 +81,12 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         merged,
         forwarded: options.forward.into_iter().collect(),
         status_updates: options.status_updates.into_iter().collect(),
-        listener: health::bind(&format!("127.0.0.1:{}", options.api_port))?,
-        probes: health::bind(&options.health_probe_bind_addr)?,
+        listener: probes::bind(&format!("127.0.0.1:{}", options.api_port))?,
+        probes: probes::bind(&options.health_probe_bind_addr)?,
         kubeconfig: options.write_kubeconfig,
     };
     tokio::select! {
-        outcome = view::run_filtered(client::connect().await?, config, options.annotation_filter.into_iter().collect()) => outcome,
+        outcome = view::run_filtered(client::connect(|_, _| {}).await?, config, options.annotation_filter.into_iter().collect()) => outcome,
         () = termination => Ok(()),
     }
 }

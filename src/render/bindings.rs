@@ -1,9 +1,12 @@
 //! The bindings that let an operand read its sources, and nothing else.
 
+use k8s_openapi::{
+    api::rbac::v1::{ClusterRoleBinding, RoleBinding, RoleRef, Subject},
+    apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
+};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use crate::api::{self, Context, scope::Names, sources::Reach};
+use crate::resource::{self, Context, scope::Names, sources::Reach};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -24,6 +27,11 @@ impl Coverage {
             Reach::Gateways => self.gateways.as_ref().or(self.sources.as_ref()),
             Reach::Cluster => None,
         }
+    }
+
+    /// Each namespace that it names.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.sources, &self.gateways].into_iter().flatten().flatten()
     }
 
     pub fn is_scoped(&self) -> bool {
@@ -73,22 +81,55 @@ impl Binding {
 
     /// The chart's Role in a managed namespace, as an owner: the binding then goes when the namespace is taken off the
     /// operator's list, where the operator can no longer reach it.
-    pub fn role_owner(uid: &str) -> Value {
-        json!({"apiVersion": Self::API_VERSION, "kind": "Role", "name": api::OPERATOR, "uid": uid})
+    pub fn role_owner(uid: &str) -> OwnerReference {
+        let (api_version, kind) = (Self::API_VERSION.into(), "Role".into());
+        OwnerReference {
+            api_version,
+            kind,
+            name: resource::OPERATOR.into(),
+            uid: uid.into(),
+            ..OwnerReference::default()
+        }
     }
 
-    pub fn object(&self, cx: &Context<'_>, owner: &Value) -> Value {
-        let mut metadata =
-            json!({"name": self.name(cx.name), "labels": super::labels(cx.name), "ownerReferences": [owner]});
-        if let Some(namespace) = &self.namespace {
-            metadata["namespace"] = namespace.as_str().into();
+    pub fn object(&self, cx: &Context<'_>, owner: &OwnerReference) -> BindingObject {
+        let metadata = ObjectMeta {
+            name: Some(self.name(cx.name)),
+            namespace: self.namespace.clone(),
+            labels: Some(super::labels(cx.name)),
+            owner_references: Some(vec![owner.clone()]),
+            ..ObjectMeta::default()
+        };
+        let role_ref = RoleRef {
+            api_group: RBAC.into(),
+            kind: "ClusterRole".into(),
+            name: format!("external-dns-source-{}", self.role),
+        };
+        let subjects = Some(vec![Subject {
+            kind: "ServiceAccount".into(),
+            name: resource::operand_name(cx.name),
+            namespace: Some(cx.settings.namespace.clone()),
+            api_group: None,
+        }]);
+        match self.namespace {
+            Some(_) => BindingObject::Namespaced(RoleBinding { metadata, role_ref, subjects }),
+            None => BindingObject::ClusterWide(ClusterRoleBinding { metadata, role_ref, subjects }),
         }
-        json!({
-            "apiVersion": Self::API_VERSION,
-            "kind": if self.namespace.is_some() { "RoleBinding" } else { "ClusterRoleBinding" },
-            "metadata": metadata,
-            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": format!("external-dns-source-{}", self.role)},
-            "subjects": [{"kind": "ServiceAccount", "name": api::operand_name(cx.name), "namespace": cx.settings.namespace}],
-        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum BindingObject {
+    Namespaced(RoleBinding),
+    ClusterWide(ClusterRoleBinding),
+}
+
+impl BindingObject {
+    pub fn metadata(&self) -> &ObjectMeta {
+        match self {
+            Self::Namespaced(binding) => &binding.metadata,
+            Self::ClusterWide(binding) => &binding.metadata,
+        }
     }
 }

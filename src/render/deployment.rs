@@ -1,13 +1,26 @@
 //! The operand's Deployment.
 
+use k8s_openapi::{
+    api::{
+        apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy},
+        core::v1::{
+            Affinity, LocalObjectReference, PodSecurityContext, PodSpec, PodTemplateSpec, SeccompProfile, Toleration,
+        },
+    },
+    apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta},
+};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::{
-    CLAIM, COVERAGE, Coverage, GUARDED, INSTANCE_LABEL, NAME_LABEL, OPERAND, STATE, containers, digest, labels,
-    metadata,
+    CLAIM, COVERAGE, CREDENTIALS_HASH, Coverage, GUARDED, INSTANCE_LABEL, NAME_LABEL, OPERAND, STATE, canonical,
+    containers::{self, Parts},
+    digest, labels, metadata, strings, unless_empty,
 };
-use crate::api::{self, Context, Guarded, ownership::Claim};
+use crate::{
+    resource::{Context, launch::Launch, operand_name},
+    rules::{Guarded, ownership::Claim},
+    syntax::text::distinct,
+};
 
 /// Whether the operand runs, and if not, why.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
@@ -44,97 +57,85 @@ pub struct Facts<'a> {
     pub trusted_ca_digest: Option<&'a str>,
 }
 
-pub fn deployment(cx: &Context<'_>, facts: &Facts<'_>) -> Value {
-    let workload = cx.spec.workload();
-    let parts = containers::parts(cx, facts.coverage);
-    let state = State::of(cx, facts.coverage);
+pub fn deployment(cx: &Context<'_>, facts: &Facts<'_>) -> Deployment {
+    let (launch, state) = (Launch::of(cx), State::of(cx, facts.coverage));
+    let annotations = strings([
+        (STATE, format!("{state:?}")),
+        (COVERAGE, canonical(facts.coverage)),
+        (CLAIM, canonical(&Claim::of(cx.name, cx.spec))),
+        (GUARDED, canonical(&Guarded::of(cx))),
+    ]);
+    let spec = DeploymentSpec {
+        replicas: Some(state.replicas()),
+        revision_history_limit: Some(2),
+        strategy: Some(DeploymentStrategy { type_: Some("Recreate".into()), rolling_update: None }),
+        // The OpenShift operator's selector, which cannot be changed.
+        selector: LabelSelector {
+            match_labels: Some(strings([(NAME_LABEL, OPERAND), (INSTANCE_LABEL, cx.name)])),
+            match_expressions: None,
+        },
+        template: PodTemplateSpec {
+            metadata: Some(pod_metadata(cx, &launch, facts)),
+            spec: Some(pod(cx, containers::parts(cx, &launch, facts.coverage))),
+        },
+        ..DeploymentSpec::default()
+    };
+    let metadata = metadata(cx.name, facts.uid, &cx.settings.namespace, operand_name(cx.name), annotations);
+    Deployment { metadata, spec: Some(spec), status: None }
+}
 
-    let mut pod_labels = labels(cx.name);
-    let own_labels = workload.pod_labels.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-    for (key, value) in own_labels.chain(parts.labels.iter().copied()) {
-        pod_labels[key] = value.into();
-    }
+fn pod_metadata(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>) -> ObjectMeta {
+    let workload = cx.spec.workload();
+    let mut labels = labels(cx.name);
+    labels.extend(workload.pod_labels.clone());
+    labels.extend(strings(launch.provider.pod_labels.iter().copied()));
     // external-dns reads each of these once, at start-up, so a change must make a new pod.
     let identity = &workload.service_account_annotations;
-    let identity = (!identity.is_empty()).then(|| digest(json!(identity).to_string()));
-    let mut pod_annotations = json!(workload.pod_annotations);
-    for (key, value) in [
-        ("credentials-secret-hash", facts.credentials_digest),
-        ("trusted-ca-configmap-hash", facts.trusted_ca_digest),
-        ("service-account-hash", identity.as_deref()),
-    ] {
-        if let Some(value) = value {
-            pod_annotations[format!("{}/{key}", api::GROUP)] = value.into();
-        }
-    }
-
-    let annotations = json!({
-        STATE: state,
-        COVERAGE: json!(facts.coverage).to_string(),
-        CLAIM: json!(Claim::of(cx.name, cx.spec)).to_string(),
-        GUARDED: json!(Guarded::of(cx)).to_string(),
-    });
-    let mut deployment = json!({
-        "apiVersion": "apps/v1",
-        "kind": "Deployment",
-        "metadata": metadata(cx, facts.uid, &api::operand_name(cx.name), annotations),
-        "spec": {
-            "replicas": state.replicas(),
-            "revisionHistoryLimit": 2,
-            "strategy": {"type": "Recreate"},
-            // The OpenShift operator's selector, which cannot be changed.
-            "selector": {"matchLabels": {NAME_LABEL: OPERAND, INSTANCE_LABEL: cx.name}},
-            "template": {"metadata": {"labels": pod_labels, "annotations": pod_annotations}},
-        },
-    });
-    deployment["spec"]["template"]["spec"] = pod(cx, parts);
-    deployment
+    let identity = (!identity.is_empty()).then(|| digest(canonical(identity)));
+    let digests = [
+        (CREDENTIALS_HASH, facts.credentials_digest),
+        ("externaldns.olm.openshift.io/trusted-ca-configmap-hash", facts.trusted_ca_digest),
+        ("externaldns.olm.openshift.io/service-account-hash", identity.as_deref()),
+    ];
+    let mut annotations = workload.pod_annotations.clone();
+    annotations.extend(strings(digests.into_iter().filter_map(|(key, digest)| Some((key, digest?)))));
+    ObjectMeta { labels: Some(labels), annotations: Some(annotations), ..ObjectMeta::default() }
 }
 
-fn pod(cx: &Context<'_>, parts: containers::Parts) -> Value {
+fn pod(cx: &Context<'_>, parts: Parts) -> PodSpec {
     let workload = cx.spec.workload();
-    let mut security = json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}});
     // The upstream image names no user. OpenShift assigns one, and refuses any other.
-    if !cx.platform.openshift {
-        for field in ["runAsUser", "runAsGroup", "fsGroup"] {
-            security[field] = 65532.into();
-        }
-    }
+    let user = (!cx.platform.openshift).then_some(65532);
     let mut node_selector = workload.node_selector.clone();
     node_selector.entry("kubernetes.io/os".into()).or_insert_with(|| "linux".into());
-    let control_plane =
-        json!([{"key": "node-role.kubernetes.io/master", "operator": "Exists", "effect": "NoSchedule"}]);
-
-    let mut pod = json!({
-        "serviceAccountName": api::operand_name(cx.name),
-        "automountServiceAccountToken": parts.sidecars.is_empty(),
+    let control_plane = Toleration {
+        key: Some("node-role.kubernetes.io/master".into()),
+        operator: Some("Exists".into()),
+        effect: Some("NoSchedule".into()),
+        ..Toleration::default()
+    };
+    let pull_secrets = distinct(workload.image_pull_secrets.iter().map(|secret| secret.name.clone()));
+    PodSpec {
+        service_account_name: Some(operand_name(cx.name)),
+        automount_service_account_token: Some(parts.sidecars.is_empty()),
         // A Service's variables, such as EXTERNAL_DNS_RFC2136_PORT, would be read as flags.
-        "enableServiceLinks": false,
-        "securityContext": security,
-        "nodeSelector": node_selector,
-        "tolerations": workload.tolerations.as_ref().map_or(control_plane, |tolerations| json!(tolerations)),
-        "affinity": workload.affinity,
-        "priorityClassName": workload.priority_class_name.as_ref().filter(|name| !name.is_empty()),
-        "imagePullSecrets": api::distinct(workload.image_pull_secrets.iter().map(|secret| &secret.name))
-            .into_iter().map(|name| json!({"name": name})).collect::<Vec<_>>(),
-    });
-    pod["initContainers"] = parts.sidecars.into();
-    pod["containers"] = parts.containers.into();
-    pod["volumes"] = parts.volumes.into();
-    drop_empty_fields(&mut pod);
-    for list in ["initContainers", "containers"] {
-        pod.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_empty_fields);
-    }
-    pod
-}
-
-fn drop_empty_fields(object: &mut Value) {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| match value {
-            Value::Null => false,
-            Value::Array(items) => !items.is_empty(),
-            Value::Object(fields) => !fields.is_empty(),
-            _ => true,
-        });
+        enable_service_links: Some(false),
+        security_context: Some(PodSecurityContext {
+            run_as_non_root: Some(true),
+            seccomp_profile: Some(SeccompProfile { type_: "RuntimeDefault".into(), localhost_profile: None }),
+            run_as_user: user,
+            run_as_group: user,
+            fs_group: user,
+            ..PodSecurityContext::default()
+        }),
+        node_selector: Some(node_selector),
+        tolerations: unless_empty(workload.tolerations.clone().unwrap_or_else(|| vec![control_plane])),
+        affinity: workload.affinity.clone().filter(|affinity| *affinity != Affinity::default()),
+        priority_class_name: workload.priority_class_name.clone().filter(|name| !name.is_empty()),
+        image_pull_secrets: unless_empty(pull_secrets.into_iter().map(|name| LocalObjectReference { name }).collect()),
+        init_containers: unless_empty(parts.sidecars),
+        containers: parts.containers,
+        volumes: unless_empty(parts.volumes.0),
+        ..PodSpec::default()
     }
 }

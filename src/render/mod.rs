@@ -1,21 +1,31 @@
-//! From a valid spec and facts about the cluster to Kubernetes objects. Nothing here does I/O.
+//! From a valid spec and facts about the cluster to Kubernetes objects.
 
+mod arguments;
 mod bindings;
 mod containers;
+mod credentials;
 mod deployment;
+mod sidecars;
+mod volumes;
 
 use std::{collections::BTreeMap, fmt::Write};
 
-pub use bindings::{Binding, Coverage, bindings};
-pub use containers::{METRICS_PORT_NAME, arguments};
-pub use deployment::{Facts, State, deployment};
-use k8s_openapi::ByteString;
-use serde_json::{Value, json};
-
-use crate::api::{
-    self, Context, OPERATOR,
-    providers::{MINTED_SECRET, SecretData},
+pub use arguments::arguments;
+pub use bindings::{Binding, BindingObject, Coverage, bindings};
+pub use containers::METRICS_PORT_NAME;
+pub use credentials::{
+    CREDENTIALS_REQUEST_NAMESPACE, CredentialsRequest, copy, credentials, credentials_origin, credentials_request,
+    data_digest,
 };
+pub use deployment::{Facts, State, deployment};
+use k8s_openapi::{
+    api::core::v1::ServiceAccount,
+    apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
+};
+use serde::Serialize;
+pub use sidecars::VIEW;
+
+use crate::resource::{self, Context, OPERATOR};
 
 pub const NAME_LABEL: &str = "app.kubernetes.io/name";
 pub const INSTANCE_LABEL: &str = "app.kubernetes.io/instance";
@@ -25,7 +35,7 @@ pub const OPERAND: &str = "external-dns";
 
 /// A digest of what was last applied. It spares a converged object any write, across restarts too.
 pub const APPLIED: &str = "externaldns.olm.openshift.io/applied";
-/// On the credentials: which Secret they were made from, for which provider.
+/// On the credentials, and on the Deployment that they fit: which Secret they are made from, for which provider.
 pub const ORIGIN: &str = "externaldns.olm.openshift.io/origin";
 /// On the credentials: the version of that Secret.
 pub const ORIGIN_VERSION: &str = "externaldns.olm.openshift.io/origin-version";
@@ -39,8 +49,12 @@ pub const COVERAGE: &str = "externaldns.olm.openshift.io/coverage";
 pub const CLAIM: &str = "externaldns.olm.openshift.io/claim";
 /// On the Deployment: the guarded values that it runs with.
 pub const GUARDED: &str = "externaldns.olm.openshift.io/guarded";
+/// On the Deployment: chosen namespaces that it cannot read and that may have records. It deletes none meanwhile.
+pub const UNREAD: &str = "externaldns.olm.openshift.io/unread";
+/// On the pod: the digest of its credentials.
+pub const CREDENTIALS_HASH: &str = "externaldns.olm.openshift.io/credentials-secret-hash";
 
-pub const CREDENTIALS_REQUEST_NAMESPACE: &str = "openshift-cloud-credential-operator";
+type Strings = BTreeMap<String, String>;
 
 /// A short digest that is the same in every release.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -51,80 +65,49 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     })
 }
 
-fn encoded(data: &SecretData) -> Value {
-    json!(data.iter().map(|(key, value)| (key, ByteString(value.clone()))).collect::<BTreeMap<_, _>>())
+/// JSON with its keys in order, as annotations hold it and digests are made of it.
+pub fn canonical(value: &impl Serialize) -> String {
+    serde_json::to_value(value).unwrap_or_default().to_string()
 }
 
-pub fn data_digest(data: &SecretData) -> String {
-    digest(encoded(data).to_string())
+fn strings<'a, V: Into<String>>(entries: impl IntoIterator<Item = (&'a str, V)>) -> Strings {
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect()
 }
 
-fn labels(resource: &str) -> Value {
-    json!({NAME_LABEL: OPERAND, INSTANCE_LABEL: resource, MANAGED_BY_LABEL: OPERATOR})
+fn unless_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
+    (!items.is_empty()).then_some(items)
 }
 
-pub fn owner_reference(resource: &str, uid: &str) -> Value {
-    json!({
-        "apiVersion": api::API_VERSION, "kind": api::KIND, "name": resource, "uid": uid,
-        "controller": true, "blockOwnerDeletion": true,
-    })
+fn labels(resource: &str) -> Strings {
+    strings([(NAME_LABEL, OPERAND), (INSTANCE_LABEL, resource), (MANAGED_BY_LABEL, OPERATOR)])
 }
 
-fn metadata(cx: &Context<'_>, uid: &str, name: &str, annotations: Value) -> Value {
-    let mut metadata = json!({
-        "name": name,
-        "namespace": cx.settings.namespace,
-        "labels": labels(cx.name),
-        "ownerReferences": [owner_reference(cx.name, uid)],
-    });
-    metadata["annotations"] = annotations;
-    metadata
-}
-
-pub fn service_account(cx: &Context<'_>, uid: &str) -> Value {
-    let mut annotations = json!(cx.spec.workload().service_account_annotations);
-    annotations[APPLIED] = digest(annotations.to_string()).into();
-    let metadata = metadata(cx, uid, &api::operand_name(cx.name), annotations);
-    json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})
-}
-
-/// Everything but the source Secret's content that decides what the credentials hold.
-pub fn credentials_origin(cx: &Context<'_>, secret: &str) -> String {
-    let provider = &cx.spec.provider;
-    let identity = if provider.is_keyless() { "+WorkloadIdentity" } else { "" };
-    format!("{:?}{identity}{}/{secret}", provider.kind, provider.block().credentials_variant(cx.spec))
-}
-
-/// The operand's own copy of its credentials, made from `version` of `secret`.
-pub fn credentials(cx: &Context<'_>, uid: &str, secret: &str, version: &str, data: &SecretData) -> Value {
-    let annotations =
-        json!({ORIGIN: credentials_origin(cx, secret), ORIGIN_VERSION: version, APPLIED: data_digest(data)});
-    let metadata = metadata(cx, uid, &api::credentials_name(cx.name), annotations);
-    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": encoded(data)})
-}
-
-/// Asks OpenShift to mint credentials. All resources of one provider share it, so it has no owner.
-pub fn credentials_request(cx: &Context<'_>) -> Value {
-    const API_VERSION: &str = "cloudcredential.openshift.io/v1";
-    let provider = &cx.spec.provider;
-    let mut provider_spec = provider.block().credentials_request(cx.platform);
-    if let Some((list, entry)) = provider.block().extra_permission(cx.spec)
-        && let Some(entries) = provider_spec[list].as_array_mut()
-    {
-        entries.push(entry);
+pub fn owner_reference(resource: &str, uid: &str) -> OwnerReference {
+    OwnerReference {
+        api_version: resource::API_VERSION.into(),
+        kind: resource::KIND.into(),
+        name: resource.into(),
+        uid: uid.into(),
+        controller: Some(true),
+        block_owner_deletion: Some(true),
     }
-    provider_spec["apiVersion"] = API_VERSION.into();
-    json!({
-        "apiVersion": API_VERSION,
-        "kind": "CredentialsRequest",
-        "metadata": {
-            "name": format!("externaldns-credentials-request-{}", provider.kind.field()),
-            "namespace": CREDENTIALS_REQUEST_NAMESPACE,
-        },
-        "spec": {
-            "providerSpec": provider_spec,
-            "secretRef": {"name": MINTED_SECRET, "namespace": cx.settings.namespace},
-            "serviceAccountNames": [OPERATOR],
-        },
-    })
+}
+
+/// Of an object that a resource owns.
+fn metadata(resource: &str, uid: &str, namespace: &str, name: String, annotations: Strings) -> ObjectMeta {
+    ObjectMeta {
+        name: Some(name),
+        namespace: Some(namespace.into()),
+        labels: Some(labels(resource)),
+        annotations: Some(annotations),
+        owner_references: Some(vec![owner_reference(resource, uid)]),
+        ..ObjectMeta::default()
+    }
+}
+
+pub fn service_account(cx: &Context<'_>, uid: &str) -> ServiceAccount {
+    let mut annotations = cx.spec.workload().service_account_annotations.clone();
+    annotations.insert(APPLIED.into(), digest(canonical(&annotations)));
+    let metadata = metadata(cx.name, uid, &cx.settings.namespace, resource::operand_name(cx.name), annotations);
+    ServiceAccount { metadata, ..ServiceAccount::default() }
 }

@@ -41,10 +41,8 @@ impl IntoResponse for Failure {
 
 impl From<Unavailable> for Failure {
     fn from(unavailable: Unavailable) -> Self {
-        match unavailable {
-            Unavailable::Incomplete(cause) => Self(StatusCode::SERVICE_UNAVAILABLE, cause),
-            Unavailable::Expired => Self(StatusCode::GONE, "too old resource version; list again".into()),
-        }
+        let code = if unavailable == Unavailable::Expired { StatusCode::GONE } else { StatusCode::SERVICE_UNAVAILABLE };
+        Self(code, unavailable.to_string())
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kube::core::PartialObjectMeta;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::watch::Object;
+use crate::k8s::watch::Object;
 
 /// Namespace and name, which is also the order of a list.
 pub type Key = (Box<str>, Box<str>);

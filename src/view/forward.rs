@@ -39,7 +39,7 @@ pub async fn send(client: &Client, request: &Parts, body: Vec<u8>) -> Result<Res
     let upstream = upstream.body(body.into()).map_err(|error| unavailable(error.to_string()))?;
     let response = tokio::time::timeout(RESPONSE_TIMEOUT, client.send(upstream)).await;
     let response = response.map_err(|_| unavailable("the API server did not answer in time".into()))?;
-    let (mut parts, body) = response.map_err(|error| unavailable(crate::client::describe(&error)))?.into_parts();
+    let (mut parts, body) = response.map_err(|error| unavailable(crate::k8s::client::describe(&error)))?.into_parts();
     parts.headers.remove(header::TRANSFER_ENCODING);
     Ok(Response::from_parts(parts, Body::new(body)))
 }

@@ -24,7 +24,10 @@ use kube::{Client, core::Selector};
 use serde_json::json;
 
 use self::{routes::View, store::Store};
-use crate::{api::scope::Names, client, health, watch::Collection};
+use crate::{
+    k8s::{client, probes, watch::Collection},
+    resource::scope::Names,
+};
 
 /// Resources are named as `API_VERSION/PLURAL`.
 pub struct Config {
@@ -83,11 +86,11 @@ pub async fn run_filtered(
     }
     let view = Arc::new(View { client, stores, forwarded: config.forwarded, status_updates: config.status_updates });
     let readiness = view.clone();
-    let probes = health::probes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));
+    let probes = probes::routes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));
     tokio::select! {
         Some(never) = watches.next() => match never {},
-        outcome = health::serve(config.probes, probes) => outcome,
-        outcome = health::serve(config.listener, routes::router(view)) => outcome,
+        outcome = probes::serve(config.probes, probes) => outcome,
+        outcome = probes::serve(config.listener, routes::router(view)) => outcome,
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kube::core::{Selector, SelectorExt};
 
 use super::entry::{Entry, Key};
-use crate::api::{report::quoted, syntax::selector_text};
+use crate::syntax::{selector_text, text::quoted};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Path<'a> {
@@ -58,6 +58,21 @@ pub struct Query {
     fields: Vec<(Field, bool, String)>,
 }
 
+/// Why a query is refused.
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub enum QueryError {
+    #[error("sendInitialEvents is for a watch only")]
+    InitialEventsOnList,
+    #[error("resourceVersionMatch=Exact is for a list with a resourceVersion")]
+    ExactWithoutVersion,
+    #[error("{name} cannot be {}", quoted(value))]
+    Value { name: String, value: String },
+    #[error("only metadata.name and metadata.namespace can be selected on, not {}", quoted(.0))]
+    Field(String),
+    #[error(transparent)]
+    Labels(#[from] selector_text::SelectorError),
+}
+
 #[derive(Debug)]
 enum Field {
     Name,
@@ -65,10 +80,10 @@ enum Field {
 }
 
 impl Query {
-    pub fn parse(query: &str) -> Result<Self, String> {
+    pub fn parse(query: &str) -> Result<Self, QueryError> {
         let mut parsed = Self::default();
         for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty()) {
-            let invalid = || format!("{name} cannot be {}", quoted(&value));
+            let invalid = || QueryError::Value { name: name.to_string(), value: value.to_string() };
             let number =
                 || value.parse::<u64>().map(|number| Some(number).filter(|number| *number > 0)).map_err(|_| invalid());
             let flag = !value.eq_ignore_ascii_case("false") && value != "0";
@@ -90,10 +105,10 @@ impl Query {
             }
         }
         if parsed.initial_events.is_some() && !parsed.watch {
-            return Err("sendInitialEvents is for a watch only".into());
+            return Err(QueryError::InitialEventsOnList);
         }
         if parsed.exact && (parsed.watch || parsed.version.is_none()) {
-            return Err("resourceVersionMatch=Exact is for a list with a resourceVersion".into());
+            return Err(QueryError::ExactWithoutVersion);
         }
         Ok(parsed)
     }
@@ -122,11 +137,11 @@ fn parse_token(token: &str) -> Option<(u64, Key)> {
     Some((version.parse().ok()?, (namespace.into(), name.into())))
 }
 
-fn parse_field(term: &str) -> Result<(Field, bool, String), String> {
+fn parse_field(term: &str) -> Result<(Field, bool, String), QueryError> {
     let split = |operator, equal| term.split_once(operator).map(|(field, value)| (field, equal, value.to_owned()));
     match split("!=", false).or_else(|| split("==", true)).or_else(|| split("=", true)) {
         Some(("metadata.name", equal, value)) => Ok((Field::Name, equal, value)),
         Some(("metadata.namespace", equal, value)) => Ok((Field::Namespace, equal, value)),
-        _ => Err(format!("only metadata.name and metadata.namespace can be selected on, not {}", quoted(term))),
+        _ => Err(QueryError::Field(term.into())),
     }
 }

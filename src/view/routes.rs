@@ -17,7 +17,7 @@ use super::{
     answers::{self, Failure},
     forward,
     request::{Path, Query},
-    store::{Store, Unavailable},
+    store::Store,
 };
 
 pub struct View {
@@ -59,7 +59,7 @@ async fn answer(State(view): State<Arc<View>>, request: Request) -> Result<Respo
     match (namespace, name) {
         (_, None) => {
             let query = Query::parse(uri.query().unwrap_or_default())
-                .map_err(|cause| Failure(StatusCode::BAD_REQUEST, cause))?;
+                .map_err(|cause| Failure(StatusCode::BAD_REQUEST, cause.to_string()))?;
             let query = query.within(namespace);
             if query.watch { answers::watch(store.clone(), query) } else { answers::list(store, &query) }
         }
@@ -67,7 +67,7 @@ async fn answer(State(view): State<Arc<View>>, request: Request) -> Result<Respo
             forward::update_status(&view.client, store, (namespace.into(), name.into()), request, body).await
         }
         (Some(namespace), Some(name)) => {
-            store.check_complete().map_err(Unavailable::Incomplete)?;
+            store.check_complete()?;
             let entry = store.get(&(namespace.into(), name.into()));
             let entry =
                 entry.ok_or_else(|| Failure(StatusCode::NOT_FOUND, format!("{} \"{name}\" not found", store.kind)))?;

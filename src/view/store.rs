@@ -15,8 +15,9 @@ use super::{
     entry::{Entry, Key, annotations_of, key_of},
 };
 use crate::{
-    api::{report::listed, scope::Names},
-    watch::{Change, Object},
+    k8s::watch::{Change, Object},
+    resource::scope::Names,
+    syntax::text::listed,
 };
 
 /// How much history is kept for watches to resume from. A client that is further behind lists again.
@@ -40,12 +41,12 @@ pub struct Store {
     pub kind: String,
     /// An object whose annotations do not match counts as absent.
     annotations: Selector,
-    state: RwLock<State>,
+    state: RwLock<Contents>,
     /// Ticks on every change.
     pub changed: watch::Sender<()>,
 }
 
-struct State {
+struct Contents {
     objects: BTreeMap<Key, Arc<Entry>>,
     namespaces: BTreeMap<String, Namespace>,
     version: u64,
@@ -58,14 +59,16 @@ struct State {
 
 struct Namespace {
     /// Why its objects cannot be vouched for.
-    doubt: Option<String>,
+    problem: Option<String>,
     /// During a list, the objects that it has not brought yet.
     unconfirmed: HashSet<Key>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum Unavailable {
+    #[error("{0}")]
     Incomplete(String),
+    #[error("too old resource version; list again")]
     Expired,
 }
 
@@ -74,10 +77,10 @@ const NOT_SYNCED: &str = "not read yet";
 impl Store {
     pub fn new(api_version: &str, kind: &str, namespaces: &Names) -> Self {
         let unread =
-            |name: &String| (name.clone(), Namespace { doubt: Some(NOT_SYNCED.into()), unconfirmed: HashSet::new() });
+            |name: &String| (name.clone(), Namespace { problem: Some(NOT_SYNCED.into()), unconfirmed: HashSet::new() });
         // Starting from the clock puts every version of an earlier process before this one's history.
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let state = State {
+        let state = Contents {
             objects: BTreeMap::new(),
             namespaces: namespaces.iter().map(unread).collect(),
             version: now.as_secs() * 1_000_000 + u64::from(now.subsec_micros()),
@@ -101,18 +104,18 @@ impl Store {
     /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
     pub fn apply(&self, namespace: &str, change: Change) {
         let mut state = self.state.write();
-        let State { objects, namespaces, .. } = &mut *state;
+        let Contents { objects, namespaces, .. } = &mut *state;
         let Some(progress) = namespaces.get_mut(namespace) else { return };
         match change {
             Change::Listing => {
-                progress.doubt.get_or_insert_with(|| NOT_SYNCED.into());
+                progress.problem.get_or_insert_with(|| NOT_SYNCED.into());
                 // The asterisk sorts before every name.
                 let held = objects.range((namespace.into(), "".into())..).map(|(key, _)| key);
                 progress.unconfirmed =
                     held.take_while(|key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned().collect();
             }
             Change::Failed(cause) => {
-                if progress.doubt.as_deref().is_none_or(|doubt| doubt == NOT_SYNCED) {
+                if progress.problem.as_deref().is_none_or(|problem| problem == NOT_SYNCED) {
                     tracing::warn!(
                         namespace,
                         kind = self.kind,
@@ -120,7 +123,7 @@ impl Store {
                         "cannot read a namespace; keeping what is known of it"
                     );
                 }
-                progress.doubt = Some(cause);
+                progress.problem = Some(cause);
             }
             Change::Put(object) => {
                 progress.unconfirmed.remove(&key_of(&object));
@@ -128,7 +131,7 @@ impl Store {
             }
             Change::Deleted(object) => state.remove(&key_of(&object)),
             Change::Synced => {
-                progress.doubt = None;
+                progress.problem = None;
                 for key in std::mem::take(&mut progress.unconfirmed) {
                     state.remove(&key);
                 }
@@ -142,7 +145,7 @@ impl Store {
         self.changed.send_replace(());
     }
 
-    fn put(&self, state: &mut State, object: &Object) {
+    fn put(&self, state: &mut Contents, object: &Object) {
         if !self.annotations.selects_all() && !self.annotations.matches(&annotations_of(object)) {
             return state.remove(&key_of(object));
         }
@@ -159,7 +162,7 @@ impl Store {
         [namespace, EVERY_NAMESPACE].iter().any(|name| self.state.read().namespaces.contains_key(*name))
     }
 
-    pub fn check_complete(&self) -> Result<(), String> {
+    pub fn check_complete(&self) -> Result<(), Unavailable> {
         self.state.read().check_complete()
     }
 
@@ -170,7 +173,7 @@ impl Store {
     /// Every object in key order, now or as of an earlier version, with that version.
     pub fn snapshot(&self, at: Option<u64>) -> Result<(u64, Vec<Arc<Entry>>), Unavailable> {
         let state = self.state.read();
-        state.check_complete().map_err(Unavailable::Incomplete)?;
+        state.check_complete()?;
         let version = at.unwrap_or(state.version);
         let mut objects: BTreeMap<&Key, &Arc<Entry>> = state.objects.iter().collect();
         for Record { old, new, .. } in state.since(version)?.rev() {
@@ -188,15 +191,16 @@ impl Store {
     }
 }
 
-impl State {
-    fn check_complete(&self) -> Result<(), String> {
-        let mut doubted =
-            self.namespaces.iter().filter_map(|(name, namespace)| Some((name, namespace.doubt.as_ref()?))).peekable();
-        match doubted.peek().copied() {
+impl Contents {
+    fn check_complete(&self) -> Result<(), Unavailable> {
+        let mut unread =
+            self.namespaces.iter().filter_map(|(name, namespace)| Some((name, namespace.problem.as_ref()?))).peekable();
+        match unread.peek().copied() {
             None => Ok(()),
-            Some((_, cause)) => {
-                Err(format!("cannot vouch for the namespaces {}: {cause}", listed(doubted.map(|(name, _)| name))))
-            }
+            Some((_, cause)) => Err(Unavailable::Incomplete(format!(
+                "cannot vouch for the namespaces {}: {cause}",
+                listed(unread.map(|(name, _)| name))
+            ))),
         }
     }
 

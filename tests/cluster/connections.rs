@@ -1,9 +1,10 @@
 //! The webhook's server, with clients that are wrong, idle or slow.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
+    io::{BufRead, BufReader, ErrorKind, Read, Write},
     net::TcpStream,
     sync::Arc,
+    time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -30,6 +31,7 @@ struct Client(BufReader<StreamOwned<ClientConnection, TcpStream>>);
 fn connect() -> TcpStream {
     let stream = TcpStream::connect(("127.0.0.1", *WEBHOOK_PORT)).unwrap();
     stream.set_nodelay(true).unwrap();
+    stream.set_read_timeout(Some(Duration::from_mins(1))).unwrap();
     stream
 }
 
@@ -109,10 +111,10 @@ fn a_thousand_stalled_handshakes_harm_no_other() {
     // The start of a TLS record, and then nothing.
     idle.iter_mut().step_by(2).for_each(|stream| stream.write_all(&[22, 3, 1, 2, 0]).unwrap());
     create("among-idlers", &json!({}));
-    assert!(
-        idle.iter_mut().all(|stream| stream.read(&mut [0; 64]).map_or(true, |count| count < 8)),
-        "the server closes them"
-    );
+    for stream in &mut idle {
+        let outcome = stream.read_to_end(&mut Vec::new()).map_err(|error| error.kind());
+        assert!(matches!(outcome, Ok(_) | Err(ErrorKind::ConnectionReset)), "the server left it open: {outcome:?}");
+    }
     create("afterwards", &json!({}));
 }
 

@@ -21,7 +21,7 @@ fn using(secret: &str) -> Value {
 }
 
 fn a_changed_secret_restarts_the_operand_and_a_broken_one_does_not() {
-    let operator = Operator::start();
+    let operator = Operator::with(&json!({"log": {"level": "trace"}}));
     let token =
         || api::get(&api::own("secrets", "external-dns-credentials-rotate")).unwrap()["data"]["apiToken"].take();
     api::secret("rotating", &json!({"apiToken": "first-token\n"}));
@@ -41,7 +41,14 @@ fn a_changed_secret_restarts_the_operand_and_a_broken_one_does_not() {
     assert_contains(&await_reason("rotate", "Ready", "SecretNotFound"), "keeps its last good copy");
     api::delete(&resources::deployment_path("rotate"));
     assert_eq!((template("rotate"), token()), (second, json!("b25l")));
-    assert!(!operator.process.log().contains("first-token"));
+
+    let events = json!(api::list("/api/v1/namespaces/default/events?fieldSelector=involvedObject.name%3Drotate"));
+    for said in [operator.process.log(), events.to_string()] {
+        assert_contains(&said, "lacks the key apiToken");
+        for value in ["first-token", "Zmlyc3QtdG9rZW4", "misplaced", "bWlzcGxhY2Vk"] {
+            assert!(!said.contains(value), "{value} is in {said}");
+        }
+    }
 }
 
 fn a_missing_secret_quotes_its_external_secret() {

@@ -22,6 +22,7 @@ mod chart;
 mod compatibility;
 mod connections;
 mod credentials;
+mod field_reports;
 mod lifecycle;
 mod monitoring;
 mod namespaces;
@@ -29,6 +30,7 @@ mod oracles;
 mod reconcile;
 mod records;
 mod runner;
+mod safeguards;
 mod soak;
 mod sync_status;
 mod view;
@@ -44,26 +46,28 @@ const TIERS: &[Tier] = &[
         on_node: true,
         real_operand: true,
         programs: &["named", "dig", "pdns_server", "sqlite3"],
-        clusters: &[&[records::TESTS]],
+        clusters: &[&[records::TESTS], &[field_reports::TESTS]],
     },
     Tier {
         name: "control-plane",
         on_node: false,
         real_operand: false,
         programs: &[],
-        clusters: &[&[
-            chart::TESTS,
-            admission::TESTS,
-            connections::TESTS,
-            oracles::TESTS,
-            reconcile::TESTS,
-            credentials::TESTS,
-            namespaces::TESTS,
-            certificates::TESTS,
-            compatibility::TESTS,
-            view::TESTS,
-            soak::TESTS,
-        ]],
+        clusters: &[
+            &[
+                chart::TESTS,
+                admission::TESTS,
+                connections::TESTS,
+                oracles::TESTS,
+                reconcile::TESTS,
+                credentials::TESTS,
+                namespaces::TESTS,
+                certificates::TESTS,
+                compatibility::TESTS,
+                view::TESTS,
+            ],
+            &[safeguards::TESTS, soak::TESTS],
+        ],
     },
     Tier {
         name: "node",

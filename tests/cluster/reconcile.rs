@@ -187,8 +187,9 @@ fn the_newer_of_two_owners_is_stopped() {
     without_webhooks(|| drop(edit("a-newer", &json!({"registry": {"ownerID": "external-dns-z-older"}}))));
     assert_contains(&await_reason("a-newer", "Stalled", "OwnershipClash"), "the ExternalDNS z-older already uses");
     await_replicas("a-newer", 0);
-    await_reason("z-older", "Ready", "Progressing");
-    await_replicas("z-older", 1);
+    edit("z-older", &json!({"logLevel": "Debug"}));
+    await_argument("z-older", "--log-level=debug");
+    assert_eq!(deployment("z-older")["spec"]["replicas"], 1, "the older one goes on, and follows its spec");
     api::delete(&resources::path("z-older"));
     await_argument("a-newer", "--txt-owner-id=external-dns-z-older");
     await_replicas("a-newer", 1);

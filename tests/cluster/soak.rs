@@ -173,16 +173,10 @@ fn everything_converges_and_no_scope_is_ever_wrong() {
         soak.churn();
     }
     soak.assert_converges();
-    // One process through more churn, so that a leak would show.
-    let memory = [(); 2].map(|()| {
-        (0..steps / 4).for_each(|_| soak.churn());
-        soak.assert_converges();
-        soak.operator.process.mebibytes("VmRSS")
-    });
     observer.abort();
 
     let (scopes, ever_chosen) = (scopes.lock().unwrap(), soak.ever_chosen.lock().unwrap());
-    print!("seed {seed}, {} scopes seen, memory {:.1} then {:.1} MiB ... ", scopes.len(), memory[0], memory[1]);
+    print!("seed {seed}, {} scopes seen ... ", scopes.len());
     assert!(scopes.len() > 12);
     for (name, scope) in scopes.iter() {
         let is_right = |scope: &Vec<String>| {
@@ -190,5 +184,4 @@ fn everything_converges_and_no_scope_is_ever_wrong() {
         };
         assert!(scope.as_ref().is_some_and(is_right), "{name} was given {scope:?}");
     }
-    assert!(memory[1] < memory[0] * 1.2, "memory grew");
 }

@@ -19,7 +19,7 @@ fn assert_current(file: &str, wanted: &str) {
 fn the_charts_crd() {
     assert_current("charts/external-dns-operator/files/crd.yaml", &operator(&["crd"], "").ok());
     let outline: crd::Outline = serde_json::from_value(crd::definition()).unwrap();
-    assert_current("src/api/crd/fields.txt", &(outline.paths().join("\n") + "\n"));
+    assert_current("src/resource/crd/fields.txt", &(outline.paths().join("\n") + "\n"));
 }
 
 /// Each field below `schema`, with its path and whether it is required.
@@ -141,7 +141,7 @@ fn every_field_of_the_openshift_operator_is_still_served() {
 
 #[test]
 fn every_reason_is_in_the_troubleshooting_page() {
-    let (source, page) = (read(repository("src/controller/cause.rs")), read(repository("docs/troubleshooting.md")));
+    let (source, page) = (read(repository("src/decide/cause.rs")), read(repository("docs/troubleshooting.md")));
     let variants = source.split_once("pub enum Reason {").unwrap().1.split_once('}').unwrap().0;
     for reason in variants.lines().filter_map(|line| line.trim().strip_suffix(',')) {
         assert!(page.contains(&format!("| `{reason}` |")), "{reason}");

@@ -35,7 +35,7 @@ fn patterns_get_the_verdicts_recorded_from_go() {
         assert_eq!(verdict.is_ok(), case["go"], "{line}: {verdict:?}");
     }
     assert_contains(
-        &pattern::parse(&format!("{}a{}", "(".repeat(1001), ")".repeat(1001))).unwrap_err(),
+        &pattern::parse(&format!("{}a{}", "(".repeat(1001), ")".repeat(1001))).unwrap_err().to_string(),
         "nests too deeply",
     );
 }

@@ -18,6 +18,7 @@ fn each_secret_gives_its_copy_or_names_its_fault() {
                 case["copy"]
             ),
             Err(fault) => {
+                let fault = fault.to_string();
                 assert_contains(&fault, case["fault"].as_str().unwrap_or_else(|| panic!("{case}: {fault}")));
                 assert!(!fault.contains("hunter2"), "{fault}");
             }

@@ -15,7 +15,7 @@ spec:
     - jsonPath: .spec.provider.type
       name: Provider
       type: string
-    - jsonPath: .spec.source.type
+    - jsonPath: .status.sources
       name: Source
       type: string
     - jsonPath: .status.namespaces
@@ -1496,6 +1496,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              leftoverAccess:
+                description: >-
+                  Namespaces outside the operator's list where external-dns still has a
+                  RoleBinding, which the operator has no right to delete.
+                items:
+                  type: string
+                type: array
               namespaces:
                 description: The namespaces that external-dns reads now. Absent when it reads all.
                 items:
@@ -1507,6 +1514,9 @@ spec:
                 type: integer
               operandNamespace:
                 description: The namespace where external-dns runs.
+                type: string
+              sources:
+                description: The kinds of source in the spec, separated by commas.
                 type: string
               zones:
                 description: The zone ids that external-dns was last given.
@@ -1525,7 +1535,7 @@ spec:
     - jsonPath: .spec.provider.type
       name: Provider
       type: string
-    - jsonPath: .spec.source.type
+    - jsonPath: .status.sources
       name: Source
       type: string
     - jsonPath: .status.namespaces
@@ -3004,6 +3014,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              leftoverAccess:
+                description: >-
+                  Namespaces outside the operator's list where external-dns still has a
+                  RoleBinding, which the operator has no right to delete.
+                items:
+                  type: string
+                type: array
               namespaces:
                 description: The namespaces that external-dns reads now. Absent when it reads all.
                 items:
@@ -3015,6 +3032,9 @@ spec:
                 type: integer
               operandNamespace:
                 description: The namespace where external-dns runs.
+                type: string
+              sources:
+                description: The kinds of source in the spec, separated by commas.
                 type: string
               zones:
                 description: The zone ids that external-dns was last given.

@@ -32,6 +32,9 @@ rules:
   {{- include "operator.bind" (list . true) | nindent 2 }}
   {{- if not $ceiling }}
   {{- include "operator.bind" (list . false) | nindent 2 }}
+  {{- else }}
+  # To tell whether an operand can still read a namespace that the operator cannot see into.
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

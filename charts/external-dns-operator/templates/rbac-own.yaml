@@ -6,7 +6,9 @@ rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [list, watch, create, patch, delete]}
-  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  # Deleting a pod ends watches that have outlived their permission. The log has the cause of a panic.
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
+  - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [external-secrets.io], resources: [externalsecrets], verbs: [list, watch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [external-dns-operator], verbs: [get, update]}

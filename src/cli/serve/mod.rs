@@ -20,15 +20,18 @@ use tokio_util::sync::CancellationToken;
 
 use super::options::CA_SECRET;
 use crate::{
-    admission::{self, Reviewer},
-    api::OPERATOR,
-    client,
-    cluster::{self, Cluster},
-    controller::Controller,
-    health,
-    leader::Election,
-    metrics,
+    k8s::{client, leader::Election, probes},
+    operator::{
+        admission::{self, Reviewer},
+        metrics,
+        reconcile::Controller,
+        state::{self, Cluster},
+    },
+    resource::OPERATOR,
 };
+
+/// How long a leader whose watches fail keeps the Lease.
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 fn seconds(count: u32) -> Duration {
     Duration::from_secs(count.into())
@@ -43,7 +46,7 @@ fn proxy_variables() -> Vec<(&'static str, String)> {
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
     options.logging.install();
-    let termination = health::termination()?;
+    let termination = probes::termination()?;
     let (mut settings, warning) = options.policy.settings()?;
     warning.into_iter().for_each(|warning| tracing::warn!("{warning}"));
     if let Some(other) = options.operand_namespace.as_ref().filter(|other| **other != settings.namespace) {
@@ -54,7 +57,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     }
     settings.proxy = proxy_variables();
     metrics::install()?;
-    let client = client::connect().await?;
+    let client = client::connect(metrics::api_request).await?;
     let openshift = options.enable_platform_detection && detect_openshift(&client).await?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), openshift, dialect = %settings.image.dialect, "starting");
 
@@ -73,7 +76,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     }
     if options.health_probe_bind_addr != "0" {
         let probes = probes(cluster.clone(), options.enable_webhook.then(|| certificate.clone()), stopping.clone());
-        endless.spawn(health::serve(health::bind(&options.health_probe_bind_addr)?, probes));
+        endless.spawn(probes::serve(probes::bind(&options.health_probe_bind_addr)?, probes));
     }
     if options.metrics_bind_address != "0" {
         let sources =
@@ -81,7 +84,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         let text =
             move || std::future::ready(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], metrics::render(&sources)));
         let routes = Router::new().route("/metrics", get(text));
-        endless.spawn(health::serve(health::bind(&options.metrics_bind_address)?, routes));
+        endless.spawn(probes::serve(probes::bind(&options.metrics_bind_address)?, routes));
     }
     let election = options.leader_elect.then(|| Election::new(cluster.client.clone(), &cluster.settings.namespace));
     draining.spawn(reconcile(cluster, controller, election, stopping.clone()));
@@ -98,12 +101,12 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
 /// A wrong guess would change every operand, so without an answer the operator does not start.
 async fn detect_openshift(client: &Client) -> anyhow::Result<bool> {
     for _ in 0..10 {
-        if let Ok(openshift) = cluster::is_openshift(client).await {
+        if let Ok(openshift) = state::is_openshift(client).await {
             return Ok(openshift);
         }
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
-    cluster::is_openshift(client)
+    state::is_openshift(client)
         .await
         .map_err(|error| anyhow::anyhow!("cannot reach the API server: {}", client::describe(&error)))
 }
@@ -120,8 +123,14 @@ async fn reconcile(
     };
     let campaign = async {
         // A replica that cannot work must not keep the Lease from one that can.
-        cluster.synced().await;
-        election.run(|| controller.run()).await
+        loop {
+            cluster.synced().await;
+            tokio::select! {
+                never = election.run(|| controller.run()) => match never {},
+                () = cluster.out_of_step_for(LONGEST_PAUSE) => tracing::warn!("the caches do not sync; giving up the Lease"),
+            }
+            election.release().await;
+        }
     };
     stopping.run_until_cancelled(campaign).await;
     election.release().await;
@@ -158,7 +167,7 @@ fn serve_webhook(
     certificate: Arc<Serving>,
     stopping: CancellationToken,
 ) -> anyhow::Result<impl Future<Output = anyhow::Result<()>> + use<>> {
-    let listener = health::bind(&options.webhook_bind_address)?;
+    let listener = probes::bind(&options.webhook_bind_address)?;
     let (http2, delay) = (!options.webhook_disable_http2, seconds(options.shutdown_delay));
     Ok(async move {
         // With empty caches, a review would miss an ownership clash.
@@ -176,14 +185,14 @@ fn serve_webhook(
 fn probes(cluster: Arc<Cluster>, certificate: Option<Arc<Serving>>, stopping: CancellationToken) -> Router {
     // Slightly stale caches still judge well, so a later failure of a watch does not take the webhook away.
     let has_synced = Arc::new(AtomicBool::new(false));
-    health::probes(move || {
+    probes::routes(move || {
         has_synced.fetch_or(cluster.is_synced(), Ordering::Relaxed);
         if stopping.is_cancelled() {
-            Err("shutting down".into())
+            Err("shutting down")
         } else if !has_synced.load(Ordering::Relaxed) {
-            Err("the caches have not synced; the log says why".into())
+            Err("the caches have not synced; the log says why")
         } else if certificate.as_ref().is_some_and(|certificate| !certificate.is_ready()) {
-            Err("the webhook has no valid certificate; the log says why".into())
+            Err("the webhook has no valid certificate; the log says why")
         } else {
             Ok(())
         }

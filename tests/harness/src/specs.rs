@@ -14,7 +14,7 @@ pub struct Specs {
 
 impl Specs {
     pub fn new(seed: u64, dialect: &str) -> Self {
-        let table = crate::read(crate::repository(&format!("src/api/flags/{dialect}.tsv")));
+        let table = crate::read(crate::repository(&format!("src/dialect/{dialect}.tsv")));
         let flags = table.lines().map(|row| row.split('\t').map(str::to_owned).collect()).collect();
         let choices = crate::yaml_documents(&crate::read(crate::repository("tests/data/spec-choices.yaml"))).remove(0);
         Self { random: Rng::with_seed(seed), flags, choices }

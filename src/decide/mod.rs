@@ -1,0 +1,83 @@
+//! From a resource and the facts to every write, and the status.
+//!
+//! A decision takes for granted that its writes succeed. When one does not, that becomes a fact of the next decision.
+
+mod access;
+mod cause;
+mod credentials;
+mod decision;
+mod facts;
+mod held;
+mod holds;
+pub mod observed;
+mod operand;
+mod revocation;
+mod status;
+
+pub use cause::Reason;
+pub use credentials::{secret_names, secrets_to_read};
+pub use decision::{Decision, Event, Outcome, Write};
+pub use facts::{Announcement, Facts, Managed, Rival, Subject, SyncState};
+pub use revocation::{after_deletion, outside_ceiling};
+
+use self::{cause::Cause, observed::Deployment};
+
+/// A decision in the making.
+struct Pass<'a> {
+    subject: &'a Subject<'a>,
+    facts: &'a Facts,
+    fingerprint: String,
+    decision: Decision,
+    findings: Findings,
+}
+
+/// What the status is made from. `None` is what the pass did not get as far as.
+#[derive(Default)]
+struct Findings {
+    /// Why the operand is not as the spec says.
+    held: Option<Cause>,
+    /// With the name of the Secret, if one is needed.
+    credentials: Option<Result<Option<String>, Cause>>,
+    namespaces: Option<Result<(), Cause>>,
+    zones: Option<Vec<String>>,
+    /// As it will be after the writes.
+    deployment: Option<Deployment>,
+}
+
+pub fn decide(subject: &Subject<'_>, facts: &Facts) -> Decision {
+    let findings = Findings { deployment: subject.deployment(facts).cloned(), ..Findings::default() };
+    let fingerprint = subject.resource.fingerprint(subject.name);
+    let mut pass = Pass { subject, facts, fingerprint, decision: Decision::default(), findings };
+    if subject.resource.deleting {
+        return pass.decision;
+    }
+    let stalled = |announced| Decision { announced: Some(announced), outcome: Outcome::Stalled, ..Decision::default() };
+    if let Some(cause) = pass.hidden_fields() {
+        // Any write, even of the status, would store the resource without the hidden fields.
+        let event = Event { is_warning: true, reason: format!("{:?}", cause.reason), note: cause.message };
+        let is_news = facts.announced != Some(Announcement::FieldsHidden);
+        return Decision {
+            events: is_news.then_some(event).into_iter().collect(),
+            ..stalled(Announcement::FieldsHidden)
+        };
+    }
+    if pass.other_operator().is_some() {
+        let announcement = Announcement::OtherOperator(subject.resource.generation);
+        // The other operator may be alive, and the two must not take turns at the status.
+        if facts.announced == Some(announcement) {
+            return stalled(announcement);
+        }
+        pass.decision.announced = Some(announcement);
+    }
+    if let Err(cause) = pass.converge() {
+        pass.hold(cause);
+    }
+    status::conclude(pass)
+}
+
+impl<'a> Pass<'a> {
+    /// The resource's own Deployment, before any write.
+    fn deployment(&self) -> Option<&'a Deployment> {
+        self.subject.deployment(self.facts)
+    }
+}

@@ -1,0 +1,92 @@
+//! What is kept of an `ExternalDNS`. Spec and status stay JSON text, which is a fraction of their decoded size.
+
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+
+use super::Meta;
+use crate::{
+    render,
+    resource::{self, Spec, Status, scope::Scope},
+    rules::defaults,
+};
+
+#[derive(Deserialize, Debug, PartialEq)]
+#[serde(from = "Fields")]
+pub struct Resource {
+    pub uid: Box<str>,
+    pub generation: i64,
+    /// In Unix seconds.
+    pub created: i64,
+    pub deleting: bool,
+    /// The confirm annotation.
+    pub confirmed: String,
+    pub spec: Box<str>,
+    status: Box<str>,
+    /// The Secret that its provider names.
+    pub secret: Option<Box<str>>,
+    /// Those that its variables name.
+    pub variable_secrets: Box<[Box<str>]>,
+    /// Whether minted credentials would need more than the usual permissions.
+    pub needs_extra_permission: bool,
+    /// Whether it names or selects namespaces.
+    pub scoped: bool,
+    pub operand_namespace: Option<Box<str>>,
+}
+
+#[derive(Deserialize)]
+pub struct Fields {
+    metadata: Meta,
+    spec: Option<Box<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct OperandNamespace {
+    operand_namespace: Option<Box<str>>,
+}
+
+impl From<Fields> for Resource {
+    fn from(Fields { mut metadata, spec, status }: Fields) -> Self {
+        let [spec, status] = [spec, status].map(|raw| raw.map_or_else(|| "{}".into(), Box::<str>::from));
+        let decoded = Spec::decode(&spec).ok();
+        let source = decoded.as_ref().map(|spec| &spec.source);
+        Self {
+            uid: metadata.uid.into(),
+            generation: metadata.generation,
+            created: metadata.creation_timestamp.map_or(0, |time| time.0.as_second()),
+            deleting: metadata.deletion_timestamp.is_some(),
+            confirmed: metadata.annotations.remove(resource::CONFIRM).unwrap_or_default(),
+            secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
+            variable_secrets: decoded.iter().flat_map(Spec::variable_secrets).map(|(_, name)| name.into()).collect(),
+            needs_extra_permission: decoded
+                .as_ref()
+                .is_some_and(|spec| spec.provider.block().extra_permission(spec).is_some()),
+            scoped: source.is_some_and(|s| Scope::of(s).or_else(|| Scope::of_gateways(s)).is_some()),
+            operand_namespace: serde_json::from_str::<OperandNamespace>(&status).unwrap_or_default().operand_namespace,
+            spec,
+            status,
+        }
+    }
+}
+
+impl Resource {
+    /// A status that does not decode counts as none, and is replaced.
+    pub fn status(&self) -> Status {
+        serde_json::from_str(&self.status).unwrap_or_default()
+    }
+
+    /// Whether `suspend` is set, even in a spec that does not decode.
+    pub fn is_suspended(&self) -> bool {
+        serde_json::from_str::<Value>(&self.spec).is_ok_and(|spec| spec["suspend"] == true)
+    }
+
+    /// The generation and a digest of what the spec means. An edit changes both. If only the digest changes, the API
+    /// server is hiding fields.
+    pub fn fingerprint(&self, name: &str) -> String {
+        let mut spec: Value = serde_json::from_str(&self.spec).unwrap_or_default();
+        defaults::spell_out(&mut spec, name);
+        spec.sort_all_objects();
+        format!("{}/{}", self.generation, render::digest(spec.to_string()))
+    }
+}

@@ -1,0 +1,78 @@
+//! Gauges read from the operator's state at each scrape, so a deleted resource's series go with it.
+
+use std::{sync::Arc, time::Duration};
+
+use certs::Serving;
+
+use super::gauges::Gauge;
+use crate::{
+    k8s::cache::Health,
+    operator::{reconcile::Controller, state::Cluster},
+};
+
+const CONDITIONS: [&str; 6] =
+    ["Ready", "Reconciling", "Stalled", "Synced", "NamespacesResolved", "CredentialsSecretExists"];
+
+pub struct Sources {
+    pub cluster: Arc<Cluster>,
+    pub controller: Arc<Controller>,
+    pub certificate: Arc<Serving>,
+}
+
+impl Sources {
+    pub(super) fn write(&self, text: &mut String) {
+        let cluster = &self.cluster;
+        let leading = cluster.queue.is_open();
+        Gauge::new(text, "build_info", "Always 1.").set(&[("version", env!("CARGO_PKG_VERSION"))], 1);
+        Gauge::new(text, "leader", "1 on the replica that reconciles.").set(&[], u8::from(leading));
+        Gauge::new(text, "queue_depth", "Resources waiting for a reconcile.")
+            .set(&[], u32::try_from(cluster.queue.depth()).unwrap_or(u32::MAX));
+        Gauge::new(text, "caches_synced", "1 while the watches that reconciling needs all work.")
+            .set(&[], u8::from(cluster.is_synced()));
+        let outdated =
+            u8::from(cluster.apis.hidden_field().is_some() || (leading && self.controller.sees_hidden_fields()));
+        Gauge::new(text, "crd_outdated", "1 while an older CRD hides fields, or a resource has lost some to one.")
+            .set(&[], outdated);
+        if let Some(expiry) = self.certificate.expiry() {
+            Gauge::new(text, "certificate_expiry_timestamp_seconds", "When the webhook's certificate expires.")
+                .set(&[], Duration::from_secs(expiry.unsigned_abs()).as_secs_f64());
+        }
+        let mut healthy =
+            Gauge::new(text, "namespace_healthy", "1 if a namespace of the operator's list exists and is readable.");
+        for (name, managed) in &cluster.managed {
+            let live = cluster.namespaces.get(name).is_some_and(|namespace| !namespace.terminating);
+            healthy.set(&[("managed_namespace", name)], u8::from(live && managed.health() == Health::Synced));
+        }
+        drop(healthy);
+        if leading {
+            self.write_resources(text);
+        }
+    }
+
+    fn write_resources(&self, text: &mut String) {
+        let mut conditions =
+            Gauge::new(text, "resource_condition", "1 for the present state of each of a resource's conditions.");
+        for (name, resource) in self.cluster.resources.scan("") {
+            for condition in resource.status().conditions.iter().filter(|c| CONDITIONS.contains(&c.kind.as_str())) {
+                let (status, reason) = (format!("{:?}", condition.status), &condition.reason);
+                conditions
+                    .set(&[("name", &name), ("type", &condition.kind), ("status", &status), ("reason", reason)], 1);
+            }
+        }
+        drop(conditions);
+        let mut figures = self.controller.monitor.figures();
+        figures.retain(|(name, _)| self.cluster.resources.get(name).is_some());
+        let mut last_sync =
+            Gauge::new(text, "resource_last_sync_timestamp_seconds", "When external-dns last synced without an error.");
+        for (name, figures) in figures.iter().filter(|(_, figures)| figures.last_sync > 0.0) {
+            last_sync.set(&[("name", name)], figures.last_sync);
+        }
+        drop(last_sync);
+        let mut endpoints =
+            Gauge::new(text, "resource_endpoints", "Endpoints that the sources yield, and records seen in DNS.");
+        for (name, figures) in &figures {
+            endpoints.set(&[("name", name), ("side", "source")], figures.source_endpoints);
+            endpoints.set(&[("name", name), ("side", "registry")], figures.registry_endpoints);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Carrying out a decision. Each answer goes into its cache, so that the next pass does not repeat the write.
+
+use std::collections::BTreeMap;
+
+use futures::{FutureExt, StreamExt};
+use serde::de::IgnoredAny;
+use serde_json::json;
+
+use super::{Controller, events};
+use crate::{
+    decide::{Decision, Subject, Write, observed},
+    k8s::{client, takeover::take_over, watch},
+    render::{self, Binding},
+    resource::{GROUP, credentials_name, operand_name},
+};
+
+const WRITES_AT_ONCE: usize = 8;
+
+pub(super) enum Setback {
+    /// Namespaces that refused a binding, each with the cause.
+    Refused(BTreeMap<String, String>),
+    Failed(kube::Error),
+}
+
+fn binding_path(name: &str, namespace: Option<&str>) -> String {
+    let plural = if namespace.is_some() { "rolebindings" } else { "clusterrolebindings" };
+    format!("{}/{name}", watch::path(Binding::API_VERSION, plural, namespace))
+}
+
+impl Controller {
+    pub(super) async fn write_stages(&self, name: &str, stages: &[Vec<Write>]) -> Result<(), Setback> {
+        for stage in stages {
+            let writes: Vec<_> = stage
+                .iter()
+                .map(|write| self.write(name, write).map(move |outcome| (write, outcome)).boxed())
+                .collect();
+            let (mut outcomes, mut refusals) =
+                (futures::stream::iter(writes).buffer_unordered(WRITES_AT_ONCE), BTreeMap::new());
+            while let Some((write, outcome)) = outcomes.next().await {
+                let Err(error) = outcome else { continue };
+                let namespace =
+                    if let Write::Bind(binding) = write { binding.metadata().namespace.clone() } else { None };
+                match namespace.filter(|_| matches!(client::status_code(&error), Some(403 | 404))) {
+                    Some(namespace) => refusals.insert(namespace, client::describe(&error)),
+                    None => return Err(Setback::Failed(error)),
+                };
+            }
+            if !refusals.is_empty() {
+                return Err(Setback::Refused(refusals));
+            }
+        }
+        Ok(())
+    }
+
+    async fn write(&self, name: &str, write: &Write) -> kube::Result<()> {
+        let (cluster, client, operand) = (&self.cluster, &self.cluster.client, operand_name(name));
+        let (deployment_path, copy_path) =
+            (cluster.deployments.path(&operand), cluster.copies.path(&credentials_name(name)));
+        match write {
+            Write::RequestCredentials(request) => {
+                let name = request.metadata.name.clone().unwrap_or_default();
+                let requests =
+                    watch::path(request.api_version, "credentialsrequests", request.metadata.namespace.as_deref());
+                client::apply::<IgnoredAny>(client, &format!("{requests}/{name}"), request).await?;
+                self.requested.lock().insert(name, render::digest(render::canonical(request)));
+            }
+            Write::Bind(binding) => {
+                let (name, namespace) =
+                    (binding.metadata().name.as_deref().unwrap_or_default(), binding.metadata().namespace.as_deref());
+                let stored = client::apply(client, &binding_path(name, namespace), binding).await?;
+                cluster.bindings(namespace).into_iter().for_each(|cache| cache.absorb(&stored));
+            }
+            Write::Unbind { key, uid } => {
+                let (name, namespace) = observed::Binding::split_key(key);
+                client::delete(client, &binding_path(name, namespace), uid).await?;
+            }
+            Write::ApplyServiceAccount(account) => {
+                let accounts = &cluster.service_accounts;
+                accounts.absorb(&client::apply(client, &accounts.path(&operand), account).await?);
+            }
+            Write::ApplyCopy { secret, take_over: others_wrote } => {
+                if *others_wrote {
+                    take_over(client, &copy_path, "f:data", GROUP).await?;
+                }
+                cluster.copies.absorb(&client::apply(client, &copy_path, secret).await?);
+            }
+            Write::DeleteCopy { uid } => client::delete(client, &copy_path, uid).await?,
+            Write::RehearseDeployment(deployment) => client::rehearse(client, &deployment_path, deployment).await?,
+            Write::ApplyDeployment { deployment, take_over: others_wrote } => {
+                let mut deployment = deployment.clone();
+                if *others_wrote {
+                    // The apply must not follow another's write that came after this.
+                    deployment.metadata.resource_version = take_over(client, &deployment_path, "f:spec", GROUP).await?;
+                }
+                cluster.deployments.absorb(&client::apply(client, &deployment_path, &deployment).await?);
+                tracing::info!("applied the Deployment");
+            }
+            Write::Scale(state) => {
+                let patch = json!({"metadata": {"annotations": {render::STATE: state}}, "spec": {"replicas": state.replicas()}});
+                cluster.deployments.absorb(&client::merge(client, &deployment_path, &patch).await?);
+                tracing::info!(?state, "scaled the Deployment");
+            }
+            Write::Restart { credentials_digest } => {
+                let patch = json!({"spec": {"template": {"metadata": {"annotations": {render::CREDENTIALS_HASH: credentials_digest}}}}});
+                cluster.deployments.absorb(&client::merge(client, &deployment_path, &patch).await?);
+                tracing::info!("restarted the operand for its new credentials");
+            }
+            Write::DeletePod { name, uid } => client::delete(client, &cluster.pods.path(name), uid).await?,
+        }
+        Ok(())
+    }
+
+    /// Writes the status over the `version` that it was decided on, and then the Events.
+    pub(super) async fn report(
+        &self,
+        subject: &Subject<'_>,
+        version: u64,
+        decision: &mut Decision,
+    ) -> kube::Result<()> {
+        let resources = &self.cluster.resources;
+        if let Some(status) = decision.status.take() {
+            // That keeps it off a new resource of the same name, and off one that another leader has seen to.
+            let patch = json!({"metadata": {"resourceVersion": version.to_string()}, "status": status});
+            match client::merge(&self.cluster.client, &format!("{}/status", resources.path(subject.name)), &patch).await
+            {
+                Ok(stored) => resources.absorb(&stored),
+                Err(error) if matches!(client::status_code(&error), Some(404 | 409)) => {
+                    (decision.retry, decision.announced) = (true, None);
+                    return Ok(());
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        for event in &decision.events {
+            events::publish(&self.cluster.client, subject, event).await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! The native sidecars, which start before external-dns and stop after it.
+
+use k8s_openapi::{
+    api::core::v1::{
+        Container, EnvFromSource, HTTPGetAction, Probe, ResourceRequirements, SecretEnvSource, VolumeMount,
+    },
+    apimachinery::pkg::{api::resource::Quantity, util::intstr::IntOrString},
+};
+
+use super::{
+    Coverage,
+    containers::{container, environment},
+    unless_empty,
+    volumes::Volumes,
+};
+use crate::resource::{Context, credentials_name, launch::Arguments, providers::webhook::Webhook};
+
+/// The name of the view's container.
+pub const VIEW: &str = "view";
+pub(super) const KUBECONFIG: &str = "/var/run/view/kubeconfig";
+const VIEW_HEALTH_PORT: u16 = 7978;
+
+pub(super) fn has_view(cx: &Context<'_>, coverage: &Coverage) -> bool {
+    coverage.is_scoped() || cx.spec.source.view_filter(cx.dialect()).is_some()
+}
+
+/// The folder where the view leaves a kubeconfig.
+pub(super) fn kubeconfig(volumes: &mut Volumes) -> VolumeMount {
+    volumes.empty("view", "/var/run/view")
+}
+
+fn as_sidecar(container: Container) -> Container {
+    Container { restart_policy: Some("Always".into()), ..container }
+}
+
+fn probe(path: &str, port: u16, period_seconds: i32) -> Probe {
+    let action =
+        HTTPGetAction { path: Some(path.into()), port: IntOrString::Int(port.into()), ..HTTPGetAction::default() };
+    Probe { http_get: Some(action), period_seconds: Some(period_seconds), ..Probe::default() }
+}
+
+fn requests(cpu: &str, memory: &str) -> ResourceRequirements {
+    let amounts = [("cpu", cpu), ("memory", memory)].map(|(name, amount)| (name.to_owned(), Quantity(amount.into())));
+    ResourceRequirements { requests: Some(amounts.into()), ..ResourceRequirements::default() }
+}
+
+/// external-dns gives up on its provider after a few attempts, so the provider starts first.
+pub(super) fn webhook_provider(cx: &Context<'_>, webhook: &Webhook, volumes: &mut Volumes) -> Container {
+    let scratch = VolumeMount { read_only: Some(false), ..volumes.empty("webhook-tmp", "/tmp") };
+    let secret_ref = Some(SecretEnvSource { name: credentials_name(cx.name), optional: None });
+    as_sidecar(Container {
+        env: unless_empty(environment(cx, &webhook.env)),
+        env_from: webhook.credentials.as_ref().map(|_| vec![EnvFromSource { secret_ref, ..EnvFromSource::default() }]),
+        volume_mounts: Some(volumes.trusted_ca(cx).into_iter().chain([scratch]).collect()),
+        ..container(cx, "webhook", webhook.image.trim(), &webhook.args)
+    })
+}
+
+/// The namespaces are arguments, so a change of scope is one restart and is never seen half done.
+fn view_arguments(cx: &Context<'_>, coverage: &Coverage) -> Arguments {
+    let mut args = Arguments(vec!["view".into()]);
+    args.flag("write-kubeconfig", KUBECONFIG);
+    args.flag("health-probe-bind-addr", format!(":{VIEW_HEALTH_PORT}"));
+    let filter = cx.spec.source.view_filter(cx.dialect());
+    args.flags("annotation-filter", filter.iter().map(|(resource, selector)| format!("{resource}={selector}")));
+    for access in cx.spec.source.access(cx.dialect()) {
+        for resource in access.resources {
+            match coverage.of(access.reach).map(|names| names.iter().map(String::as_str).collect::<Vec<_>>()) {
+                // The view refuses to start on this, should anyone scale it up.
+                Some(names) if names.is_empty() => args.flag("merge", format!("{resource}=")),
+                // The kernel bounds the length of one argument.
+                Some(names) => {
+                    args.flags("merge", names.chunks(500).map(|part| format!("{resource}={}", part.join(","))));
+                }
+                None if filter.as_ref().is_some_and(|filter| filter.0 == *resource) => args.flag("mirror", resource),
+                None => args.flag("forward", resource),
+            }
+            args.flags("status-updates", access.updates_status.then_some(resource));
+        }
+    }
+    args
+}
+
+pub(super) fn view(cx: &Context<'_>, coverage: &Coverage, volumes: &mut Volumes) -> Container {
+    let base = container(cx, VIEW, &cx.settings.view_image, &view_arguments(cx, coverage).0);
+    as_sidecar(Container {
+        volume_mounts: Some(vec![VolumeMount { read_only: None, ..kubeconfig(volumes) }, volumes.token()]),
+        // external-dns starts only after this passes. Restarting the view would not make a namespace readable.
+        startup_probe: Some(Probe { failure_threshold: Some(86400), ..probe("/readyz", VIEW_HEALTH_PORT, 1) }),
+        readiness_probe: Some(probe("/readyz", VIEW_HEALTH_PORT, 10)),
+        // A ResourceQuota on limits wants one for every container, and the view never holds more than external-dns does.
+        resources: base
+            .resources
+            .clone()
+            .or_else(|| cx.spec.workload().resources.is_none().then(|| requests("5m", "32Mi"))),
+        ..base
+    })
+}

@@ -1,0 +1,75 @@
+//! Everything besides the spec that decides what a resource means.
+
+use std::collections::BTreeSet;
+
+use super::Spec;
+use crate::{
+    dialect::{Dialect, Image},
+    syntax::names::{self, NameError},
+};
+
+/// How the operator was started.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The operator's namespace, where operands run.
+    pub namespace: String,
+    /// The only namespaces that may be read. `None` allows all.
+    pub ceiling: Option<BTreeSet<String>>,
+    pub cluster_name: Option<String>,
+    pub image: Image,
+    /// For the providers that only the v0.14 dialect has.
+    pub legacy_image: Image,
+    pub view_image: String,
+    pub trusted_ca: Option<String>,
+    /// Proxy variables to pass on.
+    pub proxy: Vec<(&'static str, String)>,
+    /// The operator's own Secrets, which no resource may name.
+    pub reserved_secrets: Vec<String>,
+}
+
+/// What is known of the cluster. The default is plain Kubernetes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Platform {
+    pub openshift: bool,
+    pub aws_region: Option<String>,
+    pub gcp_project: Option<String>,
+    pub azure_cloud: Option<String>,
+}
+
+/// One resource, with the settings and the platform that it is read under.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub name: &'a str,
+    pub spec: &'a Spec,
+    pub settings: &'a Settings,
+    pub platform: &'a Platform,
+}
+
+impl<'a> Context<'a> {
+    pub fn image(&self) -> &'a Image {
+        if self.spec.provider.traits().legacy_only { &self.settings.legacy_image } else { &self.settings.image }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.image().dialect
+    }
+}
+
+/// Why a resource may not name a Secret.
+#[derive(Clone, Debug, thiserror::Error, PartialEq, Eq)]
+pub(crate) enum SecretNameError {
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error("the Secret {0} holds the operator's own keys; name another Secret")]
+    Reserved(String),
+}
+
+impl Settings {
+    pub(crate) fn check_secret_name(&self, name: &str) -> Result<(), SecretNameError> {
+        names::object_name(name)?;
+        if self.reserved_secrets.iter().any(|reserved| reserved == name) {
+            return Err(SecretNameError::Reserved(name.into()));
+        }
+        Ok(())
+    }
+}

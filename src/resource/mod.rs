@@ -1,0 +1,46 @@
+//! The `ExternalDNS` resource: its types, its CRD, and the description of each provider and source.
+
+mod context;
+pub mod crd;
+pub mod domains;
+pub mod env;
+pub mod launch;
+pub mod providers;
+mod registry;
+mod report;
+pub mod scope;
+mod secrets;
+pub mod sources;
+mod spec;
+mod status;
+pub mod workload;
+
+pub use context::{Context, Platform, Settings};
+pub use registry::{DEFAULT_TXT_PREFIX, Registry};
+pub use report::{Problem, Report, Rule};
+pub use spec::{ExternalDNS, LogLevel, Policy, Spec};
+pub use status::{Condition, ConditionStatus, Status};
+
+pub const GROUP: &str = "externaldns.olm.openshift.io";
+pub const VERSION: &str = "v1beta1";
+pub const API_VERSION: &str = "externaldns.olm.openshift.io/v1beta1";
+pub const KIND: &str = "ExternalDNS";
+pub const PLURAL: &str = "externaldnses";
+
+/// Names the new value of a guarded field.
+pub const CONFIRM: &str = "externaldns.olm.openshift.io/confirm";
+/// Holds the namespace list that the webhook filled in, which tells it apart from one that the user wrote.
+pub const DEFAULTED_NAMESPACES: &str = "externaldns.olm.openshift.io/defaulted-namespaces";
+
+/// The name of the operator's own objects, and its field manager.
+pub const OPERATOR: &str = "external-dns-operator";
+
+/// The name of a resource's Deployment and ServiceAccount.
+pub fn operand_name(resource: &str) -> String {
+    ["external-dns-", resource].concat()
+}
+
+/// The name of a resource's copy of its credentials.
+pub fn credentials_name(resource: &str) -> String {
+    format!("external-dns-credentials-{resource}")
+}

@@ -1,0 +1,49 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Access, Naming, Reach, Source, Traits,
+    description::{reads, resource},
+};
+use crate::dialect::Dialect;
+
+const V1: &str = "gateway.networking.k8s.io/v1";
+const GATEWAYS: Access = reads("gateways", Reach::Gateways, &[resource(V1, "gateways")]);
+/// A Gateway can allow routes by their namespace's labels.
+const NAMESPACES: Access = reads("namespaces", Reach::Cluster, &[resource("v1", "namespaces")]);
+const HTTP_ROUTES: Access = reads("gateway-httproute", Reach::Scope, &[resource(V1, "httproutes")]);
+const GRPC_ROUTES: Access = reads("gateway-grpcroute", Reach::Scope, &[resource(V1, "grpcroutes")]);
+const ALPHA_GRPC_ROUTES: Access =
+    Access { resources: &[resource("gateway.networking.k8s.io/v1alpha2", "grpcroutes")], ..GRPC_ROUTES };
+
+pub(super) const HTTP: Traits = Traits {
+    options: ("gateway", |source| source.gateway_namespaces().is_some()),
+    own_flags: &["gateway-*"],
+    spec_fields: "CommonRouteSpec ParentRefs Hostnames Rules",
+    status_fields: "RouteStatus Parents",
+    filter_flags: &["gateway-name", "gateway-label-filter"],
+    ..Traits::new("gateway-httproute", Naming::Hosts, &[HTTP_ROUTES, GATEWAYS, NAMESPACES])
+};
+
+pub(super) const GRPC: Traits = Traits {
+    name: "gateway-grpcroute",
+    roles: &[GRPC_ROUTES, ALPHA_GRPC_ROUTES, GATEWAYS, NAMESPACES],
+    access: Some(|_, dialect| {
+        vec![if dialect == Dialect::V014 { ALPHA_GRPC_ROUTES } else { GRPC_ROUTES }, GATEWAYS, NAMESPACES]
+    }),
+    ..HTTP
+};
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
+#[schemars(rename = "GatewayOptions")]
+pub struct Options {
+    /// The namespaces where Gateways are read, within the operator's list. A route whose Gateway is elsewhere is not
+    /// published. Default: the namespaces where routes are read.
+    pub namespaces: Option<Vec<String>>,
+}
+
+impl Source {
+    pub fn gateway_namespaces(&self) -> Option<&[String]> {
+        self.gateway.as_ref()?.namespaces.as_deref()
+    }
+}

@@ -1,0 +1,133 @@
+//! What an edit does to existing records: which of them it deletes, and which it leaves behind.
+
+use super::{Guarded, extra_args, review::Facts};
+use crate::{
+    resource::{
+        Context, Policy, Report, Spec,
+        domains::{FilterType, Side, covers},
+        scope::Scope,
+        sources::{HostnameAnnotation, Source, SourceType},
+    },
+    syntax::{
+        selector,
+        text::{listed, narrowed},
+    },
+};
+
+pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts: &dyn Facts, report: &mut Report) {
+    Guarded::of(new).check(&Guarded::of(old), confirmed, report);
+    let fate = match new.spec.policy() {
+        Policy::Sync => "will be deleted",
+        Policy::UpsertOnly | Policy::CreateOnly => "stay in DNS and are no longer updated",
+    };
+    for (field, records) in
+        lost_sources(old.spec, new.spec).into_iter().chain(lost_namespaces(old.spec, new.spec, facts))
+    {
+        report.warn(field, format!("{records} {fate}"));
+    }
+    for (field, records) in abandoned(old.spec, new.spec) {
+        report.warn(field, format!("{records} stay in DNS and are no longer managed"));
+    }
+    match (old.spec.policy() == Policy::Sync, new.spec.policy() == Policy::Sync) {
+        (false, true) => report.warn("spec.policy", "owned records whose source is already gone will be deleted"),
+        (true, false) => report.warn("spec.policy", "from now on, records stay in DNS when their source goes"),
+        (true, true) if old.spec.is_dry_run() && !new.spec.is_dry_run() => {
+            report.warn("spec.dryRun", "the changes logged so far, deletions included, will now be made");
+        }
+        _ => {}
+    }
+    for flag in extra_args::changed_filters(&old.spec.extra_args, &new.spec.extra_args) {
+        report.warn("spec.extraArgs", format!("changing {flag} can delete records or leave them behind"));
+    }
+}
+
+type Loss = (&'static str, String);
+
+/// The records that external-dns will still see in DNS, but no longer want.
+fn lost_sources(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let (old, new) = (&old.source, &new.source);
+    let selection =
+        |old, new| selector::adds_terms(old, new).then(|| "objects that the new filter does not match".to_owned());
+    let dropped_templates: Vec<_> = old.fqdn_template.iter().filter(|t| !new.fqdn_template.contains(t)).collect();
+    let annotations = (old.hostname_annotation, new.hostname_annotation);
+    [
+        ("spec.source.type", narrowed(&old.types(), &new.types(), "the source")),
+        ("spec.source.labelFilter", selection(old.label_filter.as_ref(), new.label_filter.as_ref())),
+        ("spec.source.annotationFilter", selection(old.annotation_filter.as_ref(), new.annotation_filter.as_ref())),
+        (
+            "spec.source.fqdnTemplate",
+            (!dropped_templates.is_empty()).then(|| format!("the template {}", listed(dropped_templates))),
+        ),
+        (
+            "spec.source.hostnameAnnotation",
+            match annotations {
+                (HostnameAnnotation::Allow, HostnameAnnotation::Ignore) => Some("hostname annotations".into()),
+                (HostnameAnnotation::Ignore, HostnameAnnotation::Allow) if !old.fqdn_template.is_empty() => {
+                    Some("the template, for objects that have a hostname annotation,".into())
+                }
+                _ => None,
+            },
+        ),
+    ]
+    .into_iter()
+    .chain(SourceType::ALL.iter().flat_map(|kind| (kind.traits().dropped)(old, new)))
+    .filter_map(|(field, origin)| Some((field, format!("records from {}", origin?))))
+    .collect()
+}
+
+fn lost_namespaces(old: &Spec, new: &Spec, facts: &dyn Facts) -> Vec<Loss> {
+    let gateways = |source: &Source| Scope::of_gateways(source).or_else(|| Scope::of(source));
+    let (old, new) = (&old.source, &new.source);
+    let by_selector = old.namespaces == new.namespaces;
+    let field = if by_selector { "spec.source.namespaceSelector" } else { "spec.source.namespaces" };
+    let mut scopes = vec![(field, "the namespaces", Scope::of(old), Scope::of(new))];
+    if old.gateway_namespaces() != new.gateway_namespaces() {
+        scopes.push(("spec.source.gateway.namespaces", "routes of Gateways in", gateways(old), gateways(new)));
+    }
+    scopes
+        .into_iter()
+        .filter_map(|(field, origin, old, new)| {
+            let after = facts.chosen(Some(&new?))?;
+            let before = facts.chosen(old.as_ref())?;
+            let lost: Vec<_> = before.difference(&after).collect();
+            // With nothing left external-dns is stopped, so its records last until a namespace joins.
+            let delay = if after.is_empty() { ", once any namespace is chosen again," } else { "" };
+            (!lost.is_empty()).then(|| (field, format!("records from {origin} {}{delay}", listed(lost))))
+        })
+        .collect()
+}
+
+/// The records that external-dns will no longer see at all.
+fn abandoned(old: &Spec, new: &Spec) -> Vec<Loss> {
+    let (was, now) = (Side::of(old, FilterType::Include), Side::of(new, FilterType::Include));
+    let mut kept: Vec<&str> = now.entries().collect();
+    kept.extend(was.names.iter().filter(|name| now.names.iter().any(|wider| covers(wider, name))).map(String::as_str));
+    let (old_exclusions, new_exclusions) = (Side::of(old, FilterType::Exclude), Side::of(new, FilterType::Exclude));
+    let excluded: Vec<_> =
+        new_exclusions.entries().filter(|e| !old_exclusions.entries().any(|old| old == *e)).collect();
+    let (from, to) = (old.provider.block(), new.provider.block());
+    let provider = if old.provider.kind == new.provider.kind {
+        from.location().filter(|was| Some(was) != to.location().as_ref())
+    } else {
+        Some(format!("{:?}", old.provider.kind))
+    };
+    let visibility = |public: Option<bool>| public.map(|public| if public { "public" } else { "private" });
+    [
+        ("spec.domains", narrowed(&was.entries().collect::<Vec<_>>(), &kept, "domains")),
+        ("spec.domains", (!excluded.is_empty()).then(|| format!("domains {}", listed(excluded)))),
+        ("spec.zones", narrowed(&old.zone_ids(), &new.zone_ids(), "zones")),
+        ("spec.provider", narrowed(&from.served_zones(), &to.served_zones(), "zones")),
+        (
+            "spec.provider",
+            narrowed(
+                visibility(from.public_zones()).as_slice(),
+                visibility(to.public_zones()).as_slice(),
+                "zones that are",
+            ),
+        ),
+        ("spec.provider", provider),
+    ]
+    .into_iter()
+    .filter_map(|(field, place)| Some((field, format!("records in {}", place?))))
+    .collect()
+}

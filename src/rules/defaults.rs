@@ -1,0 +1,167 @@
+//! Defaults, set on raw JSON so that nothing the user wrote is touched.
+
+use serde_json::{Value, json};
+
+use crate::{
+    resource::{
+        DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, operand_name, scope,
+        sources::DEFAULT_ANNOTATION_PREFIX,
+    },
+    syntax::text::listed,
+};
+
+const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
+const NAMESPACES: [&str; 2] = ["source", "namespaces"];
+
+/// A field's path, and what its absence means.
+type Pin = (&'static [&'static str], Value);
+
+/// The digest on every Deployment is of a spec with exactly these filled in, so this list never changes.
+fn first_pinned(name: &str) -> [Pin; 4] {
+    [
+        (&["policy"], "Sync".into()),
+        (&OWNER_ID, operand_name(name).into()),
+        (&["registry", "txtPrefix"], DEFAULT_TXT_PREFIX.into()),
+        (&["source", "annotationPrefix"], DEFAULT_ANNOTATION_PREFIX.into()),
+    ]
+}
+
+/// The fields that are stored so that no upgrade can change their meaning. A new one goes here, not in the list above.
+fn pinned(name: &str) -> impl Iterator<Item = Pin> {
+    first_pinned(name).into_iter()
+}
+
+/// Spells out the fields that `spec` leaves to the OpenShift operator's meaning.
+pub fn spell_out(spec: &mut Value, name: &str) {
+    for (path, value) in first_pinned(name) {
+        fill(spec, path, value);
+    }
+}
+
+/// Fills the gaps of a whole resource. `stored` is its present state, on an update.
+pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, report: &mut Report) {
+    if !resource["spec"]["source"].is_object() || !resource["metadata"].is_object() {
+        return;
+    }
+    match stored {
+        None => on_create(resource, settings, report),
+        Some(stored) => on_update(resource, stored, report),
+    }
+}
+
+fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
+    let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+    let spec = &mut resource["spec"];
+    warn_of_takeover(spec, &name, report);
+    if let Some(cluster) = settings.cluster_name.as_ref().filter(|_| !name.is_empty()) {
+        let owner = format!("{}_{cluster}", operand_name(&name));
+        if fill(spec, &OWNER_ID, owner.as_str().into()) {
+            let message = format!("set to {owner}; to take over existing records, create the resource with their id");
+            report.warn("spec.registry.ownerID", message);
+        }
+    }
+    // With generateName there is no name yet to make an owner id from.
+    for (path, value) in pinned(&name).filter(|(path, _)| *path != OWNER_ID || !name.is_empty()) {
+        fill(spec, path, value);
+    }
+    if let Some(ceiling) = &settings.ceiling
+        && spec["source"]["namespaceSelector"].is_null()
+    {
+        // A longer list would be refused, and the user did not write it.
+        if ceiling.len() <= scope::MOST_NAMESPACES && fill(spec, &NAMESPACES, json!(ceiling)) {
+            mark(resource, ceiling.iter().map(String::as_str).collect::<Vec<_>>().join(",").into());
+            let message = format!(
+                "set to the operator's namespaces ({}); to follow later changes of those, use namespaceSelector: {{}}",
+                listed(ceiling)
+            );
+            report.warn("spec.source.namespaces", message);
+        }
+    }
+}
+
+/// An owner id that is not of our making suggests records of another external-dns, whose defaults differ from ours.
+fn warn_of_takeover(spec: &Value, name: &str, report: &mut Report) {
+    let is_ours = |owner: &str| {
+        owner.strip_prefix(&operand_name(name)).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    };
+    if get(spec, &OWNER_ID).as_str().is_none_or(is_ours) {
+        return;
+    }
+    let mut defaults: Vec<String> = pinned(name)
+        .filter(|(path, _)| get(spec, path).is_null())
+        .map(|(path, value)| format!("{}: {}", path.join("."), value.as_str().unwrap_or_default()))
+        .collect();
+    if defaults.is_empty() {
+        return;
+    }
+    // The schema has filled this in already, so it cannot be told whether the user wrote it.
+    if spec["source"]["hostnameAnnotation"] != "Allow" && spec["source"]["type"] != "CRD" {
+        defaults.push("source.hostnameAnnotation: Ignore".into());
+    }
+    let message = format!(
+        "if another external-dns wrote records with this id, those that it published under other settings than {} \
+         can be deleted; the Helm chart's defaults differ, so write these fields out",
+        defaults.join(", ")
+    );
+    report.warn("spec.registry.ownerID", message);
+}
+
+fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
+    for (path, _) in pinned("") {
+        fill(&mut resource["spec"], path, get(&stored["spec"], path).clone());
+    }
+
+    let marker = &stored["metadata"]["annotations"][DEFAULTED_NAMESPACES];
+    let stored_list = get(&stored["spec"], &NAMESPACES);
+    let is_ours = |list: &Value| {
+        let list = serde_json::from_value::<Vec<String>>(list.clone());
+        list.is_ok_and(|list| {
+            marker.as_str().is_some_and(|marker| scope::normalise(&list) == scope::normalise(&[marker]))
+        })
+    };
+    if !is_ours(stored_list) {
+        return;
+    }
+    let source = &mut resource["spec"]["source"];
+    let still_ours = source["namespaces"].is_null() || is_ours(&source["namespaces"]);
+    if still_ours && source["namespaceSelector"].is_null() {
+        fill(source, &["namespaces"], stored_list.clone());
+        return mark(resource, marker.clone());
+    }
+    if still_ours && remove(source, "namespaces") {
+        report.warn("spec.source.namespaces", "the list that was filled in on create gives way to the selector");
+    }
+    if let Some(annotations) = resource["metadata"].get_mut("annotations") {
+        remove(annotations, DEFAULTED_NAMESPACES);
+    }
+}
+
+fn mark(resource: &mut Value, list: Value) {
+    if let Some(annotations) = resource["metadata"].get_mut("annotations") {
+        remove(annotations, DEFAULTED_NAMESPACES);
+    }
+    fill(resource, &["metadata", "annotations", DEFAULTED_NAMESPACES], list);
+}
+
+fn get<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
+    path.iter().fold(value, |value, key| &value[key])
+}
+
+fn remove(object: &mut Value, key: &str) -> bool {
+    object.as_object_mut().and_then(|fields| fields.remove(key)).is_some()
+}
+
+/// Sets the field if it is absent, and says whether it did. A parent of the wrong type is left for the schema.
+fn fill(target: &mut Value, path: &[&str], value: Value) -> bool {
+    if value.is_null() {
+        return false;
+    }
+    let Some((key, rest)) = path.split_first() else {
+        let absent = target.is_null();
+        if absent {
+            *target = value;
+        }
+        return absent;
+    };
+    (target.is_object() || target.is_null()) && fill(&mut target[key], rest, value)
+}

@@ -1,0 +1,93 @@
+//! The changes that need confirming.
+
+use serde::{Deserialize, Serialize};
+
+use crate::resource::{CONFIRM, Context, Report, Rule, scope::Scope};
+
+const ORPHANS: &str = "orphans the existing records: they keep resolving but are never updated or deleted";
+
+/// The values whose change orphans, deletes or exposes records.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Guarded {
+    owner: String,
+    txt_prefix: String,
+    /// As written. A default that follows the provider is part of moving to that provider.
+    wildcard: Option<String>,
+    default_wildcard: String,
+    annotation_prefix: String,
+    /// Whether it has a list or a selector at all.
+    scoped: bool,
+    /// Whether those leave out a namespace that the operator manages, and whether they never can.
+    #[serde(default)]
+    narrow: bool,
+    #[serde(skip)]
+    open: bool,
+}
+
+/// Whether the confirm annotation, a comma-separated list, holds `field=value`.
+pub fn confirms(annotation: &str, field: &str, value: &str) -> bool {
+    annotation.split(',').filter_map(|entry| entry.split_once('=')).any(|(named, confirmed)| {
+        let named = named.trim();
+        let named = named.strip_prefix("spec.").or_else(|| named.strip_prefix("status.")).unwrap_or(named);
+        named == field && confirmed.trim() == value
+    })
+}
+
+impl Guarded {
+    pub fn of(cx: &Context<'_>) -> Self {
+        let (spec, scope) = (cx.spec, Scope::of(&cx.spec.source));
+        Self {
+            owner: spec.owner_id(cx.name).into_owned(),
+            txt_prefix: spec.txt_prefix().into(),
+            wildcard: spec.registry.as_ref().and_then(|registry| registry.wildcard_replacement.clone()),
+            default_wildcard: spec.provider.traits().wildcard_replacement.into(),
+            annotation_prefix: spec.source.annotation_prefix().into(),
+            scoped: scope.is_some(),
+            narrow: scope.as_ref().is_some_and(|scope| scope.is_narrower_than(cx.settings.ceiling.as_ref())),
+            open: scope.is_none_or(|scope| !scope.is_narrower_than(None)),
+        }
+    }
+
+    fn wildcard(&self) -> &str {
+        self.wildcard.as_ref().unwrap_or(&self.default_wildcard)
+    }
+
+    /// Refuses each change since `old` that the annotation does not confirm.
+    pub fn check(&self, old: &Self, confirmed: &str, report: &mut Report) {
+        let mut changes = vec![
+            (old.owner != self.owner, "registry.ownerID", self.owner.as_str(), ORPHANS),
+            (old.txt_prefix != self.txt_prefix, "registry.txtPrefix", &self.txt_prefix, ORPHANS),
+            (
+                old.wildcard != self.wildcard && old.wildcard() != self.wildcard(),
+                "registry.wildcardReplacement",
+                self.wildcard(),
+                "orphans the wildcard records",
+            ),
+            (
+                old.annotation_prefix != self.annotation_prefix,
+                "source.annotationPrefix",
+                &self.annotation_prefix,
+                "deletes or retargets the records that came from annotations with the old prefix",
+            ),
+            (
+                (old.scoped && !self.scoped) || (old.narrow && self.open),
+                "source.namespaces",
+                "*",
+                "publishes every namespace",
+            ),
+        ];
+        changes.retain(|(changed, ..)| *changed);
+        let annotation =
+            changes.iter().map(|(_, field, value, _)| format!("{field}={value}")).collect::<Vec<_>>().join(",");
+        for (_, field, value, effect) in changes {
+            if confirms(confirmed, field, value) {
+                report.warn(format_args!("spec.{field}"), format!("this confirmed change {effect}"));
+            } else {
+                let message =
+                    format!("this change {effect}; to go ahead, add the annotation {CONFIRM}: \"{annotation}\"");
+                report.refuse_as(Rule::Guarded, format_args!("spec.{field}"), message);
+            }
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! An acceptor for Go's regular expressions. Rust's grammar differs in both directions on plausible domain patterns.
+//!
+//! It matches nothing: it tracks only what Go's parser limits.
+
+mod error;
+mod unicode_classes;
+
+pub use error::{Fault, PatternError};
+
+const MOST_REPEATS: u32 = 1000;
+const MOST_HEIGHT: u32 = 1000;
+/// Well under Go's own bounds on a compiled program, and the kernel's on one argument.
+const MOST_SIZE: u64 = 1_000_000;
+const MOST_BYTES: usize = 32 * 1024;
+const POSIX_CLASSES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
+
+/// Accepts what Go compiles, and returns doubts about what it will mean there.
+pub fn parse(pattern: &str) -> Result<Vec<&'static str>, PatternError> {
+    let mut parser =
+        Parser { rest: pattern, group: Group::default(), outer: Vec::new(), doubts: Vec::new(), folds_case: false };
+    let outcome = if pattern.len() > MOST_BYTES { Err(Fault::TooLong) } else { parser.run() };
+    match outcome {
+        Ok(()) => Ok(crate::syntax::text::distinct(parser.doubts)),
+        Err(_) if pattern.starts_with("*.") => Err(PatternError::Glob(pattern.into())),
+        Err(fault) => Err(PatternError::Invalid(pattern.into(), fault)),
+    }
+}
+
+/// What Go bounds about a subexpression.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    /// The largest product of nested counts.
+    repeats: u32,
+    height: u32,
+    size: u64,
+}
+
+const ATOM: Cost = Cost { repeats: 1, height: 1, size: 1 };
+
+#[derive(Default)]
+struct Group {
+    captures: bool,
+    alternates: bool,
+    items: u32,
+    /// Everything before `last`.
+    earlier: Cost,
+    /// What a repetition would apply to.
+    last: Option<Cost>,
+}
+
+impl Group {
+    fn settle(&mut self) {
+        if let Some(last) = self.last.take() {
+            let Cost { repeats, height, size } = self.earlier;
+            self.earlier =
+                Cost { repeats: repeats.max(last.repeats), height: height.max(last.height), size: size + last.size };
+        }
+    }
+
+    fn push(&mut self, cost: Cost) {
+        self.settle();
+        self.last = Some(cost);
+        self.items += 1;
+    }
+
+    fn close(mut self) -> Cost {
+        self.settle();
+        let levels = u32::from(self.captures) + u32::from(self.alternates) + u32::from(self.items > 1);
+        Cost {
+            repeats: self.earlier.repeats.max(1),
+            height: self.earlier.height.max(1) + levels,
+            size: self.earlier.size + 2,
+        }
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    group: Group,
+    outer: Vec<Group>,
+    doubts: Vec<&'static str>,
+    folds_case: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn until(&mut self, end: &str) -> Option<&'a str> {
+        let (inside, rest) = self.rest.split_once(end)?;
+        self.rest = rest;
+        Some(inside)
+    }
+
+    fn run(&mut self) -> Result<(), Fault> {
+        if self.rest.ends_with(r"\.$") {
+            self.doubts.push("names are matched without their final dot, so this never matches");
+        }
+        if self.rest.contains('\0') {
+            return Err(Fault::Nul);
+        }
+        let mut after_repetition = false;
+        while let Some(c) = self.next() {
+            let repetition = match c {
+                '*' | '+' | '?' => Some(1),
+                '{' => self.counts()?,
+                _ => None,
+            };
+            match repetition {
+                Some(_) if after_repetition => {
+                    return Err(Fault::StackedRepetition);
+                }
+                Some(count) => self.repeat(c, count)?,
+                None => self.item(c)?,
+            }
+            after_repetition = repetition.is_some();
+        }
+        if !self.outer.is_empty() {
+            return Err(Fault::UnclosedGroup);
+        }
+        let whole = std::mem::take(&mut self.group).close();
+        if whole.height > MOST_HEIGHT || whole.size > MOST_SIZE {
+            return Err(Fault::TooComplex);
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, c: char) -> Result<(), Fault> {
+        match c {
+            '(' => return self.open_group(),
+            ')' => {
+                let outer = self.outer.pop().ok_or(Fault::UnopenedGroup)?;
+                let cost = std::mem::replace(&mut self.group, outer).close();
+                self.group.push(cost);
+                return Ok(());
+            }
+            '|' => {
+                self.group.settle();
+                self.group.alternates = true;
+                return Ok(());
+            }
+            '[' => self.class()?,
+            '\\' if self.eat("Q") => {
+                let literal = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
+                literal.chars().for_each(|_| self.group.push(ATOM));
+                return Ok(());
+            }
+            '\\' if ["A", "b", "B", "z"].iter().any(|anchor| self.eat(anchor)) || self.class_escape()? => {}
+            '\\' => {
+                if matches!(self.escape()?, 0x3c | 0x3e) {
+                    self.doubts.push(r"Go reads \< and \> as the characters < and >; a word boundary is \b");
+                }
+            }
+            '{' => {
+                self.doubts.push("Go reads these braces as plain text; a count is {2}, {2,} or {2,5}, without spaces");
+            }
+            'A'..='Z' if !self.folds_case => {
+                self.doubts.push("names are matched in lower case, so an upper-case letter never matches");
+            }
+            ' ' | '\n' | '\t' => {
+                self.doubts.push("a name has no spaces or line breaks, so one in the pattern never matches");
+            }
+            _ => {}
+        }
+        self.group.push(ATOM);
+        Ok(())
+    }
+
+    /// Reads what follows a `{` and returns the largest count. `None` means that the brace is plain text.
+    fn counts(&mut self) -> Result<Option<u32>, Fault> {
+        let number = |text: &str| {
+            let plain = text.bytes().all(|byte| byte.is_ascii_digit()) && (text == "0" || !text.starts_with('0'));
+            (plain && !text.is_empty()).then(|| text.parse().unwrap_or(u32::MAX))
+        };
+        let (inside, rest) = self.rest.split_at(self.rest.find(|c: char| !c.is_ascii_digit() && c != ',').unwrap_or(0));
+        let bounds = match inside.split_once(',') {
+            None => number(inside).map(|count| (count, count)),
+            Some((least, "")) => number(least).map(|least| (least, least.max(1))),
+            Some((least, most)) => number(least).zip(number(most)),
+        };
+        let (Some((least, most)), Some(rest)) = (bounds, rest.strip_prefix('}')) else { return Ok(None) };
+        if least > most || most > MOST_REPEATS {
+            return Err(Fault::Count(inside.into()));
+        }
+        self.rest = rest;
+        Ok(Some(most))
+    }
+
+    fn repeat(&mut self, operator: char, count: u32) -> Result<(), Fault> {
+        self.eat("?");
+        let last = self.group.last.as_mut().ok_or(Fault::NothingToRepeat(operator))?;
+        let size = ((last.size + 2) * u64::from(count.max(1))).min(MOST_SIZE + 1);
+        *last = Cost { repeats: (last.repeats * count).max(1), height: last.height + 1, size };
+        if last.repeats > MOST_REPEATS {
+            return Err(Fault::NestedCounts);
+        }
+        Ok(())
+    }
+
+    fn open_group(&mut self) -> Result<(), Fault> {
+        let mut captures = true;
+        if ["?=", "?!", "?<=", "?<!"].iter().any(|start| self.rest.starts_with(start)) {
+            return Err(Fault::LookAround);
+        } else if self.eat("?P<") || self.eat("?<") {
+            let name = self.until(">").unwrap_or_default();
+            if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                return Err(Fault::GroupName);
+            }
+        } else if self.eat("?") {
+            let flags = &self.rest[..self.rest.find([':', ')']).ok_or(Fault::UnclosedGroup)?];
+            let (on, off) = flags.split_once('-').unwrap_or((flags, "i"));
+            if off.is_empty() || !on.chars().chain(off.chars()).all(|flag| "imsU".contains(flag)) {
+                return Err(Fault::GroupFlags);
+            }
+            self.folds_case |= on.contains('i');
+            self.rest = &self.rest[flags.len()..];
+            if self.next() == Some(')') {
+                return Ok(());
+            }
+            captures = false;
+        }
+        self.outer.push(std::mem::replace(&mut self.group, Group { captures, ..Group::default() }));
+        Ok(())
+    }
+
+    /// Reads what follows a `[`.
+    fn class(&mut self) -> Result<(), Fault> {
+        self.eat("^");
+        let mut first = true;
+        while std::mem::take(&mut first) || !self.eat("]") {
+            if ["&&", "--", "~~"].iter().any(|operator| self.rest.starts_with(operator)) {
+                self.doubts.push("Go has no set operations in [...], so it reads && -- ~~ as characters and ranges");
+            }
+            if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
+                let bare = name.strip_prefix('^').unwrap_or(name);
+                if !POSIX_CLASSES.split(' ').any(|known| known == bare) {
+                    return Err(Fault::PosixClass(name.into()));
+                }
+                self.rest = rest;
+                continue;
+            }
+            let start = self.rest;
+            if self.eat("\\") && self.class_escape()? {
+                continue;
+            }
+            self.rest = start;
+            let low = self.class_character()?;
+            if self.rest.len() > 1 && !self.rest.starts_with("-]") && self.eat("-") && self.class_character()? < low {
+                return Err(Fault::BackwardRange);
+            }
+        }
+        Ok(())
+    }
+
+    fn class_character(&mut self) -> Result<u32, Fault> {
+        match self.next().ok_or(Fault::UnclosedClass)? {
+            '\\' => self.escape(),
+            c => Ok(c.into()),
+        }
+    }
+
+    /// After a backslash, reads a class such as `d` or `p{Greek}`, if there is one.
+    fn class_escape(&mut self) -> Result<bool, Fault> {
+        if !self.eat("p") && !self.eat("P") {
+            return Ok(["d", "D", "s", "S", "w", "W"].iter().any(|class| self.eat(class)));
+        }
+        let name = if self.eat("{") { self.until("}").map(str::to_owned) } else { self.next().map(String::from) };
+        let name = name.unwrap_or_default();
+        if unicode_classes::is_known(name.strip_prefix('^').unwrap_or(&name)) {
+            Ok(true)
+        } else {
+            Err(Fault::UnicodeClass(name))
+        }
+    }
+
+    /// After a backslash, reads one character.
+    fn escape(&mut self) -> Result<u32, Fault> {
+        let is_octal = |c: char| c.is_digit(8);
+        let c = self.next().ok_or(Fault::TrailingBackslash)?;
+        let code = match c {
+            '0'..='7' if c == '0' || self.rest.starts_with(is_octal) => {
+                let (digits, rest) = self.rest.split_at(self.rest.chars().take(2).take_while(|&c| is_octal(c)).count());
+                self.rest = rest;
+                u32::from_str_radix(&format!("{c}{digits}"), 8).ok()
+            }
+            'x' => {
+                let digits = if self.eat("{") {
+                    self.until("}").map(str::to_owned)
+                } else {
+                    self.next().zip(self.next()).map(|(a, b)| format!("{a}{b}"))
+                };
+                let digits = digits.filter(|digits| !digits.starts_with('+'));
+                digits.and_then(|digits| u32::from_str_radix(&digits, 16).ok()).filter(|code| *code <= char::MAX.into())
+            }
+            'a' => Some(7),
+            't' => Some(9),
+            'n' => Some(10),
+            'v' => Some(11),
+            'f' => Some(12),
+            'r' => Some(13),
+            _ => (c.is_ascii() && !c.is_ascii_alphanumeric()).then(|| c.into()),
+        };
+        code.ok_or(Fault::Escape(c))
+    }
+}
