@@ -25,13 +25,22 @@ mod credentials;
 mod lifecycle;
 mod monitoring;
 mod namespaces;
+mod operand_upgrade;
 mod oracles;
+mod provider_credentials;
+mod provider_failures;
+mod random_specs;
 mod reconcile;
 mod records;
+mod route53;
 mod runner;
+mod scoped_records;
 mod soak;
 mod sync_status;
+mod takeover;
+mod upgrade;
 mod view;
+mod webhook_provider;
 
 use std::process::ExitCode;
 
@@ -44,7 +53,17 @@ const TIERS: &[Tier] = &[
         on_node: true,
         real_operand: true,
         programs: &["named", "dig", "pdns_server", "sqlite3"],
-        clusters: &[&[records::TESTS]],
+        clusters: &[
+            &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
+            &[
+                records::TESTS,
+                route53::TESTS,
+                webhook_provider::TESTS,
+                provider_credentials::TESTS,
+                operand_upgrade::TESTS,
+                upgrade::TESTS,
+            ],
+        ],
     },
     Tier {
         name: "control-plane",

@@ -74,6 +74,7 @@ impl Tier {
             }
             let start = Instant::now();
             (if self.on_node { harness::node::reset } else { harness::resources::delete_all })();
+            let _logs = self.on_node.then(|| harness::node::LogsOnFailure);
             (test.body)();
             print!("{} s, ", start.elapsed().as_secs());
             Ok(Completion::Completed)

@@ -12,7 +12,7 @@ use crate::{
     until,
 };
 
-const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
 const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
@@ -128,9 +128,17 @@ pub fn records() -> Vec<String> {
         }
         _ => None,
     };
-    let mut records: Vec<String> = transfer.lines().filter_map(record).collect();
+    sorted(transfer.lines().filter_map(record).collect())
+}
+
+pub fn sorted(mut records: Vec<String>) -> Vec<String> {
     records.sort();
     records
+}
+
+/// BIND's zone starts at 1, and every change adds one.
+pub fn serial() -> u32 {
+    query("example.com", "SOA").split_whitespace().nth(2).unwrap().parse().unwrap()
 }
 
 pub fn query(name: &str, kind: &str) -> String {

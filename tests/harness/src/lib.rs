@@ -3,6 +3,7 @@
 
 pub mod api;
 pub mod chart;
+pub mod cloud;
 pub mod dns;
 pub mod faults;
 pub mod node;
@@ -10,6 +11,7 @@ pub mod operand;
 pub mod operator;
 pub mod process;
 pub mod resources;
+pub mod route53;
 pub mod specs;
 pub mod stand_ins;
 

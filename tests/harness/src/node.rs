@@ -78,6 +78,29 @@ pub fn pods(instance: &str) -> Vec<Value> {
     api::list(&format!("{}?labelSelector=app.kubernetes.io/instance%3D{instance}", api::own("pods", "")))
 }
 
+/// The last lines of every container of an operand, or of the operator by its own name.
+pub fn logs(instance: &str) -> String {
+    let selector = format!("--selector=app.kubernetes.io/instance={instance}");
+    attempt("kubectl", &["logs", "--namespace", NAMESPACE, &selector, "--all-containers", "--prefix", "--tail=25"], "")
+        .stdout
+}
+
+/// Shows the logs of the operator and its operands if it is dropped by a failing test.
+pub struct LogsOnFailure;
+
+impl Drop for LogsOnFailure {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let names =
+                attempt("kubectl", &["get", "externaldns", "--output=jsonpath={.items[*].metadata.name}"], "").stdout;
+            names
+                .split_whitespace()
+                .chain([NAMESPACE])
+                .for_each(|name| eprintln!("--- the logs of {name}\n{}", logs(name)));
+        }
+    }
+}
+
 /// Identifies the present run of an operand: its pods, and how often their containers have restarted.
 pub fn run_of(resource: &str) -> Value {
     let run = |pod: &Value| json!([pod["metadata"]["uid"], pod["status"]["containerStatuses"][0]["restartCount"]]);

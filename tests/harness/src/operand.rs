@@ -12,7 +12,7 @@ use crate::{
     chart::merged,
     dns::Server,
     node,
-    process::{attempt, which},
+    process::{attempt, http_get, which},
 };
 
 pub const V014: &str = "v0.14";
@@ -66,6 +66,28 @@ pub fn publishing_to(provider: &Value, source: &Value) -> Value {
     let services = json!({"type": "Service", "service": {"serviceType": ["ClusterIP"]}, "labelFilter": {"matchLabels": {"dns": "yes"}}});
     let source = if source["type"].is_null() { merged(services, source) } else { source.clone() };
     json!({"provider": provider, "source": source, "extraArgs": ["--events", "--min-event-sync-interval=1s"]})
+}
+
+/// Waits until every external-dns process of the resource's only pod has finished a sync, and returns that pod.
+#[track_caller]
+pub fn await_sync(resource: &str) -> Value {
+    crate::eventually(&format!("a sync of {resource}"), || {
+        let [pod] = <[Value; 1]>::try_from(node::pods(resource)).map_err(|pods| format!("{} pods", pods.len()))?;
+        let address = pod["status"]["podIP"].as_str().ok_or("no address")?;
+        for container in pod["spec"]["containers"].items() {
+            let metrics = http_get(&format!("http://{address}:{}/metrics", container["ports"][0]["containerPort"]))?;
+            let last = metrics
+                .lines()
+                .find_map(|line| line.strip_prefix("external_dns_controller_last_sync_timestamp_seconds "));
+            last.filter(|time| *time != "0").ok_or("no sync yet")?;
+        }
+        Ok::<_, String>(pod)
+    })
+}
+
+/// The data of the ownership record that a resource's operand writes for `KIND/NAMESPACE/NAME`.
+pub fn ownership(resource: &str, object: &str) -> String {
+    format!("\"heritage=external-dns,external-dns/owner=external-dns-{resource},external-dns/resource={object}\"")
 }
 
 /// Makes a Service that is published as NAME.example.com, and returns its address.
