@@ -17,8 +17,9 @@ fn a_sidecar_creates_updates_and_deletes_records() {
     install(&json!({}));
     api::namespaces(&["sidecar"]);
     api::secret("sidecar", &json!({"EXTERNAL_DNS_RFC2136_TSIG_SECRET": format!("{TSIG_SECRET}\n")}));
+    // It insists on a source even as a server, and `fake` needs no token.
     let args = format!(
-        "--webhook-server --source=empty --policy=sync --metrics-address=:8080 --provider=rfc2136 --rfc2136-host={HOST} \
+        "--webhook-server --source=fake --policy=sync --metrics-address=:8080 --provider=rfc2136 --rfc2136-host={HOST} \
          --rfc2136-port=53 --rfc2136-zone=example.com --rfc2136-tsig-axfr --rfc2136-tsig-keyname=external-dns \
          --rfc2136-tsig-secret-alg=hmac-sha256"
     );
