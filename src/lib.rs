@@ -7,6 +7,7 @@ pub mod api;
 pub mod cli;
 pub mod decide;
 pub mod dialect;
+pub mod gate;
 mod k8s;
 mod operator;
 pub mod render;

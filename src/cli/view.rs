@@ -1,15 +1,20 @@
-//! The flags of the view sidecar.
+//! The flags of the sidecar, which runs the view and the gate.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use anyhow::{bail, ensure};
 use clap::Args;
+use futures::FutureExt;
 use kube::core::Selector;
 
 use super::options::Logging;
 use crate::{
+    gate,
     k8s::{client, probes},
-    resource::scope::{self, Names},
+    resource::{
+        gate::{ADDRESS, GateSettings, PROVIDER_ADDRESS},
+        scope::{self, Names},
+    },
     syntax::selector_text,
     view,
 };
@@ -17,7 +22,7 @@ use crate::{
 #[derive(Args)]
 pub struct Options {
     /// A resource to read from some namespaces and present as one list, such as v1/services=team-a,team-b
-    #[arg(long, value_name = "RESOURCE=NAMESPACES", required_unless_present = "mirror", value_parser = parse_merge)]
+    #[arg(long, value_name = "RESOURCE=NAMESPACES", required_unless_present_any = ["mirror", "gate"], value_parser = parse_merge)]
     merge: Vec<(String, Names)>,
     /// A resource to read from every namespace and hold, so that it can be filtered
     #[arg(long, value_name = "RESOURCE", value_parser = parse_resource)]
@@ -31,6 +36,9 @@ pub struct Options {
     /// A resource whose status may be updated
     #[arg(long, value_name = "RESOURCE", value_parser = parse_resource)]
     status_updates: Vec<String>,
+    /// Runs the gate too, with the settings that the operator writes
+    #[arg(long, value_name = "JSON", value_parser = parse_gate)]
+    gate: Option<Box<GateSettings>>,
     /// The port of the API, on 127.0.0.1
     #[arg(long, default_value_t = 7977)]
     api_port: u16,
@@ -65,6 +73,10 @@ fn parse_filter(text: &str) -> anyhow::Result<(String, Selector)> {
     Ok((parse_resource(resource)?, selector_text::parse(selector)?))
 }
 
+fn parse_gate(json: &str) -> serde_json::Result<Box<GateSettings>> {
+    serde_json::from_str(json)
+}
+
 pub async fn run(options: Options) -> anyhow::Result<()> {
     options.logging.install();
     let termination = probes::termination()?;
@@ -85,8 +97,23 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         probes: probes::bind(&options.health_probe_bind_addr)?,
         kubeconfig: options.write_kubeconfig,
     };
+    let client = client::connect(|_, _| {}).await?;
+    let mut extras =
+        view::Extras { filters: options.annotation_filter.into_iter().collect(), ..view::Extras::default() };
+    let gate = match options.gate {
+        Some(settings) => {
+            let disguise =
+                |options| Arc::new(move |json: &str| gate::options::disguise(&options, json)) as view::Rewrite;
+            extras.rewrite = settings.options.clone().map(disguise);
+            let changes = extras.changes.insert(Arc::default()).clone();
+            let (listener, provider) = (probes::bind(ADDRESS)?, PROVIDER_ADDRESS.parse()?);
+            gate::run(client.clone(), gate::Config { settings: *settings, listener, provider, changes }, termination)
+                .left_future()
+        }
+        None => termination.map(Ok).right_future(),
+    };
     tokio::select! {
-        outcome = view::run_filtered(client::connect(|_, _| {}).await?, config, options.annotation_filter.into_iter().collect()) => outcome,
-        () = termination => Ok(()),
+        outcome = view::run_with(client, config, extras) => outcome,
+        outcome = gate => outcome,
     }
 }

@@ -33,6 +33,7 @@ pub enum Reason {
     SyncFailing,
     SyncStale,
     ZoneNotListed,
+    RecordsLost,
     AwaitingFirstSync,
     MetricsUnreachable,
 }

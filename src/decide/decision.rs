@@ -9,7 +9,7 @@ use k8s_openapi::api::{
 
 use super::Announcement;
 use crate::{
-    render::{BindingObject, CredentialsRequest, State},
+    render::{BindingObject, CredentialsRequest, JournalKind, JournalObject, State},
     resource::Status,
 };
 
@@ -52,7 +52,22 @@ pub enum Write {
         deployment: Box<Deployment>,
         take_over: bool,
     },
-    /// Changes the replicas and nothing else.
+    /// Of a further zone.
+    DeleteDeployment {
+        name: String,
+        uid: String,
+    },
+    ApplyJournal(Box<JournalObject>),
+    DeleteJournal {
+        kind: JournalKind,
+        name: String,
+        uid: String,
+    },
+    /// Only ever a preview.
+    DeleteResource {
+        uid: String,
+    },
+    /// Changes the replicas and nothing else. Like `Restart`, it is for every Deployment of the resource.
     Scale(State),
     /// Changes the digest of the pod's credentials and nothing else.
     Restart {

@@ -5,9 +5,13 @@ use std::{collections::BTreeMap, sync::Arc};
 use k8s_openapi::jiff::Timestamp;
 
 use super::observed::{
-    Binding, Child, CredentialsCopy, Deployment, ExternalSecret, Namespace, Pod, Resource, SecretContent, SourceSecret,
+    Binding, Child, CredentialsCopy, Deployment, ExternalSecret, JournalPart, Namespace, Pod, Resource, SecretContent,
+    SourceSecret, Trouble,
 };
-use crate::resource::{Context, Platform, Settings, Spec, scope::Names, sources::ApiResource};
+use crate::{
+    render::JournalKind,
+    resource::{Context, Platform, Settings, Spec, gate::GateReport, scope::Names, sources::ApiResource},
+};
 
 pub struct Subject<'a> {
     pub name: &'a str,
@@ -30,6 +34,9 @@ pub struct Facts {
 
     /// The objects that have the names of the operand's, whoever owns them.
     pub deployment: Option<Arc<Deployment>>,
+    /// Those of a gated resource's further zones, by name.
+    pub zone_deployments: BTreeMap<Arc<str>, Arc<Deployment>>,
+    pub journal: BTreeMap<(JournalKind, String), Arc<JournalPart>>,
     pub service_account: Option<Arc<Child>>,
     pub copy: Option<Arc<CredentialsCopy>>,
     /// A copy without our labels, as the OpenShift operator leaves it.
@@ -59,9 +66,11 @@ pub struct Facts {
     pub rivals: Vec<Rival>,
     pub deployment_rivals: Vec<Rival>,
 
-    /// Of the newest pod.
+    /// The worst of the live pods.
     pub sync: Option<SyncState>,
     pub crash: Option<String>,
+    /// What a gate's provider last logged of an error.
+    pub provider_error: Option<String>,
 
     pub announced: Option<Announcement>,
     /// The namespaces that have just refused a binding, each with the cause.
@@ -122,11 +131,33 @@ impl Subject<'_> {
     pub fn deployment<'f>(&self, facts: &'f Facts) -> Option<&'f Deployment> {
         facts.deployment.as_deref().filter(|found| found.child.is_owned_by(&self.resource.uid))
     }
+
+    pub fn zone_deployments<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = (&'f str, &'f Deployment)> {
+        let all = facts.zone_deployments.iter().map(|(name, found)| (&**name, &**found));
+        all.filter(|(_, found)| found.child.is_owned_by(&self.resource.uid))
+    }
+
+    /// Each of its gates' reports, with the name of the ledger.
+    pub fn reports<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = (&'f str, &'f GateReport)> {
+        let own = facts.journal.iter().filter(|(_, part)| part.child.is_owned_by(&self.resource.uid));
+        own.filter_map(|((_, name), part)| Some((name.as_str(), part.report.as_deref()?)))
+    }
 }
 
 impl Facts {
-    /// The newest pod that is not on its way out.
+    /// Each Deployment's newest pod that is not on its way out.
+    pub fn live_pods(&self) -> impl Iterator<Item = &Pod> {
+        let mut pods: Vec<&Pod> = self.pods.iter().filter(|pod| !pod.deleting).map(|pod| &**pod).collect();
+        pods.sort_by_key(|pod| pod.created);
+        pods.into_iter().map(|pod| (&pod.zone, pod)).collect::<BTreeMap<_, _>>().into_values()
+    }
+
+    /// Of those, the one in the most trouble.
     pub fn pod(&self) -> Option<&Pod> {
-        self.pods.iter().filter(|pod| !pod.deleting).max_by_key(|pod| pod.created).map(|pod| &**pod)
+        self.live_pods().max_by_key(|pod| match pod.trouble {
+            None => 0,
+            Some(Trouble::Crashed { running_again: true, .. }) => 1,
+            Some(_) => 2,
+        })
     }
 }

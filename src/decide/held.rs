@@ -15,6 +15,7 @@ impl Pass<'_> {
             if cause.reason != Reason::OtherOperator {
                 self.enforce_ceiling();
                 self.follow_secret(deployment, cause.reason);
+                self.deliver_orders();
             }
         }
         self.findings.held = Some(cause);
@@ -43,7 +44,8 @@ impl Pass<'_> {
             }
             _ => return,
         };
-        if (state, state.replicas()) != (deployment.state, deployment.wanted) {
+        let mut all = self.subject.zone_deployments(self.facts).map(|(_, zone)| zone).chain([deployment]);
+        if all.any(|present| (state, state.replicas()) != (present.state, present.wanted)) {
             self.decision.then([Write::Scale(state)]);
             if self.facts.failure.is_none() {
                 self.expect_rollout(state);
@@ -65,7 +67,10 @@ impl Pass<'_> {
         let Ok(copy) = self.current_copy(&origin) else { return };
         self.decision.then(copy.write);
         // A new pod would wait for the forbidden namespace.
-        if reason != Reason::NamespaceForbidden && deployment.credentials_digest.as_deref() != Some(&copy.digest) {
+        let mut all = self.subject.zone_deployments(self.facts).map(|(_, zone)| zone).chain([deployment]);
+        if reason != Reason::NamespaceForbidden
+            && all.any(|present| present.credentials_digest.as_deref() != Some(&copy.digest))
+        {
             self.decision.then([Write::Restart { credentials_digest: copy.digest }]);
         }
     }

@@ -91,6 +91,8 @@ impl<'a> Pass<'a> {
         if let Some(running) = deployment.and_then(|deployment| serde_json::from_str(deployment.guarded.as_ref()?).ok())
         {
             Guarded::of(cx).check(&running, &self.subject.resource.confirmed, &mut report);
+        } else {
+            Guarded::check_new(cx, &self.subject.resource.confirmed, &mut report);
         }
         if report.errors.is_empty() { Ok(()) } else { Err(Reason::UnconfirmedChange.because(joined(&report.errors))) }
     }
@@ -105,7 +107,8 @@ impl<'a> Pass<'a> {
             ("Secret", &copy, facts.copy.as_ref().map(|found| &found.child)),
             ("Secret", &copy, facts.unlabelled_copy.as_ref().map(|found| &found.child)),
         ];
-        present.into_iter().filter_map(|(kind, name, child)| Some((kind, name, child?))).try_for_each(
+        let zones = facts.zone_deployments.iter().map(|(name, found)| ("Deployment", &**name, &found.child));
+        present.into_iter().filter_map(|(kind, name, child)| Some((kind, name, child?))).chain(zones).try_for_each(
             |(kind, name, child)| {
                 let object = || format!("the {kind} {}/{name}", subject.settings.namespace);
                 match &child.owner {

@@ -7,6 +7,7 @@ mod cause;
 mod credentials;
 mod decision;
 mod facts;
+mod gate;
 mod held;
 mod holds;
 pub mod observed;
@@ -45,10 +46,10 @@ struct Findings {
 }
 
 pub fn decide(subject: &Subject<'_>, facts: &Facts) -> Decision {
-    let findings = Findings { deployment: subject.deployment(facts).cloned(), ..Findings::default() };
     let fingerprint = subject.resource.fingerprint(subject.name);
-    let mut pass = Pass { subject, facts, fingerprint, decision: Decision::default(), findings };
-    if subject.resource.deleting {
+    let mut pass = Pass { subject, facts, fingerprint, decision: Decision::default(), findings: Findings::default() };
+    pass.findings.deployment = pass.whole_deployment();
+    if subject.resource.deleting || pass.expire() {
         return pass.decision;
     }
     let stalled = |announced| Decision { announced: Some(announced), outcome: Outcome::Stalled, ..Decision::default() };

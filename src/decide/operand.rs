@@ -11,22 +11,26 @@ use super::{
     observed::Deployment,
 };
 use crate::{
-    render::{self, State},
+    render::{self, JournalKind, State},
     resource::{Context, Policy, Spec},
 };
 
 /// A Deployment as it should be.
-struct Wanted {
+pub(super) struct Wanted {
     object: apps::Deployment,
     digest: String,
 }
 
 impl Wanted {
-    fn is_met_by(&self, present: &Deployment) -> bool {
+    pub fn name(&self) -> &str {
+        self.object.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_met_by(&self, present: &Deployment) -> bool {
         present.applied.as_deref() == Some(&self.digest) && present.child.has_metadata_of(&self.object.metadata)
     }
 
-    fn write(mut self, present: Option<&Deployment>) -> Write {
+    pub fn write(mut self, present: Option<&Deployment>) -> Write {
         let applied = Deployment::applied_annotation(&self.digest, present);
         self.object.metadata.annotations.get_or_insert_default().insert(render::APPLIED.into(), applied);
         Write::ApplyDeployment {
@@ -46,7 +50,8 @@ impl Pass<'_> {
         self.decision.retry |= !access.blocked.is_empty();
         self.check_failure()?;
 
-        let (present, wanted) = (self.deployment(), self.render(&cx, &access, copy.as_ref()));
+        let (present, mut further) = (self.deployment(), self.render(&cx, &access, copy.as_ref()));
+        let (wanted, layout) = (further.remove(0), render::layout(&cx));
         let changes = present.is_none_or(|present| !wanted.is_met_by(present));
         let mut bindings = std::mem::take(&mut access.writes);
         // A new pod would wait for a blocked namespace, while the running one still syncs the others.
@@ -59,6 +64,8 @@ impl Pass<'_> {
             return Err(problem);
         }
 
+        self.stop_other_layouts(layout.as_deref())?;
+        let (journal, unused_journal) = self.journal(&cx, layout.as_deref());
         if present.is_some() {
             self.decision.then(std::mem::take(&mut bindings));
             // The running pod needs its present copy for as long as the Deployment that fits another may be refused.
@@ -72,12 +79,19 @@ impl Pass<'_> {
         }
         let copy_write = copy.as_mut().and_then(|copy| copy.write.take());
         self.decision.then(bindings.into_iter().chain(self.service_account(&cx)).chain(copy_write));
+        // The API server takes a RoleBinding only after its Role.
+        let is_binding =
+            |write: &Write| matches!(write, Write::ApplyJournal(object) if object.key().0 == JournalKind::RoleBinding);
+        let (journal_binding, journal): (Vec<_>, Vec<_>) = journal.into_iter().partition(is_binding);
+        self.decision.then(journal);
+        self.decision.then(journal_binding);
         if changes {
             self.decision.then([wanted.write(present)]);
             self.expect_rollout(State::of(&cx, &access.coverage)).coverage = access.coverage.clone();
         }
+        self.start_further_zones(layout.as_deref(), further);
         let unused_copy = self.delete_copy().filter(|_| copy.is_none());
-        self.decision.then(self.unbind_others(&access.bindings).into_iter().chain(unused_copy));
+        self.decision.then(self.unbind_others(&access.bindings).into_iter().chain(unused_copy).chain(unused_journal));
 
         self.findings.namespaces.get_or_insert(Ok(()));
         self.findings.zones = Some(cx.spec.zone_ids().into_iter().map(str::to_owned).collect());
@@ -103,7 +117,7 @@ impl Pass<'_> {
         (!is_stored).then(|| Write::ApplyServiceAccount(wanted.into()))
     }
 
-    fn render(&self, cx: &Context<'_>, access: &Access, copy: Option<&Usable>) -> Wanted {
+    fn render(&self, cx: &Context<'_>, access: &Access, copy: Option<&Usable>) -> Vec<Wanted> {
         let facts = render::Facts {
             uid: &self.subject.resource.uid,
             coverage: &access.coverage,
@@ -112,15 +126,18 @@ impl Pass<'_> {
         };
         let without_deletions =
             (!access.unread.is_empty()).then(|| Spec { policy: Some(Policy::UpsertOnly), ..cx.spec.clone() });
-        let mut object =
-            render::deployment(&Context { spec: without_deletions.as_ref().unwrap_or(cx.spec), ..*cx }, &facts);
+        let objects =
+            render::deployments(&Context { spec: without_deletions.as_ref().unwrap_or(cx.spec), ..*cx }, &facts);
         let annotations = [
             (render::SPEC, Some(self.fingerprint.clone())),
             (render::ORIGIN, copy.map(|copy| copy.origin.to_string())),
             (render::UNREAD, without_deletions.map(|_| Vec::from_iter(access.unread.clone()).join(","))),
         ];
         let annotations = annotations.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        object.metadata.annotations.get_or_insert_default().extend(annotations);
-        Wanted { digest: render::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
+        let wanted = |mut object: apps::Deployment| {
+            object.metadata.annotations.get_or_insert_default().extend(annotations.clone());
+            Wanted { digest: render::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
+        };
+        objects.into_iter().map(wanted).collect()
     }
 }

@@ -10,12 +10,15 @@ use webhook::{Admission, Cause, Hook, Operation, Rejection, Request, Target, Ver
 use super::{metrics, state::Cluster};
 use crate::{
     resource::{self, Context, Report, Rule, Spec, crd},
-    rules::{defaults, review},
+    rules::{Guarded, defaults, review},
 };
 
 pub const TARGET: Target = Target { group: resource::GROUP, version: resource::VERSION, kind: resource::KIND };
 
-pub struct Reviewer(pub Arc<Cluster>);
+pub struct Reviewer {
+    pub cluster: Arc<Cluster>,
+    pub default_safety: bool,
+}
 
 /// What the rules read of a resource.
 #[derive(Deserialize)]
@@ -59,7 +62,10 @@ impl Admission for Reviewer {
         counted(Hook::Mutate, request.operation, || {
             let Some(written) = &request.object else { return Default::default() };
             let (mut defaulted, mut report) = (written.clone(), Report::default());
-            defaults::apply(&mut defaulted, request.old_object.as_ref(), &self.0.settings, &mut report);
+            defaults::apply(&mut defaulted, request.old_object.as_ref(), &self.cluster.settings, &mut report);
+            if self.default_safety {
+                defaults::add_safety(&mut defaulted, request.old_object.as_ref());
+            }
             (report, json_patch::diff(written, &defaulted))
         })
     }
@@ -103,7 +109,7 @@ fn counted(hook: Hook, operation: Operation, rules: impl FnOnce() -> (Report, Pa
 
 impl Reviewer {
     fn judge(&self, Outline { metadata, spec }: &Outline<Spec>, stored: Stored<'_>) -> Report {
-        let cluster = &*self.0;
+        let cluster = &*self.cluster;
         let platform = cluster.platform();
         let cx = Context { name: &metadata.name, spec, settings: &cluster.settings, platform: &platform };
         let confirmed = metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
@@ -113,6 +119,9 @@ impl Reviewer {
             Stored::Spec(stored) => review::update(&cx, stored, confirmed, cluster),
             Stored::Undecodable(stored) => review::repair(&cx, stored, confirmed, cluster),
         };
+        if matches!(stored, Stored::Nothing) {
+            Guarded::check_new(&cx, confirmed, &mut report);
+        }
         if let Some(field) = cluster.apis.hidden_field() {
             report.warn("spec", crd::outdated(&field));
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::resource::{self, Context, scope::Names, sources::Reach};
 
-const RBAC: &str = "rbac.authorization.k8s.io";
+pub(super) const RBAC: &str = "rbac.authorization.k8s.io";
 
 /// The namespaces that an operand reads. `None` is all of them.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
@@ -63,6 +63,11 @@ pub fn bindings(cx: &Context<'_>, coverage: &Coverage) -> Vec<Binding> {
     bindings
 }
 
+pub(super) fn subjects(cx: &Context<'_>) -> Vec<Subject> {
+    let (name, namespace) = (resource::operand_name(cx.name), Some(cx.settings.namespace.clone()));
+    vec![Subject { kind: "ServiceAccount".into(), name, namespace, api_group: None }]
+}
+
 impl Binding {
     pub const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 
@@ -105,12 +110,7 @@ impl Binding {
             kind: "ClusterRole".into(),
             name: format!("external-dns-source-{}", self.role),
         };
-        let subjects = Some(vec![Subject {
-            kind: "ServiceAccount".into(),
-            name: resource::operand_name(cx.name),
-            namespace: Some(cx.settings.namespace.clone()),
-            api_group: None,
-        }]);
+        let subjects = Some(subjects(cx));
         match self.namespace {
             Some(_) => BindingObject::Namespaced(RoleBinding { metadata, role_ref, subjects }),
             None => BindingObject::ClusterWide(ClusterRoleBinding { metadata, role_ref, subjects }),

@@ -68,7 +68,7 @@ fn text_variable(name: &str, value: &str) -> EnvVar {
     EnvVar { name: name.into(), value: Some(literal(value)), value_from: None }
 }
 
-fn user_variable(variable: &env::EnvVar) -> EnvVar {
+pub(super) fn user_variable(variable: &env::EnvVar) -> EnvVar {
     let value_from = variable.value_from.clone().map(|source| EnvVarSource {
         secret_key_ref: source.secret_key_ref.map(|KeyReference { name, key, optional }| SecretKeySelector {
             key,
@@ -95,7 +95,7 @@ pub(super) fn environment(cx: &Context<'_>, own: &[env::EnvVar]) -> Vec<EnvVar> 
 }
 
 /// Of a process that reaches the DNS provider.
-fn provider_environment(cx: &Context<'_>, launch: &ProviderLaunch) -> Vec<EnvVar> {
+pub(super) fn provider_environment(cx: &Context<'_>, launch: &ProviderLaunch) -> Vec<EnvVar> {
     let mut env = environment(cx, &cx.spec.workload().env);
     env.extend(launch.env.iter().map(|&(name, ref variable)| match variable {
         Variable::Text(text) => text_variable(name, text),
@@ -118,7 +118,7 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, coverage: &Coverage) -> P
     let mut sidecars = Vec::new();
     if sidecars::has_view(cx, coverage) {
         mounts.push(sidecars::kubeconfig(&mut volumes));
-        sidecars.push(sidecars::view(cx, coverage, &mut volumes));
+        sidecars.push(sidecars::view(cx, coverage, None, &mut volumes));
     }
     if let Some(webhook) = cx.spec.provider.webhook_block() {
         if sidecars.is_empty() {

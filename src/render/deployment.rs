@@ -12,9 +12,12 @@ use k8s_openapi::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CLAIM, COVERAGE, CREDENTIALS_HASH, Coverage, GUARDED, INSTANCE_LABEL, NAME_LABEL, OPERAND, STATE, canonical,
+    CLAIM, COVERAGE, CREDENTIALS_HASH, Coverage, GUARDED, INSTANCE_LABEL, LAYOUT, NAME_LABEL, OPERAND, STATE,
+    ZONE_LABEL, canonical,
     containers::{self, Parts},
-    digest, labels, metadata, strings, unless_empty,
+    digest,
+    gate::{self, Slot},
+    labels, metadata, strings, unless_empty,
 };
 use crate::{
     resource::{Context, launch::Launch, operand_name},
@@ -57,30 +60,71 @@ pub struct Facts<'a> {
     pub trusted_ca_digest: Option<&'a str>,
 }
 
+/// A gated pod has a process that ignores SIGTERM, and is killed after this.
+const GATED_GRACE_SECONDS: i64 = 5;
+
+/// How the names of the Deployments of a gated resource's further zones begin.
+pub fn zone_prefix(resource: &str) -> String {
+    operand_name(resource) + "-zone-"
+}
+
+/// See [`LAYOUT`].
+pub fn layout(cx: &Context<'_>) -> Option<String> {
+    let ids: Vec<String> = gate::slots(cx).into_iter().map(|slot| slot.id).collect();
+    (!ids.is_empty()).then(|| digest(ids.concat()))
+}
+
+/// The one that has the operand's name.
 pub fn deployment(cx: &Context<'_>, facts: &Facts<'_>) -> Deployment {
-    let (launch, state) = (Launch::of(cx), State::of(cx, facts.coverage));
-    let annotations = strings([
+    for_slot(cx, facts, gate::slots(cx).first(), None)
+}
+
+/// That one, then those of a gated resource's further zones.
+pub fn deployments(cx: &Context<'_>, facts: &Facts<'_>) -> Vec<Deployment> {
+    let slots = gate::slots(cx);
+    let further = slots.iter().skip(1).map(|slot| for_slot(cx, facts, Some(slot), Some(&slot.id)));
+    [deployment(cx, facts)].into_iter().chain(further).collect()
+}
+
+fn for_slot(cx: &Context<'_>, facts: &Facts<'_>, slot: Option<&Slot<'_>>, zone: Option<&str>) -> Deployment {
+    let (launch, state, layout) = (Launch::of(cx), State::of(cx, facts.coverage), layout(cx));
+    let (layout, zone_label) = (layout.map(|layout| (LAYOUT, layout)), zone.map(|zone| (ZONE_LABEL, zone)));
+    let annotations = [
         (STATE, format!("{state:?}")),
         (COVERAGE, canonical(facts.coverage)),
         (CLAIM, canonical(&Claim::of(cx.name, cx.spec))),
         (GUARDED, canonical(&Guarded::of(cx))),
-    ]);
+    ];
+    let mut pod_metadata = pod_metadata(cx, &launch, facts);
+    let pod = if let Some(slot) = slot {
+        pod_metadata.labels.get_or_insert_default().extend(strings(zone_label));
+        let annotations = pod_metadata.annotations.get_or_insert_default();
+        *annotations = strings(gate::pod_annotations(cx)).into_iter().chain(annotations.clone()).collect();
+        annotations.extend(strings(layout.clone()));
+        PodSpec {
+            termination_grace_period_seconds: Some(GATED_GRACE_SECONDS),
+            ..pod(cx, gate::parts(cx, &launch, facts, slot))
+        }
+    } else {
+        pod(cx, containers::parts(cx, &launch, facts.coverage))
+    };
     let spec = DeploymentSpec {
         replicas: Some(state.replicas()),
         revision_history_limit: Some(2),
         strategy: Some(DeploymentStrategy { type_: Some("Recreate".into()), rolling_update: None }),
         // The OpenShift operator's selector, which cannot be changed.
         selector: LabelSelector {
-            match_labels: Some(strings([(NAME_LABEL, OPERAND), (INSTANCE_LABEL, cx.name)])),
+            match_labels: Some(strings(
+                [(NAME_LABEL, OPERAND), (INSTANCE_LABEL, cx.name)].into_iter().chain(zone_label),
+            )),
             match_expressions: None,
         },
-        template: PodTemplateSpec {
-            metadata: Some(pod_metadata(cx, &launch, facts)),
-            spec: Some(pod(cx, containers::parts(cx, &launch, facts.coverage))),
-        },
+        template: PodTemplateSpec { metadata: Some(pod_metadata), spec: Some(pod) },
         ..DeploymentSpec::default()
     };
-    let metadata = metadata(cx.name, facts.uid, &cx.settings.namespace, operand_name(cx.name), annotations);
+    let name = zone.map_or_else(|| operand_name(cx.name), |zone| zone_prefix(cx.name) + zone);
+    let metadata =
+        metadata(cx.name, facts.uid, &cx.settings.namespace, name, strings(annotations.into_iter().chain(layout)));
     Deployment { metadata, spec: Some(spec), status: None }
 }
 

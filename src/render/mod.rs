@@ -5,6 +5,8 @@ mod bindings;
 mod containers;
 mod credentials;
 mod deployment;
+mod gate;
+mod journal;
 mod sidecars;
 mod volumes;
 
@@ -17,7 +19,9 @@ pub use credentials::{
     CREDENTIALS_REQUEST_NAMESPACE, CredentialsRequest, copy, credentials, credentials_origin, credentials_request,
     data_digest,
 };
-pub use deployment::{Facts, State, deployment};
+pub use deployment::{Facts, State, deployment, deployments, layout, zone_prefix};
+pub use gate::PROVIDER;
+pub use journal::{JournalKind, JournalObject, journal, ledger};
 use k8s_openapi::{
     api::core::v1::ServiceAccount,
     apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
@@ -51,6 +55,10 @@ pub const CLAIM: &str = "externaldns.olm.openshift.io/claim";
 pub const GUARDED: &str = "externaldns.olm.openshift.io/guarded";
 /// On the Deployment: chosen namespaces that it cannot read and that may have records. It deletes none meanwhile.
 pub const UNREAD: &str = "externaldns.olm.openshift.io/unread";
+/// On a gated Deployment and its pod: a digest of which zones each of the resource's Deployments has.
+pub const LAYOUT: &str = "externaldns.olm.openshift.io/layout";
+/// On the pod of each zone after the first: how the name of its ledger ends.
+pub const ZONE_LABEL: &str = "externaldns.olm.openshift.io/zone";
 /// On the pod: the digest of its credentials.
 pub const CREDENTIALS_HASH: &str = "externaldns.olm.openshift.io/credentials-secret-hash";
 

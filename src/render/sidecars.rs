@@ -8,17 +8,22 @@ use k8s_openapi::{
 };
 
 use super::{
-    Coverage,
+    Coverage, canonical,
     containers::{container, environment},
     unless_empty,
     volumes::Volumes,
 };
-use crate::resource::{Context, credentials_name, launch::Arguments, providers::webhook::Webhook};
+use crate::resource::{
+    Context, credentials_name, gate::GateSettings, launch::Arguments, providers::webhook::Webhook, sources::Reach,
+};
 
 /// The name of the view's container.
 pub const VIEW: &str = "view";
 pub(super) const KUBECONFIG: &str = "/var/run/view/kubeconfig";
-const VIEW_HEALTH_PORT: u16 = 7978;
+pub(super) const VIEW_HEALTH_PORT: u16 = 7978;
+
+/// Resources that give targets, and no options for records.
+const WITHOUT_OPTIONS: [&str; 3] = ["pods", "endpoints", "endpointslices"];
 
 pub(super) fn has_view(cx: &Context<'_>, coverage: &Coverage) -> bool {
     coverage.is_scoped() || cx.spec.source.view_filter(cx.dialect()).is_some()
@@ -29,17 +34,17 @@ pub(super) fn kubeconfig(volumes: &mut Volumes) -> VolumeMount {
     volumes.empty("view", "/var/run/view")
 }
 
-fn as_sidecar(container: Container) -> Container {
+pub(super) fn as_sidecar(container: Container) -> Container {
     Container { restart_policy: Some("Always".into()), ..container }
 }
 
-fn probe(path: &str, port: u16, period_seconds: i32) -> Probe {
+pub(super) fn probe(path: &str, port: u16, period_seconds: i32) -> Probe {
     let action =
         HTTPGetAction { path: Some(path.into()), port: IntOrString::Int(port.into()), ..HTTPGetAction::default() };
     Probe { http_get: Some(action), period_seconds: Some(period_seconds), ..Probe::default() }
 }
 
-fn requests(cpu: &str, memory: &str) -> ResourceRequirements {
+pub(super) fn requests(cpu: &str, memory: &str) -> ResourceRequirements {
     let amounts = [("cpu", cpu), ("memory", memory)].map(|(name, amount)| (name.to_owned(), Quantity(amount.into())));
     ResourceRequirements { requests: Some(amounts.into()), ..ResourceRequirements::default() }
 }
@@ -57,14 +62,19 @@ pub(super) fn webhook_provider(cx: &Context<'_>, webhook: &Webhook, volumes: &mu
 }
 
 /// The namespaces are arguments, so a change of scope is one restart and is never seen half done.
-fn view_arguments(cx: &Context<'_>, coverage: &Coverage) -> Arguments {
+fn view_arguments(cx: &Context<'_>, coverage: &Coverage, gate: Option<&GateSettings>) -> Arguments {
     let mut args = Arguments(vec!["view".into()]);
     args.flag("write-kubeconfig", KUBECONFIG);
     args.flag("health-probe-bind-addr", format!(":{VIEW_HEALTH_PORT}"));
     let filter = cx.spec.source.view_filter(cx.dialect());
     args.flags("annotation-filter", filter.iter().map(|(resource, selector)| format!("{resource}={selector}")));
+    args.flags("gate", gate.map(canonical));
+    let disguises = gate.and_then(|gate| gate.options.as_ref()).is_some_and(|options| !options.names.is_empty());
     for access in cx.spec.source.access(cx.dialect()) {
         for resource in access.resources {
+            // The view can alter only what it holds.
+            let is_altered = filter.as_ref().is_some_and(|filter| filter.0 == *resource)
+                || (disguises && access.reach != Reach::Cluster && !WITHOUT_OPTIONS.contains(&resource.plural));
             match coverage.of(access.reach).map(|names| names.iter().map(String::as_str).collect::<Vec<_>>()) {
                 // The view refuses to start on this, should anyone scale it up.
                 Some(names) if names.is_empty() => args.flag("merge", format!("{resource}=")),
@@ -72,7 +82,7 @@ fn view_arguments(cx: &Context<'_>, coverage: &Coverage) -> Arguments {
                 Some(names) => {
                     args.flags("merge", names.chunks(500).map(|part| format!("{resource}={}", part.join(","))));
                 }
-                None if filter.as_ref().is_some_and(|filter| filter.0 == *resource) => args.flag("mirror", resource),
+                None if is_altered => args.flag("mirror", resource),
                 None => args.flag("forward", resource),
             }
             args.flags("status-updates", access.updates_status.then_some(resource));
@@ -81,8 +91,13 @@ fn view_arguments(cx: &Context<'_>, coverage: &Coverage) -> Arguments {
     args
 }
 
-pub(super) fn view(cx: &Context<'_>, coverage: &Coverage, volumes: &mut Volumes) -> Container {
-    let base = container(cx, VIEW, &cx.settings.view_image, &view_arguments(cx, coverage).0);
+pub(super) fn view(
+    cx: &Context<'_>,
+    coverage: &Coverage,
+    gate: Option<&GateSettings>,
+    volumes: &mut Volumes,
+) -> Container {
+    let base = container(cx, VIEW, &cx.settings.view_image, &view_arguments(cx, coverage, gate).0);
     as_sidecar(Container {
         volume_mounts: Some(vec![VolumeMount { read_only: None, ..kubeconfig(volumes) }, volumes.token()]),
         // external-dns starts only after this passes. Restarting the view would not make a namespace readable.

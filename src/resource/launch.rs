@@ -53,7 +53,7 @@ impl Launch {
         domains::configure(cx, &mut launch.domains);
         spec.source.configure(cx, &mut launch.planner);
         spec.configure_registry(cx.name, &mut launch.planner);
-        launch.planner.flag("policy", spec.policy().argument());
+        launch.planner.flag("policy", spec.effective_policy().argument());
         launch
     }
 

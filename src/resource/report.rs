@@ -21,6 +21,7 @@ pub enum Rule {
     Ignored,
     Ownership,
     Guarded,
+    Safety,
 }
 
 impl Rule {
@@ -40,6 +41,7 @@ impl Rule {
             Self::Ignored => "ignored",
             Self::Ownership => "ownership",
             Self::Guarded => "guarded",
+            Self::Safety => "safety",
         }
     }
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Registry, Status,
+    Registry, Safety, Status,
     domains::Domain,
     providers::ProviderSpec,
     sources::{ADDRESS_TYPES, Source},
@@ -47,9 +47,12 @@ pub struct Spec {
     /// How records are marked as this resource's own. A change orphans them, so it must be confirmed with the
     /// annotation externaldns.olm.openshift.io/confirm.
     pub registry: Option<Registry>,
+    /// Turns on the gate, which delays deletions, holds large or protected changes for approval, and keeps a journal
+    /// to undo from. {} gives the defaults. Removing it must be confirmed.
+    pub safety: Option<Box<Safety>>,
     /// Stops external-dns. Its records stay.
     pub suspend: Option<bool>,
-    /// Logs changes without making them. Not for PowerDNS or Webhook.
+    /// Logs changes without making them. PowerDNS and Webhook need safety for it.
     pub dry_run: Option<bool>,
     /// How much external-dns logs. Default: Info.
     pub log_level: Option<LogLevel>,

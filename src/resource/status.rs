@@ -27,6 +27,51 @@ pub struct Status {
     /// Namespaces outside the operator's list where external-dns still has a RoleBinding, which the operator has no
     /// right to delete.
     pub leftover_access: Option<Vec<String>>,
+    /// The changes that the gate holds.
+    pub plan: Option<Plan>,
+    /// The names that an undo keeps at an earlier value.
+    pub pins: Option<Pins>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
+pub struct Plan {
+    /// The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else.
+    pub id: String,
+    /// The weightiest reason why they are held.
+    pub reason: HoldReason,
+    /// When the oldest was first held.
+    #[schemars(extend("format" = "date-time"))]
+    pub since: String,
+    /// Records to create.
+    pub create: u32,
+    /// Records to change.
+    pub update: u32,
+    /// Records to delete.
+    pub delete: u32,
+    /// Further held changes, which a later plan lists.
+    pub unlisted: Option<u32>,
+    /// At most 20 of the changes. The command plan shows all.
+    #[serde(default)]
+    pub examples: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord)]
+pub enum HoldReason {
+    // The weightiest comes first.
+    DryRun,
+    RecordsLost,
+    FirstContact,
+    TooManyDeletions,
+    TooManyUpdates,
+    Protected,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
+pub struct Pins {
+    /// How many names are pinned.
+    pub count: u32,
+    /// At most 20 of them.
+    pub examples: Vec<String>,
 }
 
 /// One aspect of the resource's state.

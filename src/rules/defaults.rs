@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     resource::{
-        DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, operand_name, scope,
+        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, operand_name, scope,
         sources::DEFAULT_ANNOTATION_PREFIX,
     },
     syntax::text::listed,
@@ -46,6 +46,15 @@ pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, 
     match stored {
         None => on_create(resource, settings, report),
         Some(stored) => on_update(resource, stored, report),
+    }
+}
+
+/// For `--default-safety`. A manifest that replaces the resource keeps the gate too, unless that is confirmed.
+pub fn add_safety(resource: &mut Value, stored: Option<&Value>) {
+    let confirmed = resource["metadata"]["annotations"][CONFIRM].as_str().unwrap_or_default();
+    let had_defaults = stored.is_none_or(|stored| stored["spec"]["safety"] == json!({}));
+    if had_defaults && resource["spec"].is_object() && !super::confirms(confirmed, "safety", "off") {
+        fill(resource, &["spec", "safety"], json!({}));
     }
 }
 

@@ -23,14 +23,26 @@ pub struct Guarded {
     narrow: bool,
     #[serde(skip)]
     open: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    gate: Option<Gate>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
+enum Gate {
+    On,
+    Purging,
 }
 
 /// Whether the confirm annotation, a comma-separated list, holds `field=value`.
 pub fn confirms(annotation: &str, field: &str, value: &str) -> bool {
-    annotation.split(',').filter_map(|entry| entry.split_once('=')).any(|(named, confirmed)| {
+    confirmed_values(annotation, field).any(|confirmed| confirmed == value)
+}
+
+pub fn confirmed_values<'a>(annotation: &'a str, field: &str) -> impl Iterator<Item = &'a str> {
+    annotation.split(',').filter_map(|entry| entry.split_once('=')).filter_map(move |(named, confirmed)| {
         let named = named.trim();
         let named = named.strip_prefix("spec.").or_else(|| named.strip_prefix("status.")).unwrap_or(named);
-        named == field && confirmed.trim() == value
+        (named == field).then(|| confirmed.trim())
     })
 }
 
@@ -46,11 +58,22 @@ impl Guarded {
             scoped: scope.is_some(),
             narrow: scope.as_ref().is_some_and(|scope| scope.is_narrower_than(cx.settings.ceiling.as_ref())),
             open: scope.is_none_or(|scope| !scope.is_narrower_than(None)),
+            gate: spec
+                .safety
+                .as_ref()
+                .map(|_| if spec.is_purging() && !spec.is_dry_run() { Gate::Purging } else { Gate::On }),
         }
     }
 
     fn wildcard(&self) -> &str {
         self.wildcard.as_ref().unwrap_or(&self.default_wildcard)
+    }
+
+    /// A new resource can take over records, so its purge must be confirmed too.
+    pub fn check_new(cx: &Context<'_>, confirmed: &str, report: &mut Report) {
+        if cx.spec.is_purging() {
+            Self::of(cx).check(&Self { gate: None, ..Self::of(cx) }, confirmed, report);
+        }
     }
 
     /// Refuses each change since `old` that the annotation does not confirm.
@@ -75,6 +98,18 @@ impl Guarded {
                 "source.namespaces",
                 "*",
                 "publishes every namespace",
+            ),
+            (
+                old.gate.is_some() && self.gate.is_none(),
+                "safety",
+                "off",
+                "makes every held or waiting change at once, and deletes the journal",
+            ),
+            (
+                old.gate != self.gate && self.gate == Some(Gate::Purging),
+                "safety.purge",
+                "true",
+                "deletes every record that the resource owns, except protected ones",
             ),
         ];
         changes.retain(|(changed, ..)| *changed);

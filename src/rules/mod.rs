@@ -10,13 +10,14 @@ pub mod ownership;
 mod providers;
 mod registry;
 pub mod review;
+mod safety;
 pub mod schema;
 pub mod selector;
 mod sources;
 mod templates;
 mod workload;
 
-pub use guarded::{Guarded, confirms};
+pub use guarded::{Guarded, confirmed_values, confirms};
 
 use crate::{
     resource::{Context, OPERATOR, Report, Rule},
@@ -25,7 +26,7 @@ use crate::{
 
 type Check = fn(&Context<'_>, &mut Report);
 
-const CHECKS: [(Rule, Check); 9] = [
+const CHECKS: [(Rule, Check); 10] = [
     (Rule::Name, check_name),
     (Rule::Provider, providers::check),
     (Rule::Domains, domains::check),
@@ -35,6 +36,7 @@ const CHECKS: [(Rule, Check); 9] = [
     (Rule::Registry, registry::check),
     (Rule::ExtraArgs, extra_args::check),
     (Rule::Workload, workload::check),
+    (Rule::Safety, safety::check),
 ];
 
 /// The rules that need nothing but one resource.

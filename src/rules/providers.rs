@@ -23,7 +23,7 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
             format!("is not used with type {kind:?}; remove it"),
         );
     }
-    if cx.spec.is_dry_run() && !traits.honours_dry_run {
+    if cx.spec.is_dry_run() && !traits.honours_dry_run && cx.spec.safety.is_none() {
         report.refuse("spec.dryRun", format!("{kind:?} has no dry run, and would exit or really write; use suspend"));
     }
     check_zones(cx, report);

@@ -74,6 +74,8 @@ pub fn repair(cx: &Context<'_>, stored: &str, confirmed: &str, facts: &dyn Facts
     }
     let stored: Value = serde_json::from_str(stored).unwrap_or_default();
     let mut before = Spec { registry: read(&stored["registry"]), ..cx.spec.clone() };
+    before.safety =
+        Some(&stored["safety"]).filter(|safety| !safety.is_null()).map(|safety| read(safety).unwrap_or_default());
     before.source.annotation_prefix = read(&stored["source"]["annotationPrefix"]);
     before.source.namespaces = read(&stored["source"]["namespaces"]);
     before.source.namespace_selector = read(&stored["source"]["namespaceSelector"]);

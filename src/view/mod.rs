@@ -21,7 +21,8 @@ use std::{
 use anyhow::Context;
 use futures::{StreamExt, stream::FuturesUnordered};
 use kube::{Client, core::Selector};
-use serde_json::json;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
 
 use self::{routes::View, store::Store};
 use crate::{
@@ -45,16 +46,24 @@ pub struct Config {
 /// In place of a resource's namespaces, it stands for all of them. No namespace can have this name.
 pub const EVERY_NAMESPACE: &str = "*";
 
-pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
-    run_filtered(client, config, BTreeMap::new()).await
+/// Gives an object's JSON as it is to be shown, if that is not as it is.
+pub type Rewrite = Arc<dyn Fn(&str) -> Option<Value> + Send + Sync>;
+
+/// What the view does besides merging.
+#[derive(Default)]
+pub struct Extras {
+    /// Of each of these resources, it shows only the objects whose annotations match.
+    pub filters: BTreeMap<String, Selector>,
+    pub rewrite: Option<Rewrite>,
+    /// Told of each change that is passed on.
+    pub changes: Option<Arc<Notify>>,
 }
 
-/// Of each resource in `filters`, it shows only the objects whose annotations match.
-pub async fn run_filtered(
-    client: Client,
-    config: Config,
-    mut filters: BTreeMap<String, Selector>,
-) -> anyhow::Result<()> {
+pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
+    run_with(client, config, Extras::default()).await
+}
+
+pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> anyhow::Result<()> {
     if let Some(path) = &config.kubeconfig {
         let kubeconfig = json!({
             "apiVersion": "v1",
@@ -75,7 +84,9 @@ pub async fn run_filtered(
     for (resource, namespaces) in &config.merged {
         let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
         let store = Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces);
-        let store = Arc::new(store.filtered(filters.remove(resource).unwrap_or_default()));
+        let store = Arc::new(
+            store.filtered(extras.filters.remove(resource).unwrap_or_default()).rewritten(extras.rewrite.clone()),
+        );
         for namespace in namespaces {
             let within = Some(namespace.as_str()).filter(|namespace| *namespace != EVERY_NAMESPACE);
             let collection = Collection::new(api_version, plural, within).revocable().page_size(100);
@@ -84,7 +95,13 @@ pub async fn run_filtered(
         }
         stores.insert(resource.clone(), store);
     }
-    let view = Arc::new(View { client, stores, forwarded: config.forwarded, status_updates: config.status_updates });
+    let view = Arc::new(View {
+        client,
+        stores,
+        forwarded: config.forwarded,
+        status_updates: config.status_updates,
+        changes: extras.changes,
+    });
     let readiness = view.clone();
     let probes = probes::routes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));
     tokio::select! {

@@ -7,11 +7,14 @@ use std::{
 
 use axum::{
     Router,
+    body::Body,
     extract::{Request, State},
     http::{HeaderMap, Method, StatusCode, header},
     response::Response,
 };
+use futures::StreamExt;
 use kube::Client;
+use tokio::sync::Notify;
 
 use super::{
     answers::{self, Failure},
@@ -25,13 +28,22 @@ pub struct View {
     pub stores: BTreeMap<String, Arc<Store>>,
     pub forwarded: BTreeSet<String>,
     pub status_updates: BTreeSet<String>,
+    pub changes: Option<Arc<Notify>>,
 }
 
 pub fn router(view: Arc<View>) -> Router {
-    Router::new().fallback(answer).with_state(view)
+    Router::new().fallback(announce).with_state(view)
 }
 
-async fn answer(State(view): State<Arc<View>>, request: Request) -> Result<Response, Failure> {
+/// Tells of each event that a watch delivers, whether it is merged or forwarded.
+async fn announce(State(view): State<Arc<View>>, request: Request) -> Result<Response, Failure> {
+    let is_watch = Query::parse(request.uri().query().unwrap_or_default()).is_ok_and(|query| query.watch);
+    let response = answer(&view, request).await?;
+    let Some(changes) = view.changes.clone().filter(|_| is_watch) else { return Ok(response) };
+    Ok(response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| changes.notify_one()))))
+}
+
+async fn answer(view: &View, request: Request) -> Result<Response, Failure> {
     let (request, body) = request.into_parts();
     let uri = request.uri.clone();
     let refusal = Failure(StatusCode::FORBIDDEN, format!("the view does not offer {} {}", request.method, uri.path()));

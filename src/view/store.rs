@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use tokio::sync::watch;
 
 use super::{
-    EVERY_NAMESPACE,
+    EVERY_NAMESPACE, Rewrite,
     entry::{Entry, Key, annotations_of, key_of},
 };
 use crate::{
@@ -41,6 +41,7 @@ pub struct Store {
     pub kind: String,
     /// An object whose annotations do not match counts as absent.
     annotations: Selector,
+    rewrite: Option<Rewrite>,
     state: RwLock<Contents>,
     /// Ticks on every change.
     pub changed: watch::Sender<()>,
@@ -92,6 +93,7 @@ impl Store {
             api_version: api_version.into(),
             kind: kind.into(),
             annotations: Selector::default(),
+            rewrite: None,
             state: RwLock::new(state),
             changed: watch::Sender::new(()),
         }
@@ -99,6 +101,10 @@ impl Store {
 
     pub fn filtered(self, annotations: Selector) -> Self {
         Self { annotations, ..self }
+    }
+
+    pub fn rewritten(self, rewrite: Option<Rewrite>) -> Self {
+        Self { rewrite, ..self }
     }
 
     /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
@@ -125,7 +131,11 @@ impl Store {
                 }
                 progress.problem = Some(cause);
             }
-            Change::Put(object) => {
+            Change::Put(mut object) => {
+                let shown = self.rewrite.as_ref().and_then(|rewrite| rewrite(object.json.get()));
+                if let Some(json) = shown.and_then(|shown| serde_json::value::to_raw_value(&shown).ok()) {
+                    object.json = json;
+                }
                 progress.unconfirmed.remove(&key_of(&object));
                 self.put(&mut state, &object);
             }

@@ -151,7 +151,13 @@ fn go_parses_every_admitted_template() {
     let chart = tempfile::tempdir().unwrap();
     std::fs::create_dir(chart.path().join("templates")).unwrap();
     std::fs::write(chart.path().join("Chart.yaml"), "apiVersion: v2\nname: oracle\nversion: 1.0.0\n").unwrap();
-    let admitted: Vec<String> = admitted.into_iter().collect();
+    // A definition cannot stand in a branch. Helm parses a file whose name begins with _, and does not run it.
+    let (defining, admitted): (Vec<String>, Vec<String>) =
+        admitted.into_iter().partition(|text| text.contains("define") || text.contains("block"));
+    assert!(!defining.is_empty());
+    for (index, text) in defining.iter().enumerate() {
+        std::fs::write(chart.path().join(format!("templates/_{index}.tpl")), text).unwrap();
+    }
     let lines: Vec<String> = admitted.iter().map(|text| format!("{{{{if false}}}} {text} {{{{end}}}}")).collect();
     std::fs::write(chart.path().join("templates/all.yaml"), lines.join("\n")).unwrap();
     let parsed = attempt("helm", &["template", chart.path().to_str().unwrap()], "");

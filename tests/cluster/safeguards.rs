@@ -102,7 +102,7 @@ fn a_service_account_token_is_no_credential() {
     let _operator = Operator::start();
     let as_credentials = json!({"provider": {"type": "Webhook", "webhook": {"image": "theirs:1", "credentials": {"name": "own-token"}}}});
     create("early", &as_credentials);
-    const WHY: &str = "the Secret own-token holds a ServiceAccount's token";
+    let why = "the Secret own-token holds a ServiceAccount's token";
     let metadata = json!({"name": "own-token", "annotations": {"kubernetes.io/service-account.name": NAMESPACE}});
     api::call(
         "POST",
@@ -111,12 +111,12 @@ fn a_service_account_token_is_no_credential() {
     )
     .ok();
 
-    assert_contains(&await_reason("early", "Ready", "SecretInvalid"), WHY);
+    assert_contains(&await_reason("early", "Ready", "SecretInvalid"), why);
     assert_eq!((copy_of("early"), api::get(&resources::deployment_path("early"))), (Value::Null, None));
-    try_create("late", &as_credentials).refuses("spec.provider.webhook.credentials.name", WHY);
+    try_create("late", &as_credentials).refuses("spec.provider.webhook.credentials.name", why);
     let variable = json!({"name": "A", "valueFrom": {"secretKeyRef": {"name": "own-token", "key": "token"}}});
     try_create("late", &json!({"workload": {"env": [variable]}}))
-        .refuses("spec.workload.env[0].valueFrom.secretKeyRef.name", WHY);
+        .refuses("spec.workload.env[0].valueFrom.secretKeyRef.name", why);
 }
 
 fn a_new_ceiling_revokes_what_it_can_and_names_the_rest() {

@@ -66,6 +66,7 @@ spec:
             {{- range $flag, $value := dict
               "namespaces" (include "operator.ceiling" . | fromJsonArray | join ",")
               "cluster-name" (include "operator.text" (get .Values "clusterName"))
+              "default-safety" .Values.defaultSafety
               "externaldns-image" .Values.externalDNS.image
               "externaldns-version" .Values.externalDNS.version
               "externaldns-legacy-image" .Values.externalDNS.legacyImage

@@ -9,7 +9,8 @@ metadata:
   name: external-dns-operator
   labels: {{- include "operator.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [externaldns.olm.openshift.io], resources: [externaldnses], verbs: [list, watch]}
+  # It deletes only the expired previews of `plan -f`.
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [externaldnses], verbs: [list, watch, delete]}
   - {apiGroups: [externaldns.olm.openshift.io], resources: [externaldnses/status], verbs: [patch]}
   # Lets an owner reference block a foreground deletion. The operator sets no finalizer.
   - {apiGroups: [externaldns.olm.openshift.io], resources: [externaldnses/finalizers], verbs: [update]}

@@ -9,14 +9,14 @@ rules:
   # Deleting a pod ends watches that have outlived their permission. The log has the cause of a panic.
   - {apiGroups: [""], resources: [pods], verbs: [list, watch, delete]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  # Each gate's journal, and its right to write that.
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [external-secrets.io], resources: [externalsecrets], verbs: [list, watch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [external-dns-operator], verbs: [get, update]}
   {{- if eq .Values.webhook.certificates.mode "self" }}
   - {apiGroups: [""], resources: [secrets], resourceNames: [external-dns-operator-ca], verbs: [update]}
-  {{- end }}
-  {{- with .Values.trustedCAConfigMap }}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ quote . }}], verbs: [list, watch]}
   {{- end }}
 ---
 {{ include "operator.roleBinding" (list . "external-dns-operator-operands" .Release.Namespace) }}

@@ -19,9 +19,9 @@ use serde_json::{Value, json};
 use self::documents::Document;
 use super::options::Policy;
 use crate::{
-    resource::{self, Context, Platform, Report, Rule, Settings, Spec, crd},
+    resource::{self, CONFIRM, Context, Platform, Report, Rule, Settings, Spec, crd},
     rules::{
-        defaults,
+        Guarded, defaults,
         ownership::{Claim, Claims},
         review::{self, Facts},
         schema::{self, Guess},
@@ -58,6 +58,7 @@ pub struct Finding {
 pub struct Outcome {
     pub settings: Settings,
     pub platform: Platform,
+    default_safety: bool,
     /// The resources that would be admitted, by name, with their defaults.
     pub admitted: BTreeMap<String, Spec>,
     pub resources: usize,
@@ -92,8 +93,14 @@ impl Input {
                 message: file.cause,
             })
             .collect();
-        let mut outcome =
-            Outcome { settings, platform, admitted: BTreeMap::new(), resources: documents.len(), findings };
+        let mut outcome = Outcome {
+            settings,
+            platform,
+            default_safety: self.policy.default_safety,
+            admitted: BTreeMap::new(),
+            resources: documents.len(),
+            findings,
+        };
 
         let (schema, mut claims, mut names) = (resource_schema(), Claims::default(), HashMap::new());
         for (order, document) in (0..).zip(&documents) {
@@ -139,13 +146,20 @@ impl Outcome {
         schema::check(&resource, schema, "", &mut report);
         check_metadata(&resource["metadata"], &mut report);
         defaults::apply(&mut resource, None, &self.settings, &mut report);
+        if self.default_safety {
+            defaults::add_safety(&mut resource, None);
+        }
 
         let name = match (document.name(), resource["metadata"]["generateName"].as_str()) {
             ("", Some(prefix)) => format!("{prefix}xxxxx"),
             (name, _) => name.to_owned(),
         };
         let rules_on = |spec: &Spec| {
-            review::create(&Context { name: &name, spec, settings: &self.settings, platform: &self.platform }, claims)
+            let cx = Context { name: &name, spec, settings: &self.settings, platform: &self.platform };
+            let mut report = review::create(&cx, claims);
+            let confirmed = resource["metadata"]["annotations"][CONFIRM].as_str().unwrap_or_default();
+            Guarded::check_new(&cx, confirmed, &mut report);
+            report
         };
         let decoded = Spec::decode(&resource["spec"].to_string());
         let rules = match &decoded {

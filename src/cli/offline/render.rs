@@ -11,6 +11,7 @@ use crate::{
     render::{self, Coverage, Facts},
     resource::{
         Context,
+        gate::Orders,
         providers::{Credentials, SecretData},
         scope::{self, Names, Scope},
     },
@@ -71,6 +72,7 @@ fn objects(cx: &Context<'_>, coverage: &Coverage) -> serde_json::Result<Vec<Valu
     let owner = render::owner_reference(cx.name, "");
     objects.extend(render::bindings(cx, coverage).iter().map(|binding| to_value(binding.object(cx, &owner))));
     let facts = Facts { uid: "", coverage, credentials_digest: None, trusted_ca_digest: None };
-    objects.push(to_value(render::deployment(cx, &facts)));
+    objects.extend(render::journal(cx, "", &Orders::default()).iter().map(to_value));
+    objects.extend(render::deployments(cx, &facts).iter().map(to_value));
     objects.into_iter().collect()
 }

@@ -13,7 +13,10 @@ use crate::{
 #[serde(from = "DeploymentFields")]
 pub struct Deployment {
     pub child: Child,
+    pub uid: Box<str>,
     pub generation: i64,
+    /// See [`render::LAYOUT`].
+    pub layout: Option<Box<str>>,
     /// The digest of what we applied, if no one has changed the object since.
     pub applied: Option<Box<str>>,
     /// The fingerprint of the spec that it was made from.
@@ -73,13 +76,15 @@ impl Deployment {
 impl From<DeploymentFields> for Deployment {
     fn from(DeploymentFields { mut metadata, mut spec, status }: DeploymentFields) -> Self {
         let child = Child::of(&mut metadata);
-        let generation = metadata.generation;
+        let (generation, uid) = (metadata.generation, metadata.uid.as_str().into());
         let mut annotation = |key: &str| metadata.annotations.remove(key);
         let condition = |kind: &str| status.conditions.iter().flatten().find(|condition| condition.type_ == kind);
         let pods = status.replicas.unwrap_or_default();
         Self {
             child,
+            uid,
             generation,
+            layout: annotation(render::LAYOUT).map(Box::from),
             applied: annotation(render::APPLIED)
                 .and_then(|text| Some(text.strip_suffix(&format!("/{generation}"))?.into())),
             fingerprint: annotation(render::SPEC),

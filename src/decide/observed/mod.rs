@@ -2,6 +2,7 @@
 
 mod bindings;
 mod deployment;
+mod journal;
 mod metadata;
 mod objects;
 mod pod;
@@ -10,7 +11,8 @@ mod secrets;
 
 pub use bindings::Binding;
 pub use deployment::Deployment;
-pub use metadata::{Child, Meta, Owner, Versioned};
+pub use journal::JournalPart;
+pub use metadata::{Child, Meta, OnlyMeta, Owner, Versioned};
 pub use objects::{Infrastructure, Namespace, TrustedCa};
 pub use pod::{Pod, Trouble};
 pub use resource::Resource;

@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::PodStatus;
 use serde::Deserialize;
 
 use super::Meta;
-use crate::render;
+use crate::{render, resource::gate};
 
 #[derive(Deserialize, Debug, Default, PartialEq)]
 #[serde(from = "PodFields")]
@@ -14,6 +14,9 @@ pub struct Pod {
     pub resource: String,
     pub name: String,
     pub uid: String,
+    /// See [`render::ZONE_LABEL`] and [`render::LAYOUT`].
+    pub zone: Option<Box<str>>,
+    pub layout: Option<Box<str>>,
     pub created: i64,
     pub deleting: bool,
     pub finished: bool,
@@ -81,6 +84,8 @@ impl From<PodFields> for Pod {
         let ports = ports.filter(|port| port.name.starts_with(render::METRICS_PORT_NAME));
         Self {
             resource: metadata.labels.remove(render::INSTANCE_LABEL).unwrap_or_default(),
+            zone: metadata.labels.remove(render::ZONE_LABEL).map(Box::from),
+            layout: metadata.annotations.remove(render::LAYOUT).map(Box::from),
             name: metadata.name,
             uid: metadata.uid,
             created: metadata.creation_timestamp.map_or(0, |time| time.0.as_second()),
@@ -120,7 +125,10 @@ fn trouble(status: &PodStatus) -> Option<Trouble> {
         if container.name == render::VIEW {
             return Some(Trouble::ViewExited(how));
         }
-        (exit.exit_code != 0).then(|| Trouble::Crashed {
+        // A planner exits when its gate restarts, or tells it of new zones.
+        let last_words = exit.message.as_deref().and_then(|log| log.lines().last()).unwrap_or_default();
+        let is_gates_doing = last_words.contains(gate::ADDRESS) || last_words.contains("records with code 410");
+        (exit.exit_code != 0 && !is_gates_doing).then(|| Trouble::Crashed {
             container: container.name.clone(),
             exit: how,
             log: exit.message.clone().unwrap_or_default(),

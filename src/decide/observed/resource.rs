@@ -6,8 +6,12 @@ use serde_json::{Value, value::RawValue};
 use super::Meta;
 use crate::{
     render,
-    resource::{self, Spec, Status, scope::Scope},
-    rules::defaults,
+    resource::{
+        self, Spec, Status,
+        gate::{self, Orders},
+        scope::Scope,
+    },
+    rules::{self, defaults},
 };
 
 #[derive(Deserialize, Debug, PartialEq)]
@@ -20,6 +24,9 @@ pub struct Resource {
     pub deleting: bool,
     /// The confirm annotation.
     pub confirmed: String,
+    /// See [`gate::UNDO`] and [`gate::LIFETIME`].
+    undo: Option<Box<str>>,
+    pub lifetime: Option<u32>,
     pub spec: Box<str>,
     status: Box<str>,
     /// The Secret that its provider names.
@@ -57,6 +64,8 @@ impl From<Fields> for Resource {
             created: metadata.creation_timestamp.map_or(0, |time| time.0.as_second()),
             deleting: metadata.deletion_timestamp.is_some(),
             confirmed: metadata.annotations.remove(resource::CONFIRM).unwrap_or_default(),
+            undo: metadata.annotations.remove(gate::UNDO).map(Box::from),
+            lifetime: metadata.annotations.get(gate::LIFETIME).and_then(|seconds| seconds.parse().ok()),
             secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
             variable_secrets: decoded.iter().flat_map(Spec::variable_secrets).map(|(_, name)| name.into()).collect(),
             needs_extra_permission: decoded
@@ -74,6 +83,16 @@ impl Resource {
     /// A status that does not decode counts as none, and is replaced.
     pub fn status(&self) -> Status {
         serde_json::from_str(&self.status).unwrap_or_default()
+    }
+
+    pub fn orders(&self) -> Orders {
+        let ids = rules::confirmed_values(&self.confirmed, "plan").flat_map(|id| id.split(gate::ID_SEPARATOR));
+        // Far more than any real order has, and far less than fits in an annotation.
+        let is_short = |text: &&str| text.len() <= 100;
+        Orders {
+            approved: ids.filter(is_short).take(100).map(str::to_lowercase).collect(),
+            undo: self.undo.as_deref().filter(is_short).map(|order| order.trim().to_lowercase()),
+        }
     }
 
     /// Whether `suspend` is set, even in a spec that does not decode.

@@ -3,6 +3,7 @@
 use crate::{
     decide::Event,
     resource::{
+        Condition,
         ConditionStatus::{False, True},
         Status,
     },
@@ -17,13 +18,19 @@ pub(super) fn transitions(previous: &Status, status: &Status) -> Vec<Event> {
     let rolling_out = ["Progressing", "AwaitingFirstSync"].contains(&ready.reason.as_str());
     let namespaces =
         changed("NamespacesResolved").filter(|found| found.status == False && found.reason != ready.reason);
-    [changed("Ready").filter(|_| !rolling_out), namespaces, changed("LeftoverAccess")]
+    let purged = changed("Purged").filter(|purged| purged.status == True);
+    let is_good = |found: &Condition| {
+        found.reason == "DryRun" || (["Ready", "Purged"].contains(&found.kind.as_str()) && found.status == True)
+    };
+    let ended = previous.plan.as_ref().filter(|_| status.plan.is_none()).map(|plan| Event {
+        is_warning: false,
+        reason: "HoldEnded".into(),
+        note: format!("the plan {} was approved, or its cause has gone", plan.id),
+    });
+    [changed("Ready").filter(|_| !rolling_out), namespaces, changed("LeftoverAccess"), changed("ChangesHeld"), purged]
         .into_iter()
         .flatten()
-        .map(|condition| Event {
-            is_warning: condition.kind != "Ready" || condition.status != True,
-            reason: condition.reason.clone(),
-            note: condition.message.clone(),
-        })
+        .map(|found| Event { is_warning: !is_good(found), reason: found.reason.clone(), note: found.message.clone() })
+        .chain(ended)
         .collect()
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Answer, answer};
+use super::{Answer, answer, gate};
 use crate::{
     decide::{
         Pass, SyncState,
@@ -58,6 +58,9 @@ pub(super) fn synced(pass: &Pass<'_>, previous: &Status) -> Answer {
     let scrapable = pass.pod().is_some_and(|pod| !pod.metrics.is_empty());
     let before = previous.condition("Synced").map(|c| Answer(c.status, c.reason.clone(), c.message.clone()));
     let crash = pod_fault(pass).filter(|fault| fault.reason == Reason::OperandCrashing);
+    if let Some(fault) = gate::fault(pass).filter(|_| deployment.current && crash.is_none()) {
+        return fault.answer(False);
+    }
     match (&pass.facts.sync, crash) {
         _ if !deployment.current => awaiting,
         // A new leader has not looked yet, and knows no better than the last one did.

@@ -1,6 +1,7 @@
 //! The status, worked out in one place from what a pass found.
 
 mod events;
+mod gate;
 mod health;
 mod reference;
 
@@ -52,7 +53,7 @@ pub(super) fn conclude(pass: Pass<'_>) -> Decision {
     };
     Decision {
         events: events::transitions(&previous, &status),
-        recheck: health::view_grace(&pass),
+        recheck: health::view_grace(&pass).into_iter().chain(pass.decision.recheck).min(),
         retry: pass.decision.retry || outcome == Outcome::Error || status.leftover_access.is_some(),
         status: (status != previous).then_some(status),
         outcome,
@@ -66,6 +67,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
     let ready = health::ready(pass, &synced);
     let stalled = findings.held.as_ref().is_some_and(|cause| cause.reason.stalls());
     let abnormal = (ready.0 == False).then(|| Answer(True, ready.1.clone(), ready.2.clone()));
+    let plan = gate::plan(pass);
     let mut answers = vec![
         ("Ready", Some(ready)),
         ("Reconciling", abnormal.clone().filter(|_| !stalled)),
@@ -74,6 +76,8 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
         ("NamespacesResolved", Some(namespaces(pass))),
         ("CredentialsSecretExists", Some(credentials(pass))),
         ("LeftoverAccess", leftover_access(pass)),
+        ("ChangesHeld", plan.as_ref().map(|plan| gate::changes_held(pass, plan))),
+        ("Purged", gate::purged(pass)),
     ];
     answers.extend(
         reference::conditions(findings.deployment.as_ref(), pass.pod()).map(|(kind, answer)| (kind, Some(answer))),
@@ -110,6 +114,8 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
             .ok()
             .map(|spec| spec.source.types().iter().map(ToString::to_string).collect::<Vec<_>>().join(",")),
         leftover_access: Some(Vec::from_iter(pass.facts.still_readable.clone())).filter(|names| !names.is_empty()),
+        plan,
+        pins: gate::pins(pass),
         ..common
     }
 }
@@ -127,7 +133,7 @@ fn condition(
     // status would start the next attempt at once.
     let gist = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
     let repeats = |before: &Condition| match reason.as_str() {
-        "OperandCrashing" | "Unschedulable" => gist(&before.message) == gist(&message),
+        "OperandCrashing" | "Unschedulable" | "SyncFailing" => gist(&before.message) == gist(&message),
         other => other == "ApplyFailed",
     };
     if let Some(before) =

@@ -15,10 +15,19 @@ pub(super) struct Gauge<'a> {
 
 impl<'a> Gauge<'a> {
     pub fn new(text: &'a mut String, name: &str, help: &str) -> Self {
+        Self::of_type(text, name, help, proto::MetricType::GAUGE)
+    }
+
+    /// For a total that another process keeps.
+    pub fn counter(text: &'a mut String, name: &str, help: &str) -> Self {
+        Self::of_type(text, name, help, proto::MetricType::COUNTER)
+    }
+
+    fn of_type(text: &'a mut String, name: &str, help: &str, kind: proto::MetricType) -> Self {
         let mut family = proto::MetricFamily::default();
         family.set_name(format!("{PREFIX}_{name}"));
         family.set_help(help.into());
-        family.set_field_type(proto::MetricType::GAUGE);
+        family.set_field_type(kind);
         // The encoder takes no family without a series, and a gauge is described even then.
         family.set_metric(vec![proto::Metric::default()]);
         let mut gauge = Self { text, family };
@@ -33,10 +42,16 @@ impl<'a> Gauge<'a> {
             pair.set_value(value.into());
             pair
         };
-        let (mut metric, mut gauge) =
-            (proto::Metric::from_label(labels.iter().map(pair).collect()), proto::Gauge::default());
-        gauge.set_value(value.into());
-        metric.set_gauge(gauge);
+        let mut metric = proto::Metric::from_label(labels.iter().map(pair).collect());
+        if self.family.get_field_type() == proto::MetricType::COUNTER {
+            let mut counter = proto::Counter::default();
+            counter.set_value(value.into());
+            metric.set_counter(counter);
+        } else {
+            let mut gauge = proto::Gauge::default();
+            gauge.set_value(value.into());
+            metric.set_gauge(gauge);
+        }
         self.family.mut_metric().push(metric);
         if self.family.get_metric().len() >= BATCH {
             self.flush(false);

@@ -1,6 +1,6 @@
 //! Gauges read from the operator's state at each scrape, so a deleted resource's series go with it.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use certs::Serving;
 
@@ -8,10 +8,12 @@ use super::gauges::Gauge;
 use crate::{
     k8s::cache::Health,
     operator::{reconcile::Controller, state::Cluster},
+    render::JournalKind,
+    resource::HoldReason,
 };
 
-const CONDITIONS: [&str; 6] =
-    ["Ready", "Reconciling", "Stalled", "Synced", "NamespacesResolved", "CredentialsSecretExists"];
+const CONDITIONS: [&str; 7] =
+    ["Ready", "Reconciling", "Stalled", "Synced", "NamespacesResolved", "CredentialsSecretExists", "ChangesHeld"];
 
 pub struct Sources {
     pub cluster: Arc<Cluster>,
@@ -46,6 +48,36 @@ impl Sources {
         drop(healthy);
         if leading {
             self.write_resources(text);
+            self.write_gates(text);
+        }
+    }
+
+    fn write_gates(&self, text: &mut String) {
+        let mut totals = BTreeMap::<Box<str>, [f64; 5]>::new();
+        for (_, part) in self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("") {
+            let Some(report) = &part.report else { continue };
+            // Nobody can approve a dry run, so it would only raise alerts.
+            let plan = report.plan.iter().filter(|plan| plan.reason != HoldReason::DryRun);
+            let held = plan.flat_map(|plan| [plan.create, plan.update, plan.delete, plan.unlisted.unwrap_or_default()]);
+            let (waiting, applied) = (u32::try_from(report.waiting).unwrap_or(u32::MAX), report.applied);
+            let values = [applied.create, applied.update, applied.delete, waiting, held.fold(0, u32::saturating_add)];
+            let sums = totals.entry(part.resource.clone()).or_default();
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += f64::from(value));
+        }
+        let mut applied =
+            Gauge::counter(text, "changes_applied_total", "Changes that a resource's provider has taken.");
+        for (name, sums) in &totals {
+            for (action, sum) in ["create", "update", "delete"].into_iter().zip(sums) {
+                applied.set(&[("name", name), ("action", action)], *sum);
+            }
+        }
+        drop(applied);
+        for (index, metric, help) in [
+            (3, "changes_waiting", "Changes that wait for a delay to end."),
+            (4, "changes_held", "Changes that wait for approval."),
+        ] {
+            let mut gauge = Gauge::new(text, metric, help);
+            totals.iter().for_each(|(name, sums)| gauge.set(&[("name", name)], sums[index]));
         }
     }
 

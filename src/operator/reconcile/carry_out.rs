@@ -88,6 +88,7 @@ impl Controller {
             Write::RehearseDeployment(deployment) => client::rehearse(client, &deployment_path, deployment).await?,
             Write::ApplyDeployment { deployment, take_over: others_wrote } => {
                 let mut deployment = deployment.clone();
+                let deployment_path = cluster.deployments.path(deployment.metadata.name.as_deref().unwrap_or_default());
                 if *others_wrote {
                     // The apply must not follow another's write that came after this.
                     deployment.metadata.resource_version = take_over(client, &deployment_path, "f:spec", GROUP).await?;
@@ -97,15 +98,37 @@ impl Controller {
             }
             Write::Scale(state) => {
                 let patch = json!({"metadata": {"annotations": {render::STATE: state}}, "spec": {"replicas": state.replicas()}});
-                cluster.deployments.absorb(&client::merge(client, &deployment_path, &patch).await?);
+                self.patch_deployments(name, &patch).await?;
                 tracing::info!(?state, "scaled the Deployment");
             }
             Write::Restart { credentials_digest } => {
                 let patch = json!({"spec": {"template": {"metadata": {"annotations": {render::CREDENTIALS_HASH: credentials_digest}}}}});
-                cluster.deployments.absorb(&client::merge(client, &deployment_path, &patch).await?);
+                self.patch_deployments(name, &patch).await?;
                 tracing::info!("restarted the operand for its new credentials");
             }
+            Write::DeleteDeployment { name, uid } => {
+                client::delete(client, &cluster.deployments.path(name), uid).await?;
+            }
+            Write::ApplyJournal(object) => {
+                let (kind, name) = object.key();
+                let cache = cluster.journals.of_kind(kind);
+                cache.absorb(&client::apply(client, &cache.path(&name), object).await?);
+            }
+            Write::DeleteJournal { kind, name, uid } => {
+                client::delete(client, &cluster.journals.of_kind(*kind).path(name), uid).await?;
+            }
+            Write::DeleteResource { uid } => client::delete(client, &cluster.resources.path(name), uid).await?,
             Write::DeletePod { name, uid } => client::delete(client, &cluster.pods.path(name), uid).await?,
+        }
+        Ok(())
+    }
+
+    async fn patch_deployments(&self, resource: &str, patch: &serde_json::Value) -> kube::Result<()> {
+        let (cluster, deployments) = (&self.cluster, &self.cluster.deployments);
+        let mut names: Vec<String> = cluster.zone_deployments(resource).map(|(name, _)| name.to_string()).collect();
+        names.push(operand_name(resource));
+        for name in names {
+            deployments.absorb(&client::merge(&cluster.client, &deployments.path(&name), patch).await?);
         }
         Ok(())
     }

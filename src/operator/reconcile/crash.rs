@@ -1,14 +1,17 @@
-//! Why a pod crashed, in words that are safe for the status.
+//! Why a pod crashed or a provider failed, in words that are safe for the status.
+
+use std::sync::Arc;
 
 use super::{Controller, redact, secrets::fetch};
 use crate::{
     decide::{
         Facts, Subject, SyncState,
-        observed::{Pod, Trouble},
+        observed::{Pod, SecretContent, Trouble},
     },
     k8s::client,
     operator::state::Cluster,
-    resource::credentials_name,
+    render,
+    resource::{credentials_name, gate::GateFault},
 };
 
 /// A log and the cause in it. That is found once: after a rotation, the old secret could no longer be recognised.
@@ -34,19 +37,9 @@ pub(super) async fn message(
     if let Some(known) = controller.crashes.lock().get(subject.name).filter(|known| known.log == *log) {
         return Ok(Some(format!("{headline}: {}", known.cause)));
     }
-    // Without the spec, or with a pod of an earlier one, there is no telling which Secrets the log could show.
-    let fingerprint = Some(subject.resource.fingerprint(subject.name));
-    let is_current = subject.deployment(facts).is_some_and(|found| found.current && found.fingerprint == fingerprint);
-    if !is_current || subject.spec.is_err() || log.trim().is_empty() {
-        return Ok(Some(headline));
-    }
-
     let cluster = &controller.cluster;
-    let mut secrets = Vec::from_iter(fetch(cluster, &credentials_name(subject.name)).await?);
-    for name in &subject.resource.variable_secrets {
-        let Some(secret) = fetch(cluster, name).await? else { return Ok(Some(headline)) };
-        secrets.push(secret);
-    }
+    let secrets = if log.trim().is_empty() { None } else { secrets_of(cluster, subject, facts).await? };
+    let Some(secrets) = secrets else { return Ok(Some(headline)) };
     // The kubelet keeps only the end of the log, and a panic's stack is longer than that.
     let is_cut_stack = log.contains(".go:") && !redact::has_cause(log);
     let longer = if is_cut_stack { longer_log(cluster, pod, container).await } else { None };
@@ -57,6 +50,44 @@ pub(super) async fn message(
         controller.crashes.lock().insert(subject.name.into(), Explained { log: log.clone(), cause });
     }
     Ok(Some(message))
+}
+
+/// Every Secret that a log could show. Without the spec, or with a pod of an earlier one, there is no telling.
+async fn secrets_of(
+    cluster: &Cluster,
+    subject: &Subject<'_>,
+    facts: &Facts,
+) -> kube::Result<Option<Vec<Arc<SecretContent>>>> {
+    let fingerprint = Some(subject.resource.fingerprint(subject.name));
+    let is_current = subject.deployment(facts).is_some_and(|found| found.current && found.fingerprint == fingerprint);
+    if !is_current || subject.spec.is_err() {
+        return Ok(None);
+    }
+    let mut secrets = Vec::from_iter(fetch(cluster, &credentials_name(subject.name)).await?);
+    for name in &subject.resource.variable_secrets {
+        let Some(secret) = fetch(cluster, name).await? else { return Ok(None) };
+        secrets.push(secret);
+    }
+    Ok(Some(secrets))
+}
+
+/// A provider answers a gate with a bare 500, and tells the cause to its log alone.
+pub(super) async fn provider_error(
+    cluster: &Cluster,
+    subject: &Subject<'_>,
+    facts: &Facts,
+) -> kube::Result<Option<String>> {
+    let is_providers = |fault: &GateFault| matches!(fault, GateFault::Unreadable(_) | GateFault::Refused(_));
+    let first_fault = subject.reports(facts).find_map(|(ledger, report)| Some((ledger, report.fault.as_ref()?)));
+    let Some((ledger, _)) = first_fault.filter(|(_, fault)| is_providers(fault)) else { return Ok(None) };
+    let pods = facts.live_pods().filter(|pod| pod.zone.as_deref().is_none_or(|zone| ledger.ends_with(zone)));
+    let (Some(pod), Some(secrets)) = (pods.last(), secrets_of(cluster, subject, facts).await?) else { return Ok(None) };
+    let is_webhook = subject.spec.as_ref().is_ok_and(|spec| spec.provider.webhook_block().is_some());
+    let container = if is_webhook { "webhook" } else { render::PROVIDER };
+    let log = client::log(&cluster.client, &cluster.pods.path(&pod.name), container, false).await.unwrap_or_default();
+    let line = log.lines().rev().find(|line| line.to_lowercase().contains("error"));
+    let values = secrets.iter().flat_map(|content| content.data.values());
+    Ok(line.map(|line| redact::crash_cause(line, values.map(Vec::as_slice))))
 }
 
 /// Which run counts as the previous one depends on whether the container has started again.

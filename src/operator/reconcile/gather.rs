@@ -10,7 +10,7 @@ use k8s_openapi::{
 
 use super::{Controller, crash};
 use crate::{
-    decide::{self, Facts, Rival, Subject},
+    decide::{self, Facts, Rival, Subject, SyncState},
     k8s::client,
     render::{self, Binding},
     resource::{
@@ -31,6 +31,8 @@ impl Controller {
         let prefix = Binding::prefix(name);
         Facts {
             deployment: cluster.deployments.get(&operand),
+            zone_deployments: cluster.zone_deployments(name).collect(),
+            journal: cluster.journals.of_resource(name).collect(),
             service_account: cluster.service_accounts.get(&operand),
             copy: cluster.copies.get(&copy),
             unlabelled_copy: cluster.secrets.get(&copy),
@@ -43,7 +45,11 @@ impl Controller {
 
     pub(super) async fn gather(&self, subject: &Subject<'_>) -> kube::Result<Facts> {
         let (cluster, name, platform) = (&self.cluster, subject.name, self.cluster.platform());
+        let has_gate = subject.spec.as_ref().is_ok_and(|spec| spec.safety.is_some())
+            || cluster.deployments.get(&operand_name(name)).is_some_and(|found| found.layout.is_some());
+        let failure = if has_gate { cluster.journals.require().await.err() } else { None };
         let mut facts = Facts {
+            failure: failure.map(|failure| failure.to_string()),
             now: Timestamp::now(),
             platform: platform.clone(),
             hidden_field: cluster.apis.hidden_field(),
@@ -74,7 +80,16 @@ impl Controller {
         for name in decide::secrets_to_read(subject, &facts) {
             facts.contents.extend(self.secrets.read(cluster, &name).await?.map(|content| (name, content)));
         }
-        facts.sync = facts.pod().and_then(|pod| self.monitor.state_of(name, pod));
+        facts.sync = facts
+            .live_pods()
+            .map(|pod| self.monitor.state_of(pod))
+            .reduce(|a, b| match (a, b) {
+                // One pod that has not been read keeps the others from passing for all.
+                (None, Some(SyncState::Synced)) | (Some(SyncState::Synced), None) => None,
+                (a, b) => a.max(b),
+            })
+            .flatten();
+        facts.provider_error = crash::provider_error(&self.cluster, subject, &facts).await?;
         facts.crash = crash::message(self, subject, &facts).await?;
         Ok(facts)
     }

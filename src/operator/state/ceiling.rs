@@ -2,6 +2,7 @@
 
 use std::{convert::Infallible, time::Duration};
 
+use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Cluster, bindings_in};
@@ -25,6 +26,9 @@ pub struct Managed {
     pub bindings: Cache<Binding>,
     /// The chart's Role.
     pub role: Cache<Versioned>,
+    /// The uid of a Role that has just gone. The right to write may outlast it by a moment, and a binding that got
+    /// another owner then would never be removed.
+    last_role: Mutex<Option<Box<str>>>,
     namespace_changed: Notify,
     access_changed: Notify,
 }
@@ -35,6 +39,7 @@ impl Managed {
         Self {
             bindings: bindings_in("rolebindings", Some(namespace)),
             role: Cache::new(role.metadata_only().revocable()),
+            last_role: Mutex::default(),
             namespace_changed: Notify::new(),
             access_changed: Notify::new(),
         }
@@ -49,7 +54,9 @@ impl Managed {
         match self.health() {
             Health::Pending => decide::Managed::NotReadYet,
             Health::Failed(cause) => decide::Managed::Forbidden(cause),
-            Health::Synced => decide::Managed::Readable(self.role.get(OPERATOR).map(|role| role.uid.clone())),
+            Health::Synced => decide::Managed::Readable(
+                self.role.get(OPERATOR).map(|role| role.uid.clone()).or_else(|| self.last_role.lock().clone()),
+            ),
         }
     }
 
@@ -65,7 +72,8 @@ impl Managed {
     }
 
     /// Open watches outlive their permission, so they are started again to learn whether it still holds.
-    pub(super) fn access_changed(&self) {
+    pub(super) fn access_changed(&self, role: &Versioned) {
+        *self.last_role.lock() = Some(role.uid.clone());
         self.access_changed.notify_one();
     }
 
@@ -94,6 +102,7 @@ impl Managed {
                     self.role.clear();
                 }
             }
+            *self.last_role.lock() = None;
         }
     }
 }

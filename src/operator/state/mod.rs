@@ -2,6 +2,7 @@
 
 mod apis;
 mod ceiling;
+mod journals;
 mod triggers;
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
@@ -9,6 +10,7 @@ use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration}
 pub use apis::Apis;
 pub use ceiling::Managed;
 use futures::future::{BoxFuture, FutureExt, select_all};
+pub use journals::Journals;
 use kube::Client;
 use parking_lot::RwLock;
 use tokio::sync::{Notify, watch};
@@ -62,6 +64,7 @@ pub struct Cluster {
     /// Only on OpenShift.
     infrastructure: Option<Cache<Infrastructure>>,
     pub apis: Apis,
+    pub journals: Journals,
 }
 
 fn ours() -> String {
@@ -104,6 +107,7 @@ impl Cluster {
             trusted_ca: settings.trusted_ca.as_ref().map(|name| Cache::new(own("v1", "configmaps").named(name))),
             infrastructure: openshift.then(|| Cache::new(infrastructure)),
             apis: Apis::new(&settings.namespace),
+            journals: Journals::new(&settings.namespace),
             client,
             settings,
         });
@@ -114,7 +118,8 @@ impl Cluster {
     /// Keeps the caches current.
     pub async fn run(self: Arc<Self>) -> Infallible {
         let client = &self.client;
-        let mut watches: Vec<BoxFuture<'_, Infallible>> = vec![self.apis.run(&self).boxed()];
+        let mut watches: Vec<BoxFuture<'_, Infallible>> =
+            vec![self.apis.run(&self).boxed(), self.journals.run(client).boxed()];
         watches.extend(self.permanent_caches().into_iter().map(|cache| cache.run(client)));
         watches.extend(self.managed.iter().map(|(name, managed)| managed.run(name, &self).boxed()));
         let mut watches: futures::stream::FuturesUnordered<_> = watches.into_iter().collect();
@@ -195,9 +200,16 @@ impl Cluster {
             .filter(move |pod| pod.resource == resource && !pod.finished)
     }
 
-    /// A resource's newest pod that is not on its way out.
-    pub fn pod_of(&self, resource: &str) -> Option<Arc<Pod>> {
-        self.pods_of(resource).filter(|pod| !pod.deleting).max_by_key(|pod| pod.created)
+    /// Whether a pod is the newest of its Deployment that is not on its way out.
+    pub fn is_newest(&self, pod: &Pod) -> bool {
+        let rivals = self.pods_of(&pod.resource).filter(|other| !other.deleting && other.zone == pod.zone);
+        rivals.max_by_key(|other| other.created).is_some_and(|newest| newest.uid == pod.uid)
+    }
+
+    /// The Deployments of a gated resource's further zones.
+    pub fn zone_deployments(&self, resource: &str) -> impl Iterator<Item = (Arc<str>, Arc<Deployment>)> {
+        let named = self.deployments.scan(&render::zone_prefix(resource)).into_iter();
+        named.filter(move |(_, found)| found.child.owner.as_ref().is_some_and(|owner| *owner.name == *resource))
     }
 
     /// Whether the operand of this name has a process, or is about to. Its resource may be gone.

@@ -28,6 +28,11 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
     on(cluster, &cluster.resources, Cluster::resource_changed);
     on(cluster, &cluster.deployments, |cluster, name, old, new| {
         let Some(resource) = name.strip_prefix(&resource::operand_name("")) else { return };
+        let owner = new.or(old).filter(|found| found.layout.is_some()).and_then(|found| found.child.owner.as_ref());
+        if let Some(owner) = owner.filter(|owner| *owner.name != *resource) {
+            // It serves a further zone, and the first Deployment has the claim.
+            return cluster.queue.add(&owner.name);
+        }
         let claim = new
             .and_then(|new| new.claim.as_ref())
             .filter(|claim| old.is_none_or(|old| old.claim.as_ref() != Some(claim)));
@@ -54,6 +59,11 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
         }
         cluster.namespace_changed(name);
     });
+    for (_, journal) in &cluster.journals.caches {
+        on(cluster, journal, |cluster, _, old, new| {
+            new.or(old).into_iter().for_each(|part| cluster.queue.add(&part.resource));
+        });
+    }
     for bindings in cluster.all_bindings() {
         on(cluster, bindings, |cluster, key, _, _| {
             Binding::resource_of(key).into_iter().for_each(|r| cluster.queue.add(r));
@@ -62,8 +72,8 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
     for (name, managed) in &cluster.managed {
         let name = name.clone();
         on(cluster, &managed.role, move |cluster, _, old, _| {
-            if old.is_some() {
-                cluster.managed[&name].access_changed();
+            if let Some(role) = old {
+                cluster.managed[&name].access_changed(role);
             }
             cluster.namespace_changed(&name);
         });

@@ -51,9 +51,26 @@ impl Observation {
     }
 }
 
+/// A resource, and for a further zone of a gated one, that zone.
+type Place = (String, Option<Box<str>>);
+
+fn place(pod: &Pod) -> Place {
+    (pod.resource.clone(), pod.zone.clone())
+}
+
+impl Figures {
+    fn join(self, other: Self) -> Self {
+        Self {
+            last_sync: self.last_sync.min(other.last_sync),
+            source_endpoints: self.source_endpoints.max(other.source_endpoints),
+            registry_endpoints: self.registry_endpoints + other.registry_endpoints,
+        }
+    }
+}
+
 pub struct Monitor {
     period: Duration,
-    observations: RwLock<HashMap<String, Observation>>,
+    observations: RwLock<HashMap<Place, Observation>>,
 }
 
 impl Monitor {
@@ -62,8 +79,8 @@ impl Monitor {
     }
 
     /// What was last read from this run of the pod.
-    pub(super) fn state_of(&self, resource: &str, pod: &Pod) -> Option<SyncState> {
-        match self.observations.read().get(resource) {
+    pub(super) fn state_of(&self, pod: &Pod) -> Option<SyncState> {
+        match self.observations.read().get(&place(pod)) {
             _ if pod.metrics.is_empty() => None,
             Some(seen) if seen.is_of(pod) => seen.state.clone(),
             Some(_) => Some(SyncState::Starting),
@@ -72,26 +89,35 @@ impl Monitor {
     }
 
     pub fn figures(&self) -> Vec<(String, Figures)> {
-        self.observations.read().iter().filter_map(|(name, seen)| Some((name.clone(), seen.figures?))).collect()
+        let mut all = HashMap::<String, Figures>::new();
+        for (name, figures) in
+            self.observations.read().iter().filter_map(|((name, _), seen)| Some((name, seen.figures?)))
+        {
+            all.entry(name.clone()).and_modify(|sum| *sum = sum.join(figures)).or_insert(figures);
+        }
+        all.into_iter().collect()
     }
 
     pub(super) async fn run(&self, cluster: &Cluster) -> Infallible {
         self.observations.write().clear();
         loop {
-            self.observations.write().retain(|name, _| cluster.resources.get(name).is_some());
+            self.observations.write().retain(|(name, zone), _| {
+                cluster.resources.get(name).is_some()
+                    && (zone.is_none() || cluster.pods_of(name).any(|pod| pod.zone == *zone))
+            });
             let now = Instant::now();
             let is_due =
-                |pod: &Pod| self.observations.read().get(&pod.resource).is_none_or(|o| !o.is_of(pod) || o.due <= now);
+                |pod: &Pod| self.observations.read().get(&place(pod)).is_none_or(|o| !o.is_of(pod) || o.due <= now);
             let due = cluster.pods.keys_where(|_, pod| !pod.metrics.is_empty() && !pod.deleting && is_due(pod));
             let pods = due.into_iter().filter_map(|name| cluster.pods.get(&name));
-            let pods: Vec<_> = pods.filter(|pod| cluster.pod_of(&pod.resource).as_ref() == Some(pod)).collect();
+            let pods: Vec<_> = pods.filter(|pod| cluster.is_newest(pod)).collect();
             futures::stream::iter(pods)
                 .for_each_concurrent(PODS_AT_ONCE, |pod| self.observe(cluster, pod).boxed())
                 .await;
             let pending = cluster.pods.keys_where(|_, pod| !pod.metrics.is_empty() && !pod.deleting);
             let next = pending
                 .iter()
-                .filter_map(|name| Some(self.observations.read().get(&cluster.pods.get(name)?.resource)?.due))
+                .filter_map(|name| Some(self.observations.read().get(&place(&*cluster.pods.get(name)?))?.due))
                 .min();
             // Readings that fall due within a moment of each other are taken together.
             let pause = next
@@ -109,9 +135,12 @@ impl Monitor {
         let provider =
             spec.as_ref().filter(|_| applied == Some(resource.fingerprint(&pod.resource))).map(|spec| &spec.provider);
         let zones = provider.map_or(0, |provider| provider.block().served_zones().len().max(1));
-        let samples = futures::future::join_all(pod.metrics.iter().map(|address| Sample::scrape(*address))).await;
+        let mut samples = futures::future::join_all(pod.metrics.iter().map(|address| Sample::scrape(*address))).await;
+        if pod.layout.is_some() {
+            samples.iter_mut().flatten().for_each(Sample::allow_for_waiting);
+        }
 
-        let before = self.observations.read().get(&pod.resource).cloned();
+        let before = self.observations.read().get(&place(&pod)).cloned();
         let same_run = before.as_ref().filter(|before| before.is_of(&pod));
         let first_seen = same_run.map_or_else(Instant::now, |before| before.first_seen);
         let now = Timestamp::now().as_duration().as_secs_f64();
@@ -132,11 +161,7 @@ impl Monitor {
             }
             state => state,
         };
-        let figures = samples.iter().flatten().map(Sample::figures).reduce(|a, b| Figures {
-            last_sync: a.last_sync.min(b.last_sync),
-            source_endpoints: a.source_endpoints.max(b.source_endpoints),
-            registry_endpoints: a.registry_endpoints + b.registry_endpoints,
-        });
+        let figures = samples.iter().flatten().map(Sample::figures).reduce(Figures::join);
         let settled = !matches!(state, None | Some(SyncState::Starting));
         let changed = same_run.is_none_or(|before| before.state != state);
         let observation = Observation {
@@ -146,7 +171,7 @@ impl Monitor {
             first_seen,
             due: Instant::now() + if settled { self.period } else { EARLY_PERIOD / 2 },
         };
-        self.observations.write().insert(pod.resource.clone(), observation);
+        self.observations.write().insert(place(&pod), observation);
         if changed {
             cluster.queue.add(&pod.resource);
         }

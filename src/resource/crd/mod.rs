@@ -49,6 +49,7 @@ fn columns() -> Value {
         {"name": "Synced", "type": "string", "jsonPath": condition("Synced", "status")},
         {"name": "Reason", "type": "string", "jsonPath": condition("Ready", "reason")},
         {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+        {"name": "Held", "type": "string", "jsonPath": ".status.plan.reason", "priority": 1},
         {"name": "Owner", "type": "string", "jsonPath": ".spec.registry.ownerID", "priority": 1},
         {"name": "Message", "type": "string", "jsonPath": condition("Ready", "message"), "priority": 1},
     ])

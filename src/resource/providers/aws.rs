@@ -27,6 +27,7 @@ pub(super) const TRAITS: Traits = Traits {
     empty_listing: Some(
         "check the zone ids; if spec.domains names a subdomain of the zone, add --aws-zone-match-parent to extraArgs",
     ),
+    record_options: &[("aws-*", "aws/*")],
     ..Traits::new(
         "aws",
         "aws-",

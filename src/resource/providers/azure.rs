@@ -26,6 +26,7 @@ pub(super) const TRAITS: Traits = Traits {
     hosted: true,
     // Azure refuses an asterisk inside a label.
     wildcard_replacement: "any",
+    record_options: &[("azure-tags", "azure/tags")],
     ..Traits::new(
         "azure",
         "azure-",

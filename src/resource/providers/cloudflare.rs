@@ -17,6 +17,13 @@ use crate::{
 pub(super) const TRAITS: Traits = Traits {
     managed_flags: &[(BLOCK, &["cloudflare-proxied"])],
     hosted: true,
+    record_options: &[
+        ("cloudflare-proxied", "{prefix}cloudflare-proxied"),
+        ("cloudflare-custom-hostname", "{prefix}cloudflare-custom-hostname"),
+        ("cloudflare-region-key", "{prefix}cloudflare-region-key"),
+        ("cloudflare-record-comment", "{prefix}cloudflare-record-comment"),
+        ("cloudflare-tags", "{prefix}cloudflare-tags"),
+    ],
     ..Traits::new(
         "cloudflare",
         "cloudflare-",

@@ -36,6 +36,9 @@ pub struct Traits {
     pub wildcard_replacement: &'static str,
     /// Why it might list no zone. `None` if it lists no NS records, so that an empty listing proves nothing.
     pub empty_listing: Option<&'static str>,
+    /// Each annotation that sets one of its options for a record, less the prefix, and that option's name. A final `*`
+    /// stands for any text, and `{prefix}` for the annotation prefix.
+    pub record_options: &'static [(&'static str, &'static str)],
     pub manual: Manual,
 }
 
@@ -72,6 +75,7 @@ impl Traits {
             filters_zones_by_domain: true,
             wildcard_replacement: "",
             empty_listing: None,
+            record_options: &[],
             manual,
         }
     }

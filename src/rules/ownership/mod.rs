@@ -25,6 +25,9 @@ pub struct Claim {
     /// Empty for every name.
     included: Vec<String>,
     excluded: Vec<String>,
+    /// A gated dry run touches nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_reads: bool,
 }
 
 impl Claim {
@@ -45,11 +48,16 @@ impl Claim {
             public: block.public_zones(),
             included: included.iter().map(|name| name.trim_start_matches('.').to_owned()).collect(),
             excluded: Side::of(spec, FilterType::Exclude).names,
+            only_reads: spec.cannot_write(),
         }
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.owner == other.owner && self.shares_zones(other) && self.shares_names(other)
+        self.owner == other.owner
+            && !self.only_reads
+            && !other.only_reads
+            && self.shares_zones(other)
+            && self.shares_names(other)
     }
 
     fn shares_zones(&self, other: &Self) -> bool {
@@ -80,7 +88,16 @@ mod tests {
     pub(super) fn claim(provider: ProviderType, zones: &[&str], included: &[&str], excluded: &[&str]) -> Claim {
         let owned = |items: &[&str]| items.iter().map(|&item| item.to_owned()).collect();
         let (zones, included, excluded) = (owned(zones), owned(included), owned(excluded));
-        Claim { owner: "shared".into(), provider, server: None, zones, public: None, included, excluded }
+        Claim {
+            owner: "shared".into(),
+            provider,
+            server: None,
+            zones,
+            public: None,
+            included,
+            excluded,
+            only_reads: false,
+        }
     }
 
     #[test]

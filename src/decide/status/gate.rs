@@ -1,0 +1,72 @@
+//! What the gates report, as one resource's status.
+
+use super::{Answer, answer};
+use crate::{
+    decide::{
+        Pass,
+        cause::{Cause, Reason},
+    },
+    resource::{
+        CONFIRM,
+        ConditionStatus::{False, True},
+        HoldReason, Pins, Plan, Spec,
+        gate::{EXAMPLES, GateFault, GateReport},
+    },
+};
+
+fn reports<'a>(pass: &'a Pass<'_>) -> impl Iterator<Item = &'a GateReport> {
+    let is_gated = pass.deployment().is_some_and(|deployment| deployment.layout.is_some());
+    pass.subject.reports(pass.facts).map(|(_, report)| report).filter(move |_| is_gated)
+}
+
+pub(super) fn plan(pass: &Pass<'_>) -> Option<Plan> {
+    reports(pass).filter_map(|report| report.plan.clone()).reduce(Plan::join)
+}
+
+pub(super) fn pins(pass: &Pass<'_>) -> Option<Pins> {
+    let count = u32::try_from(reports(pass).map(|report| report.pins).sum::<usize>()).unwrap_or(u32::MAX);
+    let examples = reports(pass).flat_map(|report| report.pin_examples.iter().cloned()).take(EXAMPLES).collect();
+    (count > 0).then_some(Pins { count, examples })
+}
+
+pub(super) fn changes_held(pass: &Pass<'_>, plan: &Plan) -> Answer {
+    let (name, id) = (pass.subject.name, &plan.id);
+    let counts = [(plan.create, "to create"), (plan.update, "to update"), (plan.delete, "to delete")];
+    let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let counts = counts.collect::<Vec<_>>().join(", ");
+    let approve = format!("kubectl externaldns approve {name} {id}, or the annotation {CONFIRM}: \"plan={id}\"");
+    let message = match plan.reason {
+        HoldReason::DryRun => format!("a dry run writes nothing ({counts}); see kubectl externaldns plan {name}"),
+        HoldReason::RecordsLost => {
+            format!(
+                "most records are missing from the zone ({counts}); if they are really gone, refill it with {approve}"
+            )
+        }
+        _ => format!(
+            "changes wait for approval ({counts}); see kubectl externaldns plan {name}, and release them with {approve}"
+        ),
+    };
+    answer(True, &format!("{:?}", plan.reason), message)
+}
+
+pub(super) fn purged(pass: &Pass<'_>) -> Option<Answer> {
+    pass.subject.spec.as_ref().is_ok_and(Spec::is_purging).then(|| {
+        let is_running = pass.findings.held.is_none() && reports(pass).next().is_some();
+        if is_running && reports(pass).all(|report| report.purged && report.fault.is_none()) {
+            answer(True, "Purged", "no owned record is left, except protected ones; the resource can be deleted")
+        } else {
+            answer(False, "Purging", "owned records may be left")
+        }
+    })
+}
+
+pub(super) fn fault(pass: &Pass<'_>) -> Option<Cause> {
+    let fault = reports(pass).find_map(|report| report.fault.as_ref())?;
+    let advice = pass.subject.spec.as_ref().ok().and_then(|spec| spec.provider.traits().empty_listing);
+    let (reason, detail) = match fault {
+        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice),
+        GateFault::RecordsLost { .. } => (Reason::RecordsLost, Some("see the condition ChangesHeld")),
+        _ => (Reason::SyncFailing, pass.facts.provider_error.as_deref()),
+    };
+    Some(reason.because(detail.map_or_else(|| fault.to_string(), |detail| format!("{fault}: {detail}"))))
+}

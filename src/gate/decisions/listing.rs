@@ -1,0 +1,127 @@
+//! Whether a listing can be true, and what it shows of the last batch.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ledger, Step, timestamp};
+use crate::{
+    gate::{
+        change::{Action, Change},
+        endpoint::{Endpoint, Key},
+        ownership::count_owned,
+    },
+    resource::{HoldReason, Plan, gate::GateFault},
+};
+
+/// Of fewer records, losing most is ordinary.
+const FEWEST_FOR_DOUBT: usize = 4;
+/// The fewest seconds for which a loss must last before it is believed.
+const SHORTEST_DOUBT: i64 = 30;
+/// Seconds for which the record that a replacement took away is put back, if that keeps failing.
+const RESTORE_PATIENCE: i64 = 3600;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(rename_all = "camelCase", default)]
+pub(super) struct Zone {
+    /// In the last listing that was believed.
+    pub owned: usize,
+    /// How many of those the last plan may have removed.
+    removing: usize,
+    doubt: Option<Doubt>,
+    /// By id, the replacements that are not known to have left a record.
+    replacing: BTreeMap<String, Replacement>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+struct Doubt {
+    id: String,
+    since: i64,
+    found: usize,
+    approved: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+struct Replacement {
+    at: i64,
+    old: Vec<Endpoint>,
+    marks: Vec<Endpoint>,
+    new: Vec<Key>,
+}
+
+impl Zone {
+    pub fn approve(&mut self, id: &str) {
+        self.doubt.iter_mut().filter(|doubt| doubt.id == id).for_each(|doubt| doubt.approved = true);
+    }
+
+    pub fn expect(&mut self, now: i64, due: &[(String, Change)]) {
+        let removals = due.iter().filter(|(_, change)| change.replaces || change.action() == Action::Delete);
+        self.removing = removals.map(|(_, change)| change.before.len()).sum();
+        for (id, change) in due.iter().filter(|(_, change)| change.replaces) {
+            let (old, marks) = (change.before.clone(), change.marks_before.clone());
+            let new = change.after.iter().map(Endpoint::key).collect();
+            self.replacing.insert(id.clone(), Replacement { at: now, old, marks, new });
+        }
+    }
+
+    pub fn plan(&self) -> Option<Plan> {
+        let doubt = self.doubt.as_ref().filter(|doubt| !doubt.approved)?;
+        Some(Plan {
+            id: doubt.id.clone(),
+            reason: HoldReason::RecordsLost,
+            since: timestamp(doubt.since),
+            create: u32::try_from(self.owned.saturating_sub(doubt.found)).unwrap_or(u32::MAX),
+            update: 0,
+            delete: 0,
+            unlisted: None,
+            examples: Vec::new(),
+        })
+    }
+
+    /// A loss is believed once a person says so, or once it has lasted while the provider still lists something.
+    fn check_loss(&mut self, step: &Step<'_>, found: usize, lists_nothing: bool) -> Result<(), GateFault> {
+        let expected = self.owned.saturating_sub(self.removing);
+        let earlier = self.doubt.take();
+        if expected < FEWEST_FOR_DOUBT || found * 2 >= expected {
+            return Ok(());
+        }
+        let fresh = || Doubt { id: step.fresh_id.clone(), since: step.now, found, approved: false };
+        let doubt = earlier.filter(|doubt| doubt.found == found).unwrap_or_else(fresh);
+        let has_lasted = step.now - doubt.since >= step.settings.deletion_delay_seconds.max(SHORTEST_DOUBT);
+        if doubt.approved || (has_lasted && !lists_nothing) {
+            return Ok(());
+        }
+        self.doubt = Some(doubt);
+        Err(GateFault::RecordsLost { expected, found })
+    }
+}
+
+impl Ledger {
+    /// Says whether the planner may see this listing. Returns the records to put back, for replacements that failed
+    /// half way.
+    pub fn believe(&mut self, step: &Step<'_>, listing: &[Endpoint]) -> Result<Vec<Change>, GateFault> {
+        let present: HashSet<Key> = listing.iter().map(Endpoint::key).collect();
+        let is_read = |zone: &&String| present.contains(&((*zone).clone(), "NS".into(), String::new()));
+        if let Some(zone) = step.settings.zones.iter().find(|zone| !is_read(zone)) {
+            return Err(GateFault::ZoneNotListed(zone.clone()));
+        }
+        let found = count_owned(step.settings, listing);
+        self.zone.check_loss(step, found, listing.is_empty())?;
+        self.zone.owned = found;
+
+        self.zone.replacing.retain(|_, replacement| {
+            let mut keys = replacement.old.iter().map(Endpoint::key).chain(replacement.new.iter().cloned());
+            step.now - replacement.at < RESTORE_PATIENCE && !keys.any(|key| present.contains(&key))
+        });
+        if step.settings.dry_run || step.settings.purge {
+            self.zone.replacing.clear();
+        }
+        self.waiting.extend(self.zone.replacing.keys().map(|id| (id.clone(), step.now)));
+        let restore = |replacement: &Replacement| Change {
+            after: replacement.old.clone(),
+            marks_after: replacement.marks.iter().filter(|mark| !present.contains(&mark.key())).cloned().collect(),
+            ..Change::default()
+        };
+        Ok(self.zone.replacing.values().map(restore).collect())
+    }
+}

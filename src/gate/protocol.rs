@@ -1,0 +1,155 @@
+//! The gate as a webhook provider, which is what the planner takes it for.
+
+use std::{
+    net::{SocketAddr, TcpListener},
+    sync::Arc,
+    time::Duration,
+};
+
+use axum::{
+    Router,
+    body::{Body, Bytes, HttpBody},
+    extract::State,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use kube::Client;
+use serde_json::Value;
+use tokio::sync::{Mutex, Notify};
+
+use super::{
+    engine::{Engine, Failure},
+    pace::Pace,
+    provider::{MEDIA_TYPE, MOST_BYTES, Provider},
+};
+use crate::{
+    k8s::probes,
+    resource::gate::{GateFault, GateSettings},
+};
+
+/// How long a batch that is under way gets to be marked, when the gate is stopped.
+const LAST_MOMENTS: Duration = Duration::from_secs(3);
+
+pub struct Config {
+    pub settings: GateSettings,
+    /// It must be on loopback, as the gate asks for no credentials.
+    pub listener: TcpListener,
+    pub provider: SocketAddr,
+    /// Told of each change that the view passes on.
+    pub changes: Arc<Notify>,
+}
+
+struct Gate {
+    engine: Mutex<Engine>,
+    pace: Pace,
+    provider: Provider,
+    /// The provider's zones, as the planner was told them.
+    filter: parking_lot::Mutex<Option<Value>>,
+}
+
+pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+    let provider = Provider(config.provider);
+    let gate = Arc::new(Gate {
+        engine: Mutex::new(Engine::new(client.clone(), config.settings.clone(), provider)),
+        pace: Pace::new(config.changes),
+        provider,
+        filter: parking_lot::Mutex::default(),
+    });
+    let routes = Router::new()
+        .route("/", get(negotiate))
+        .route("/records", get(records).post(apply))
+        .route("/adjustendpoints", post(adjust))
+        .with_state(gate.clone());
+    tokio::select! {
+        outcome = probes::serve(config.listener, routes) => return outcome,
+        never = gate.pace.follow_orders(&client, &config.settings) => match never {},
+        () = stop => {}
+    }
+    drop(tokio::time::timeout(LAST_MOMENTS, gate.engine.lock()).await);
+    Ok(())
+}
+
+/// The planner survives no error but those from 500 to 510.
+async fn answer(engine: &mut Engine, outcome: Result<Option<Bytes>, Failure>) -> Response {
+    match outcome {
+        Ok(Some(body)) => ([(header::CONTENT_TYPE, MEDIA_TYPE)], body).into_response(),
+        Ok(None) => StatusCode::NO_CONTENT.into_response(),
+        Err(failure) => {
+            let text = failure.to_string();
+            engine.note(failure).await;
+            (StatusCode::INTERNAL_SERVER_ERROR, text).into_response()
+        }
+    }
+}
+
+/// Runs a step to its end, even if the planner hangs up.
+async fn detached(step: impl Future<Output = Response> + Send + 'static) -> Response {
+    tokio::spawn(step).await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
+}
+
+async fn read(body: Body) -> Result<Bytes, Failure> {
+    let refusal = |cause: String| GateFault::Request(cause).into();
+    if body.size_hint().lower() > MOST_BYTES as u64 {
+        return Err(refusal(format!("its body is over the limit of {} MiB", MOST_BYTES >> 20)));
+    }
+    axum::body::to_bytes(body, MOST_BYTES).await.map_err(|error| refusal(error.to_string()))
+}
+
+/// The planner exits if this fails, so it waits for the provider.
+async fn negotiate(State(gate): State<Arc<Gate>>) -> Response {
+    gate.engine.lock().await.restart();
+    let mut pause = Duration::from_millis(50);
+    loop {
+        if let Ok(filter) = gate.provider.negotiate().await {
+            *gate.filter.lock() = serde_json::from_slice(&filter).ok();
+            return ([(header::CONTENT_TYPE, MEDIA_TYPE)], filter).into_response();
+        }
+        tokio::time::sleep(pause).await;
+        pause = (pause * 2).min(Duration::from_secs(2));
+    }
+}
+
+/// The planner asks for the provider's zones only when it starts. A provider that cannot list them names none.
+async fn has_other_zones(gate: &Gate) -> bool {
+    let filter = gate.provider.negotiate().await.ok().and_then(|json| serde_json::from_slice::<Value>(&json).ok());
+    let (now, told) = (filter.filter(|filter| filter["include"].is_array()), gate.filter.lock());
+    now.zip(told.as_ref()).is_some_and(|(now, told)| now != *told)
+}
+
+async fn records(State(gate): State<Arc<Gate>>) -> Response {
+    let resting = gate.clone();
+    let pause = tokio::spawn(async move { resting.engine.lock().await.rest().await }).await;
+    let (at_least, at_most) = pause.unwrap_or_default();
+    gate.pace.wait(at_least, at_most).await;
+    detached(async move {
+        let engine = &mut *gate.engine.lock().await;
+        if engine.needs_listing() && has_other_zones(&gate).await {
+            tracing::info!("the provider's zones have changed; restarting external-dns");
+            return StatusCode::GONE.into_response();
+        }
+        let outcome = engine.records(gate.pace.take_ledger_change()).await;
+        answer(engine, outcome.map(Some)).await
+    })
+    .await
+}
+
+async fn adjust(State(gate): State<Arc<Gate>>, body: Body) -> Response {
+    let body = read(body).await;
+    detached(async move {
+        let engine = &mut *gate.engine.lock().await;
+        let outcome = async { engine.adjust(body?).await }.await;
+        answer(engine, outcome.map(Some)).await
+    })
+    .await
+}
+
+async fn apply(State(gate): State<Arc<Gate>>, body: Body) -> Response {
+    let body = read(body).await;
+    detached(async move {
+        let engine = &mut *gate.engine.lock().await;
+        let outcome = async { engine.apply(&body?).await }.await;
+        answer(engine, outcome.map(|()| None)).await
+    })
+    .await
+}

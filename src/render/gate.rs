@@ -1,0 +1,177 @@
+//! The pod of a gated operand: the provider, the view with the gate, and the planner.
+
+use k8s_openapi::api::core::v1::{Container, Probe};
+
+use super::{
+    Coverage, Facts, METRICS_PORT_NAME, OPERAND, VIEW,
+    arguments::FIRST_METRICS_PORT,
+    canonical,
+    containers::{self, Parts, container},
+    digest,
+    sidecars::{self, as_sidecar, probe, requests},
+    unless_empty,
+    volumes::Volumes,
+};
+use crate::{
+    dialect::Dialect,
+    resource::{
+        Context, Policy, Safety,
+        gate::{self, GateSettings, RecordOptions},
+        launch::{Arguments, Launch},
+        providers::Process,
+    },
+    rules::ownership::Claim,
+    syntax::{names, text::distinct},
+};
+
+/// The name of the container that runs the provider's half of external-dns.
+pub const PROVIDER: &str = "provider";
+const PROVIDER_METRICS_PORT: u16 = 7980;
+/// Of the user's variables, the planner gets only these, since any other may be a credential.
+const RUNTIME_VARIABLES: [&str; 4] = ["GOGC", "GOMAXPROCS", "GOMEMLIMIT", "TZ"];
+
+/// One pod's share of a gated resource. The provider's port is fixed, so each process needs a pod.
+pub(super) struct Slot<'a> {
+    pub process: Process<'a>,
+    /// It names the journal, so it does not depend on the order of the zones.
+    pub id: String,
+    pub safety: &'a Safety,
+}
+
+/// There are none without `spec.safety`.
+pub(super) fn slots<'a>(cx: &Context<'a>) -> Vec<Slot<'a>> {
+    let Some(safety) = cx.spec.safety.as_deref() else { return Vec::new() };
+    let slot = |process: Process<'a>| {
+        let id = digest(format!("{} {}", process.provider, process.zone.unwrap_or_default()))[..10].to_owned();
+        Slot { process, id, safety }
+    };
+    cx.spec.provider.block().processes(cx).into_iter().map(slot).collect()
+}
+
+impl Slot<'_> {
+    pub fn ledger(&self, resource: &str) -> String {
+        format!("{}-{}", gate::journal_prefix(resource), self.id)
+    }
+
+    fn settings(&self, cx: &Context<'_>, launch: &Launch, uid: &str) -> GateSettings {
+        let spec = cx.spec;
+        let (txt_prefix, wildcard) = (spec.txt_prefix(), spec.wildcard_replacement());
+        let mut claim = Claim::of(cx.name, spec);
+        claim.only_reads = false;
+        let ground = (uid, claim, &launch.domains.0, txt_prefix, wildcard, spec.record_types());
+        GateSettings {
+            namespace: cx.settings.namespace.clone(),
+            ledger: self.ledger(cx.name),
+            ground: digest(canonical(&ground)),
+            owner: spec.owner_id(cx.name).into_owned(),
+            txt_prefix: txt_prefix.into(),
+            wildcard_replacement: wildcard.into(),
+            zones: spec.provider.block().served_zones(),
+            options: self.options(cx),
+            interval_seconds: spec.interval_seconds().into(),
+            max_deletions: self.safety.max_deletions(),
+            max_updates: self.safety.max_updates(),
+            deletion_delay_seconds: self.safety.deletion_delay_seconds(),
+            protect: distinct(self.safety.protect.iter().map(|name| names::normal_domain(name))),
+            deletes: spec.effective_policy() == Policy::Sync,
+            dry_run: spec.is_dry_run(),
+            purge: spec.is_purging(),
+        }
+    }
+
+    fn options(&self, cx: &Context<'_>) -> Option<RecordOptions> {
+        let (traits, prefix) = (cx.spec.provider.traits(), cx.spec.source.annotation_prefix());
+        // A second kind of process, such as Azure's private zones, takes none of the first one's options.
+        let names = traits.record_options.iter().filter(|_| self.process.provider == traits.name);
+        let names = names.map(|(annotation, option)| ((*annotation).to_owned(), option.replace("{prefix}", prefix)));
+        (cx.dialect() == Dialect::V022 && cx.spec.provider.webhook_block().is_none())
+            .then(|| RecordOptions { annotation_prefix: prefix.into(), names: names.collect() })
+    }
+
+    fn provider_arguments(&self, cx: &Context<'_>, launch: &Launch) -> Arguments {
+        let mut args = Arguments::default();
+        args.switch("webhook-server");
+        args.flag("source", "empty");
+        args.flag("policy", "sync");
+        args.flag("provider", self.process.provider);
+        args.flags("zone-id-filter", self.process.zone);
+        args.flag("metrics-address", format!(":{PROVIDER_METRICS_PORT}"));
+        // Here these bound the server's requests.
+        args.flag("webhook-provider-read-timeout", "1m");
+        args.flag("webhook-provider-write-timeout", "10m");
+        [&launch.provider.args, &launch.domains].into_iter().for_each(|part| args.append(part));
+        args.0.extend(launch.planner.0.iter().filter(|flag| flag.starts_with("--annotation-prefix=")).cloned());
+        args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
+        args.0.extend(extra_arguments(cx));
+        args
+    }
+}
+
+fn extra_arguments(cx: &Context<'_>) -> impl Iterator<Item = String> {
+    cx.spec.extra_args.iter().filter(|argument| !gate::is_pacing(argument)).map(|argument| argument.trim().to_owned())
+}
+
+fn planner_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
+    let (mut args, providers_own) = (Arguments::default(), format!("--{}", cx.spec.provider.traits().flag_prefix));
+    args.flag("provider", "webhook");
+    args.flag("webhook-provider-url", format!("http://{}", gate::ADDRESS));
+    // The gate keeps a request waiting for up to the longest interval.
+    args.flag("webhook-provider-read-timeout", "2h");
+    args.flag("metrics-address", format!(":{FIRST_METRICS_PORT}"));
+    [&launch.domains, &launch.planner].into_iter().for_each(|part| args.append(part));
+    args.flag("interval", "1s");
+    args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
+    args.flag("kubeconfig", sidecars::KUBECONFIG);
+    args.0.extend(extra_arguments(cx).filter(|argument| !argument.starts_with(&providers_own)));
+    args
+}
+
+/// The planner's arguments, then each provider's.
+pub(super) fn arguments(cx: &Context<'_>, launch: &Launch) -> Vec<Vec<String>> {
+    let providers = slots(cx).into_iter().filter(|_| cx.spec.provider.webhook_block().is_none());
+    let providers = providers.map(|slot| slot.provider_arguments(cx, launch).0);
+    [planner_arguments(cx, launch).0].into_iter().chain(providers).collect()
+}
+
+/// external-dns opens its port only once its flags are read, and a busy node may take its time.
+fn liveness(port: u16) -> Probe {
+    Probe { timeout_seconds: Some(10), failure_threshold: Some(6), ..probe("/healthz", port, 20) }
+}
+
+fn external_dns(cx: &Context<'_>, name: &str, args: &Arguments, port: u16, memory: &str) -> Container {
+    let base = container(cx, name, &cx.image().reference, &args.0);
+    let unset = cx.spec.workload().resources.is_none();
+    let resources = base.resources.clone().or_else(|| unset.then(|| requests("10m", memory)));
+    Container { resources, liveness_probe: Some(liveness(port)), ..base }
+}
+
+/// Cloud webhooks would give the pod's identity to every container.
+pub(super) fn pod_annotations(cx: &Context<'_>) -> Vec<(&'static str, String)> {
+    let skipped = [("eks.amazonaws.com/skip-containers", ","), ("azure.workload.identity/skip-containers", ";")];
+    let skipped = skipped.into_iter().filter(|_| cx.spec.provider.is_keyless());
+    skipped.map(|(key, separator)| (key, [OPERAND, VIEW].join(separator))).collect()
+}
+
+pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: &Slot<'_>) -> Parts {
+    let (mut volumes, coverage): (_, &Coverage) = (Volumes::default(), facts.coverage);
+    let provider = match cx.spec.provider.webhook_block() {
+        Some(webhook) => sidecars::webhook_provider(cx, webhook, &mut volumes),
+        None => as_sidecar(Container {
+            env: unless_empty(containers::provider_environment(cx, &launch.provider)),
+            volume_mounts: unless_empty(volumes.for_provider(cx, &launch.provider)),
+            ..external_dns(cx, PROVIDER, &slot.provider_arguments(cx, launch), PROVIDER_METRICS_PORT, "32Mi")
+        }),
+    };
+    let view = sidecars::view(cx, coverage, Some(&slot.settings(cx, launch, facts.uid)), &mut volumes);
+    let variables =
+        cx.spec.workload().env.iter().filter(|variable| RUNTIME_VARIABLES.contains(&variable.name.as_str()));
+    let planner = Container {
+        ports: Some(vec![containers::port(METRICS_PORT_NAME.into(), FIRST_METRICS_PORT)]),
+        env: unless_empty(variables.map(containers::user_variable).collect()),
+        volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
+        ..external_dns(cx, OPERAND, &planner_arguments(cx, launch), FIRST_METRICS_PORT, "64Mi")
+    };
+    let view = Container { liveness_probe: Some(liveness(sidecars::VIEW_HEALTH_PORT)), ..view };
+    // They stop in the opposite order, so the gate can finish a batch.
+    Parts { containers: vec![planner], sidecars: vec![provider, view], volumes }
+}

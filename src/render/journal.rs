@@ -1,0 +1,94 @@
+//! The ConfigMaps of a resource's gates, and the right to write those and nothing else.
+
+use k8s_openapi::{
+    api::{
+        core::v1::ConfigMap,
+        rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef},
+    },
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
+};
+use serde::Serialize;
+
+use super::{APPLIED, Strings, bindings, canonical, digest, gate::slots, metadata, strings};
+use crate::resource::{
+    Context,
+    gate::{self, JOURNAL_LABEL, LEDGER, ORDERS, Orders, PAGE, PAGES},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JournalKind {
+    ConfigMap,
+    Role,
+    RoleBinding,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum JournalObject {
+    ConfigMap(ConfigMap),
+    Role(Role),
+    RoleBinding(RoleBinding),
+}
+
+impl JournalObject {
+    pub fn metadata(&self) -> &ObjectMeta {
+        match self {
+            Self::ConfigMap(object) => &object.metadata,
+            Self::Role(object) => &object.metadata,
+            Self::RoleBinding(object) => &object.metadata,
+        }
+    }
+
+    pub fn key(&self) -> (JournalKind, String) {
+        let kind = match self {
+            Self::ConfigMap(_) => JournalKind::ConfigMap,
+            Self::Role(_) => JournalKind::Role,
+            Self::RoleBinding(_) => JournalKind::RoleBinding,
+        };
+        (kind, self.metadata().name.clone().unwrap_or_default())
+    }
+}
+
+fn labelled(mut metadata: ObjectMeta, part: &str) -> ObjectMeta {
+    metadata.labels.get_or_insert_default().insert(JOURNAL_LABEL.into(), part.into());
+    metadata
+}
+
+/// It names no data, which is the gate's.
+pub fn ledger((resource, uid): (&str, &str), namespace: &str, name: String, orders: &Orders) -> JournalObject {
+    let metadata = labelled(metadata(resource, uid, namespace, name, strings([(ORDERS, canonical(orders))])), LEDGER);
+    JournalObject::ConfigMap(ConfigMap { metadata, ..ConfigMap::default() })
+}
+
+/// There is nothing without `spec.safety`.
+pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObject> {
+    let (namespace, mut objects) = (&cx.settings.namespace, Vec::new());
+    for name in slots(cx).iter().map(|slot| slot.ledger(cx.name)) {
+        objects.push(ledger((cx.name, uid), namespace, name.clone(), orders));
+        objects.extend((0..PAGES).map(|page| {
+            let metadata = metadata(cx.name, uid, namespace, gate::page_name(&name, page), Strings::new());
+            JournalObject::ConfigMap(ConfigMap { metadata: labelled(metadata, PAGE), ..ConfigMap::default() })
+        }));
+    }
+    if objects.is_empty() {
+        return objects;
+    }
+    let rule = PolicyRule {
+        api_groups: Some(vec![String::new()]),
+        resources: Some(vec!["configmaps".into()]),
+        resource_names: Some(objects.iter().map(|object| object.key().1).collect()),
+        verbs: ["get", "list", "watch", "patch"].map(String::from).into(),
+        non_resource_urls: None,
+    };
+    let name = gate::journal_prefix(cx.name);
+    let annotations = strings([(APPLIED, digest(canonical(&rule)))]);
+    let metadata = labelled(metadata(cx.name, uid, namespace, name.clone(), annotations), "access");
+    let role_ref = RoleRef { api_group: bindings::RBAC.into(), kind: "Role".into(), name };
+    objects.push(JournalObject::Role(Role { metadata: metadata.clone(), rules: Some(vec![rule]) }));
+    objects.push(JournalObject::RoleBinding(RoleBinding {
+        metadata,
+        role_ref,
+        subjects: Some(bindings::subjects(cx)),
+    }));
+    objects
+}

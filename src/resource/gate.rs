@@ -1,0 +1,168 @@
+//! What the operator, a gate and the commands tell each other. All of it goes through the API server.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Limit, Plan, operand_name};
+
+/// On a resource: `ENTRY/NONCE` undoes a journal entry, and `release/NONCE` drops every pin.
+pub const UNDO: &str = "externaldns.olm.openshift.io/undo";
+pub const RELEASE: &str = "release";
+/// On a gated dry run: the seconds after its creation at which the operator deletes it.
+pub const LIFETIME: &str = "externaldns.olm.openshift.io/lifetime-seconds";
+/// On a gate's ledger, from the operator: its [`Orders`].
+pub const ORDERS: &str = "externaldns.olm.openshift.io/orders";
+/// On a gate's ledger, from the gate: its [`GateReport`].
+pub const REPORT: &str = "externaldns.olm.openshift.io/report";
+/// On a gate's ConfigMaps: [`LEDGER`] or [`PAGE`].
+pub const JOURNAL_LABEL: &str = "externaldns.olm.openshift.io/journal";
+pub const LEDGER: &str = "ledger";
+pub const PAGE: &str = "page";
+/// The entries go round this many ConfigMaps, which the operator makes, since a gate may create nothing.
+pub const PAGES: u64 = 5;
+/// Joins the ids of several gates' plans into one.
+pub const ID_SEPARATOR: &str = "-";
+/// The most examples in a status.
+pub const EXAMPLES: usize = 20;
+
+/// Where the gate listens, and where external-dns serves a provider.
+pub const ADDRESS: &str = "127.0.0.1:7976";
+pub const PROVIDER_ADDRESS: &str = "127.0.0.1:8888";
+
+/// Whether an entry of `extraArgs` would upset the gate's pace, or let the planner take a held change for made.
+pub fn is_pacing(argument: &str) -> bool {
+    let flag = argument.trim().trim_start_matches('-').split('=').next().unwrap_or_default();
+    ["events", "no-events", "min-event-sync-interval", "txt-cache-interval", "provider-cache-time"].contains(&flag)
+        || flag.starts_with("webhook-provider-")
+}
+
+impl Plan {
+    /// Two gates' plans as one.
+    pub fn join(mut self, other: Self) -> Self {
+        self.examples.extend(other.examples);
+        self.examples.truncate(EXAMPLES);
+        Self {
+            id: [self.id, other.id].join(ID_SEPARATOR),
+            reason: self.reason.min(other.reason),
+            since: self.since.min(other.since),
+            create: self.create.saturating_add(other.create),
+            update: self.update.saturating_add(other.update),
+            delete: self.delete.saturating_add(other.delete),
+            unlisted: self.unlisted.into_iter().chain(other.unlisted).reduce(u32::saturating_add),
+            examples: self.examples,
+        }
+    }
+}
+
+/// The name of the Role and the RoleBinding for a resource's journals, and how those of the ConfigMaps begin.
+pub fn journal_prefix(resource: &str) -> String {
+    operand_name(resource) + "-journal"
+}
+
+pub fn page_name(ledger: &str, page: u64) -> String {
+    format!("{ledger}-{}", page % PAGES)
+}
+
+/// How one gate is started.
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct GateSettings {
+    pub namespace: String,
+    /// The name of the ConfigMap.
+    pub ledger: String,
+    /// A digest of what decides which records are its own. Under another, it meets them for the first time.
+    pub ground: String,
+    pub owner: String,
+    pub txt_prefix: String,
+    pub wildcard_replacement: String,
+    /// A listing without the NS records of one of these cannot be true.
+    pub zones: Vec<String>,
+    /// `None` if the planner leaves the options of records as they are.
+    pub options: Option<RecordOptions>,
+    pub interval_seconds: i64,
+    pub max_deletions: Limit,
+    pub max_updates: Option<Limit>,
+    pub deletion_delay_seconds: i64,
+    /// In lower case, without final dots.
+    pub protect: Vec<String>,
+    /// Whether the planner's policy has deletions.
+    pub deletes: bool,
+    pub dry_run: bool,
+    pub purge: bool,
+}
+
+/// The options that a provider takes for one record.
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub struct RecordOptions {
+    pub annotation_prefix: String,
+    /// Each annotation after that prefix, and the option that it sets. A final `*` stands for any text.
+    pub names: Vec<(String, String)>,
+}
+
+impl GateSettings {
+    pub fn protects(&self, name: &str) -> bool {
+        self.protect.iter().any(|entry| entry.strip_prefix('*').map_or(entry == name, |parent| name.ends_with(parent)))
+    }
+}
+
+/// What people have asked of a gate.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+#[serde(default)]
+pub struct Orders {
+    /// Plan ids.
+    pub approved: Vec<String>,
+    /// See [`UNDO`].
+    pub undo: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(rename_all = "camelCase", default)]
+pub struct GateReport {
+    /// Whether it has seen a plan at all.
+    pub planned: bool,
+    pub plan: Option<Plan>,
+    /// Changes that only wait for time to pass.
+    pub waiting: usize,
+    /// Changes that may go through, and are not yet seen in DNS.
+    pub under_way: usize,
+    pub applied: Counts,
+    pub pins: usize,
+    pub pin_examples: Vec<String>,
+    pub undo: Option<UndoOutcome>,
+    pub purged: bool,
+    pub fault: Option<GateFault>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+pub struct Counts {
+    pub create: u32,
+    pub update: u32,
+    pub delete: u32,
+}
+
+/// What came of the last [`Orders::undo`].
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq)]
+pub struct UndoOutcome {
+    pub order: String,
+    /// Why it pinned nothing. With several zones, all gates but one do not have the entry.
+    pub refusal: Option<String>,
+    /// Whether the planner has planned with it.
+    pub planned: bool,
+}
+
+/// Why a gate passes nothing on.
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq, thiserror::Error)]
+pub enum GateFault {
+    #[error("the provider cannot be read: {0}")]
+    Unreadable(String),
+    #[error("the provider did not take a batch: {0}")]
+    Refused(String),
+    #[error("the provider lists no NS records of {0}, so it has not read that zone and nothing is written")]
+    ZoneNotListed(String),
+    #[error("the provider lists {found} of the {expected} records that were owned, so nothing is written")]
+    RecordsLost { expected: usize, found: usize },
+    #[error("nothing is written without the journal: {0}")]
+    Journal(String),
+    #[error("a request of external-dns is refused: {0}")]
+    Request(String),
+}
