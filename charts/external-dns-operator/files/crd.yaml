@@ -33,6 +33,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.plan.reason
+      name: Held
+      priority: 1
+      type: string
     - jsonPath: .spec.registry.ownerID
       name: Owner
       priority: 1
@@ -90,7 +94,7 @@ spec:
                   type: object
                 type: array
               dryRun:
-                description: Logs changes without making them. Not for PowerDNS or Webhook.
+                description: Logs changes without making them. PowerDNS and Webhook need safety for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -453,6 +457,39 @@ spec:
                   wildcardReplacement:
                     description: "What stands for the * of a wildcard in the name of its ownership record. Default: any for Azure, else none."
                     type: string
+                type: object
+              safety:
+                description: >-
+                  Turns on the gate, which delays deletions, holds large or protected changes for
+                  approval, and keeps a journal to undo from. {} gives the defaults. Removing it
+                  must be confirmed.
+                properties:
+                  deletionDelaySeconds:
+                    description: "Seconds that a deletion waits, in case its object comes back. Default: 120."
+                    format: int32
+                    maximum: 86400.0
+                    minimum: 0.0
+                    type: integer
+                  maxDeletions:
+                    description: "The most deletions in an hour without approval: a count, or a share of the records owned, which always allows 3. With 0, every deletion needs approval. Default: 30%."
+                    x-kubernetes-int-or-string: true
+                  maxUpdates:
+                    description: "The same for changed records. Default: no limit."
+                    x-kubernetes-int-or-string: true
+                  protect:
+                    description: >-
+                      Names that are never deleted or changed without approval. "*.example.com"
+                      stands for every name below example.com.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
+                  purge:
+                    description: >-
+                      Deletes every record that this resource owns, except protected ones. It must be
+                      confirmed with the annotation externaldns.olm.openshift.io/confirm. The
+                      condition Purged tells when it is done.
+                    type: boolean
                 type: object
               source:
                 description: The objects that records are made from.
@@ -1515,6 +1552,77 @@ spec:
               operandNamespace:
                 description: The namespace where external-dns runs.
                 type: string
+              pins:
+                description: The names that an undo keeps at an earlier value.
+                properties:
+                  count:
+                    description: How many names are pinned.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  examples:
+                    description: At most 20 of them.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - count
+                - examples
+                type: object
+              plan:
+                description: The changes that the gate holds.
+                properties:
+                  create:
+                    description: Records to create.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  delete:
+                    description: Records to delete.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  examples:
+                    default: []
+                    description: At most 20 of the changes. The command plan shows all.
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else."
+                    type: string
+                  reason:
+                    description: The weightiest reason why they are held.
+                    enum:
+                    - DryRun
+                    - RecordsLost
+                    - FirstContact
+                    - TooManyDeletions
+                    - TooManyUpdates
+                    - Protected
+                    type: string
+                  since:
+                    description: When the oldest was first held.
+                    format: date-time
+                    type: string
+                  unlisted:
+                    description: Further held changes, which a later plan lists.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  update:
+                    description: Records to change.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                required:
+                - create
+                - delete
+                - id
+                - reason
+                - since
+                - update
+                type: object
               sources:
                 description: The kinds of source in the spec, separated by commas.
                 type: string
@@ -1553,6 +1661,10 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.plan.reason
+      name: Held
+      priority: 1
+      type: string
     - jsonPath: .spec.registry.ownerID
       name: Owner
       priority: 1
@@ -1608,7 +1720,7 @@ spec:
                   type: object
                 type: array
               dryRun:
-                description: Logs changes without making them. Not for PowerDNS or Webhook.
+                description: Logs changes without making them. PowerDNS and Webhook need safety for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -1971,6 +2083,39 @@ spec:
                   wildcardReplacement:
                     description: "What stands for the * of a wildcard in the name of its ownership record. Default: any for Azure, else none."
                     type: string
+                type: object
+              safety:
+                description: >-
+                  Turns on the gate, which delays deletions, holds large or protected changes for
+                  approval, and keeps a journal to undo from. {} gives the defaults. Removing it
+                  must be confirmed.
+                properties:
+                  deletionDelaySeconds:
+                    description: "Seconds that a deletion waits, in case its object comes back. Default: 120."
+                    format: int32
+                    maximum: 86400.0
+                    minimum: 0.0
+                    type: integer
+                  maxDeletions:
+                    description: "The most deletions in an hour without approval: a count, or a share of the records owned, which always allows 3. With 0, every deletion needs approval. Default: 30%."
+                    x-kubernetes-int-or-string: true
+                  maxUpdates:
+                    description: "The same for changed records. Default: no limit."
+                    x-kubernetes-int-or-string: true
+                  protect:
+                    description: >-
+                      Names that are never deleted or changed without approval. "*.example.com"
+                      stands for every name below example.com.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
+                  purge:
+                    description: >-
+                      Deletes every record that this resource owns, except protected ones. It must be
+                      confirmed with the annotation externaldns.olm.openshift.io/confirm. The
+                      condition Purged tells when it is done.
+                    type: boolean
                 type: object
               source:
                 description: The objects that records are made from.
@@ -3033,6 +3178,77 @@ spec:
               operandNamespace:
                 description: The namespace where external-dns runs.
                 type: string
+              pins:
+                description: The names that an undo keeps at an earlier value.
+                properties:
+                  count:
+                    description: How many names are pinned.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  examples:
+                    description: At most 20 of them.
+                    items:
+                      type: string
+                    type: array
+                required:
+                - count
+                - examples
+                type: object
+              plan:
+                description: The changes that the gate holds.
+                properties:
+                  create:
+                    description: Records to create.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  delete:
+                    description: Records to delete.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  examples:
+                    default: []
+                    description: At most 20 of the changes. The command plan shows all.
+                    items:
+                      type: string
+                    type: array
+                  id:
+                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else."
+                    type: string
+                  reason:
+                    description: The weightiest reason why they are held.
+                    enum:
+                    - DryRun
+                    - RecordsLost
+                    - FirstContact
+                    - TooManyDeletions
+                    - TooManyUpdates
+                    - Protected
+                    type: string
+                  since:
+                    description: When the oldest was first held.
+                    format: date-time
+                    type: string
+                  unlisted:
+                    description: Further held changes, which a later plan lists.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  update:
+                    description: Records to change.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                required:
+                - create
+                - delete
+                - id
+                - reason
+                - since
+                - update
+                type: object
               sources:
                 description: The kinds of source in the spec, separated by commas.
                 type: string
