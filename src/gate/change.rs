@@ -74,7 +74,10 @@ impl Change {
 
     /// About the most bytes that it takes once compressed.
     pub fn weight(&self) -> usize {
-        let size = |record: &Endpoint| record.dns_name.len() + record.targets().iter().map(String::len).sum::<usize>();
+        let size = |record: &Endpoint| {
+            let texts = record.targets().iter().map(String::as_str).chain(record.label("resource"));
+            record.dns_name.len() + texts.map(str::len).sum::<usize>()
+        };
         self.before.iter().chain(&self.after).map(size).sum()
     }
 
@@ -170,6 +173,7 @@ fn attach(settings: &GateSettings, changes: &mut [Change], marks: Vec<Endpoint>,
     Ok(())
 }
 
+/// A deletion passes as part of an update only if a creation cannot do without it.
 fn join_replacements(creations: Vec<Change>, deletions: Vec<Change>) -> Vec<Change> {
     let mut by_name = BTreeMap::<String, Vec<Change>>::new();
     creations.into_iter().chain(deletions).for_each(|change| by_name.entry(change.name()).or_default().push(change));
@@ -181,7 +185,8 @@ fn join_replacements(creations: Vec<Change>, deletions: Vec<Change>) -> Vec<Chan
         whole
     };
     let of_name = |parts: Vec<Change>| {
-        if parts.first().map(Change::action) == parts.last().map(Change::action) {
+        let records = |side: fn(&Change) -> &Vec<Endpoint>| parts.iter().flat_map(side);
+        if !records(|part| &part.before).any(|old| records(|part| &part.after).any(|new| old.is_in_the_way_of(new))) {
             return parts;
         }
         vec![parts.into_iter().fold(Change { replaces: true, ..Change::default() }, join)]

@@ -67,6 +67,16 @@ impl Endpoint {
         serde_json::json!([self.key(), targets, self.ttl.unwrap_or_default(), options]).to_string()
     }
 
+    /// Whether the two cannot exist together under one name.
+    pub fn is_in_the_way_of(&self, other: &Self) -> bool {
+        let ((_, kind, set), (_, other_kind, other_set)) = (self.key(), other.key());
+        if kind == other_kind {
+            set.is_empty() || other_set.is_empty()
+        } else {
+            kind == "CNAME" || other_kind == "CNAME"
+        }
+    }
+
     /// Such as `A 192.0.2.1`.
     pub fn value(&self) -> String {
         format!("{} {}", self.record_type, listed(self.targets()))

@@ -187,17 +187,21 @@ impl Engine {
         Ok(listing)
     }
 
+    /// A name that a replacement has left empty gets its new record, or else its old one.
     async fn list_and_mend(&mut self) -> Result<Bytes, Failure> {
-        let (listing, lost) = self.list().await?;
-        if lost.is_empty() {
-            return Ok(listing);
+        let (mut listing, mut lost) = self.list().await?;
+        for _ in 0..2 {
+            if lost.is_empty() {
+                break;
+            }
+            tracing::info!(names = lost.len(), "filling names that a replacement has left empty");
+            self.save().await?;
+            if let Err(failure @ Failure::Journal(_)) = self.write(lost).await {
+                return Err(failure);
+            }
+            (listing, lost) = self.list().await?;
         }
-        tracing::warn!(names = lost.len(), "putting back records whose replacement failed");
-        self.save().await?;
-        match self.write(lost).await {
-            Ok(()) | Err(Failure::Fault(_)) => Ok(self.list().await?.0),
-            Err(failure) => Err(failure),
-        }
+        Ok(listing)
     }
 
     async fn list(&mut self) -> Result<(Bytes, Vec<Change>), GateFault> {
@@ -269,33 +273,31 @@ impl Engine {
         if !due.is_empty() {
             self.save().await?;
             self.hurry = is_new;
-            self.write(due).await?;
+            let replaces = due.iter().any(|change| change.replaces);
+            let written = self.write(due).await;
+            if replaces && !matches!(written, Err(Failure::Journal(_))) {
+                self.list_and_mend().await?;
+            }
+            written?;
         }
         (self.fault, self.failures) = (None, 0);
         Ok(self.save().await?)
     }
 
-    /// A batch that fails does not keep back the others.
+    /// It stops at a batch that fails, so that an outage adds one entry to the journal.
     async fn write(&mut self, changes: Vec<Change>) -> Result<(), Failure> {
         self.listing = None;
-        let mut refusal = None;
         for changes in journal::batches(changes) {
             let body = self.envelope.body(&changes).map_err(|error| GateFault::Request(error.to_string()))?;
             let (id, time) = (random_id(), Timestamp::now().as_millisecond());
             self.store()?.append(Entry { id, time, result: Outcome::Unconfirmed, changes: changes.clone() }).await?;
-            let result = match self.provider.apply(body.into()).await {
-                Ok(()) => {
-                    self.ledger.note_applied(&changes);
-                    Outcome::Applied
-                }
-                Err(error) => {
-                    refusal = Some(GateFault::Refused(error.to_string()));
-                    Outcome::Failed
-                }
-            };
+            let answer = self.provider.apply(body.into()).await;
+            let result = if answer.is_ok() { Outcome::Applied } else { Outcome::Failed };
             tracing::info!(changes = changes.len(), ?result, "passed a batch on");
             self.store()?.conclude(result).await?;
+            answer.map_err(|error| GateFault::Refused(error.to_string()))?;
+            self.ledger.note_applied(&changes);
         }
-        refusal.map_or(Ok(()), |fault| Err(fault.into()))
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::endpoint::Endpoint;
+use super::endpoint::{Endpoint, Key};
 use crate::resource::gate::GateSettings;
 
 const TYPE_PLACEHOLDER: &str = "%{record_type}";
@@ -27,8 +27,8 @@ fn marks(record: &Endpoint) -> Option<impl Iterator<Item = &str>> {
     text.split(',').any(|mark| mark == "heritage=external-dns").then(|| text.split(','))
 }
 
-/// How many records of a listing are this gate's, not counting their ownership records.
-pub fn count_owned(settings: &GateSettings, listing: &[Endpoint]) -> usize {
+/// The records of a listing that are this gate's, less their ownership records.
+pub fn owned(settings: &GateSettings, listing: &[Endpoint]) -> HashSet<Key> {
     let ours = format!("external-dns/owner={}", settings.owner);
     let marked = listing.iter().filter(|record| marks(record).is_some_and(|mut marks| marks.any(|mark| mark == ours)));
     let marked: HashSet<_> = marked.map(Endpoint::key).collect();
@@ -43,5 +43,5 @@ pub fn count_owned(settings: &GateSettings, listing: &[Endpoint]) -> usize {
         let mut types = [record_type.as_str()].into_iter().chain(older.iter().copied());
         types.any(|kind| marked.contains(&(txt_name(settings, &name, kind), "TXT".into(), set.clone())))
     };
-    listing.iter().filter(|record| marks(record).is_none()).filter(is_owned).count()
+    listing.iter().filter(|record| marks(record).is_none()).filter(is_owned).map(Endpoint::key).collect()
 }

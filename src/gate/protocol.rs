@@ -153,3 +153,14 @@ async fn apply(State(gate): State<Arc<Gate>>, body: Body) -> Response {
     })
     .await
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_body_over_the_limit_is_refused_unread() {
+        let refusal = read(vec![0; MOST_BYTES + 1].into()).await.unwrap_err().to_string();
+        assert_eq!(refusal, "a request of external-dns is refused: its body is over the limit of 128 MiB");
+    }
+}

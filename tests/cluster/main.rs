@@ -23,6 +23,8 @@ mod compatibility;
 mod connections;
 mod credentials;
 mod field_reports;
+mod gate_accidents;
+mod gate_route53;
 mod lifecycle;
 mod monitoring;
 mod namespaces;
@@ -57,6 +59,8 @@ const TIERS: &[Tier] = &[
         programs: &["named", "dig", "pdns_server", "sqlite3"],
         clusters: &[
             &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
+            &[gate_accidents::TESTS],
+            &[gate_route53::TESTS],
             &[field_reports::TESTS],
             &[
                 records::TESTS,

@@ -5,7 +5,7 @@ use harness::{
     dns::{self, Server, TSIG_SECRET, await_address},
     node::HOST,
     operand::{self, install, publishing_to},
-    resources::{await_reason, create},
+    resources::{await_argument, await_reason, create, edit, status},
     until,
 };
 use serde_json::json;
@@ -31,8 +31,14 @@ fn a_sidecar_creates_updates_and_deletes_records() {
     await_address("hooked", "192.0.2.1");
     await_reason("sidecar", "Synced", "Synced");
 
+    edit("sidecar", &json!({"safety": {"maxDeletions": 0}}));
+    await_argument("sidecar", "--interval=1s");
+    await_reason("sidecar", "Ready", "Running");
     let path = api::path_of(&api::apply(&ingress("192.0.2.2")));
     await_address("hooked", "192.0.2.2");
     api::delete(&path);
+    let id = harness::eventually("a hold", || status("sidecar")["plan"]["id"].as_str().map(str::to_owned).ok_or(()));
+    assert_eq!(dns::records().len(), if operand::dialect() == operand::V022 { 2 } else { 3 });
+    harness::gate::approve("sidecar", &id);
     until("the record and its ownership to go", || dns::records().is_empty());
 }

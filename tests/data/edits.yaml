@@ -19,6 +19,12 @@
   refused: {source.namespaces: publishes every namespace}
 - {from: {source: {namespaces: [a]}}, edit: {source: {namespaceSelector: {}}}}
 - {edit: {source: {namespaceSelector: {}}}}
+- {edit: {safety: {}}}
+- {from: {safety: {}}, edit: {safety: null}, refused: {safety: '"safety=off"'}}
+- {from: {safety: {}}, edit: {safety: null}, confirm: safety=off, warned: {safety: makes every held or waiting change at once}}
+- {edit: {safety: {purge: true}}, refused: {safety.purge: '"safety.purge=true"'}}
+- {from: {safety: {purge: true}, dryRun: true}, edit: {dryRun: false}, refused: {safety.purge: deletes every record}, warned: {dryRun: will now be made}}
+- {from: {safety: {purge: true}}, edit: {safety: {purge: false}}}
 
 # Records that go
 - {edit: {source: {namespaces: [a]}}, warned: {source.namespaces: "records from the namespaces b, c will be deleted"}}

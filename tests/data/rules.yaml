@@ -202,3 +202,11 @@
 - {spec: {workload: {tolerations: [{key: a, operator: Exists, value: b}]}}, refused: {"workload.tolerations[0]": takes no value}}
 - spec: {workload: {affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 0, preference: {}}]}}}}
   refused: {"workload.affinity.nodeAffinity.preferredDuringSchedulingIgnoredDuringExecution[0].weight": 1 to 100}
+
+# Safety
+- {spec: {safety: {maxDeletions: " 25 %", maxUpdates: 0, protect: [Example.com., "*.pay.example.com"]}}}
+- {spec: {safety: {maxDeletions: 101%, maxUpdates: -1}}, refused: {safety.maxDeletions: from 0% to 100%, safety.maxUpdates: a count from 0}}
+- {spec: {safety: {protect: ["a.*.example.com"]}}, refused: {"safety.protect[0]": is not a domain name}}
+- {spec: {safety: {}, extraArgs: [--txt-cache-interval=1h]}, warned: {"extraArgs[0]": is not used with spec.safety}}
+- {spec: {safety: {purge: true}, policy: UpsertOnly}, warned: {safety.purge: whatever spec.policy says}}
+- {spec: {safety: {}, dryRun: true, provider: {type: Webhook, aws: null, webhook: {image: "p:1"}}}}

@@ -38,6 +38,8 @@ changes:
   - {policy: UpsertOnly}
   - {policy: CreateOnly, logLevel: Warning}
   - {dryRun: true}
+  - {safety: {}}
+  - {safety: {maxDeletions: 5, maxUpdates: 50%, protect: ["*.example.com"]}}
   - {suspend: true, intervalSeconds: 3600}
   - registry: {ownerID: "$(HOME)@x", txtPrefix: "%{record_type}.Own.", wildcardReplacement: star}
   - registry: {txtPrefix: ""}

@@ -33,7 +33,7 @@ fn mutate(text: &str, donors: &[String], random: &mut Rng) -> String {
 }
 
 /// Asserts that the mutations reach both verdicts.
-fn fuzz(seeds: &[String], accepts: impl Fn(&str) -> bool) {
+pub fn fuzz(seeds: &[String], accepts: impl Fn(&str) -> bool) {
     let (mut random, count) = (Rng::with_seed(setting("SEED", 1)), setting("FUZZ_CASES", 20_000));
     let accepted = (0..count).filter(|_| {
         let input = mutate(&seeds[random.usize(..seeds.len())], seeds, &mut random);

@@ -4,6 +4,7 @@
 mod commands;
 mod edits;
 mod fuzz;
+mod gate;
 mod generated;
 mod properties;
 mod rendering;

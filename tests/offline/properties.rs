@@ -32,9 +32,8 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
                     assert_eq!(flag.accepts(value), Ok(()));
                     assert!(seen.insert(flag.name) || flag.is_repeatable(), "{name} twice in {arguments:?}");
                 }
-                assert!(
-                    ["--provider", "--source", "--policy", "--txt-owner-id"].iter().all(|name| seen.contains(name))
-                );
+                assert!(["--provider", "--source", "--policy"].iter().all(|name| seen.contains(name)));
+                assert_ne!(seen.contains("--txt-owner-id"), seen.contains("--webhook-server"));
             }
         }
     }

@@ -97,3 +97,18 @@ fn every_dollar_of_user_text_is_doubled() {
         harness::assert_contains(&objects, escaped);
     }
 }
+
+#[test]
+fn behind_a_gate_only_the_provider_has_credentials_and_only_the_view_the_token() {
+    let secret = json!({"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "s", "key": "k"}}});
+    let deployment = rendered(&json!({"safety": {}, "workload": {"env": [secret]}}), &[], "Deployment");
+    let pod = &deployment["spec"]["template"]["spec"];
+    let containers = pod["initContainers"].items().iter().chain(pod["containers"].items());
+    let holds =
+        |c: &Value| ["KEY", "credentials", "/kubernetes.io/serviceaccount"].map(|part| c.to_string().contains(part));
+    assert_eq!(
+        containers.map(|container| (container["name"].text(), holds(container))).collect::<Vec<_>>(),
+        [("provider", [true, true, false]), ("view", [false, false, true]), ("external-dns", [false; 3])]
+    );
+    assert_eq!(pod["automountServiceAccountToken"], false);
+}

@@ -1,12 +1,15 @@
 //! The changes that wait for a person, and the plans that have listed them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Step, count, timestamp};
 use crate::{
-    gate::change::{Action, Change},
+    gate::{
+        change::{Action, Change},
+        endpoint::{Endpoint, Key},
+    },
     resource::{
         HoldReason, Plan,
         gate::{Counts, EXAMPLES},
@@ -18,6 +21,8 @@ const MOST_LISTED: usize = 10_000;
 const MOST_WEIGHT: usize = 600_000;
 /// How many earlier ids can still be approved.
 const REMEMBERED_PLANS: usize = 1000;
+/// Seconds after which a held record that is missing from the listing is taken to be gone.
+const LAPSE: i64 = 86_400;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", default)]
@@ -28,6 +33,16 @@ pub struct Holds {
     /// Each plan's serial number and id, oldest first. A plan lists every hold up to its number.
     plans: VecDeque<(u64, String)>,
     serial: u64,
+    /// By subject, holds that have left the plan without their cause having gone. They are back when their change is.
+    lapsed: BTreeMap<String, Lapsed>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+struct Lapsed {
+    reason: HoldReason,
+    record: Key,
+    /// Since when the listing has lacked the record.
+    unseen: Option<i64>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
@@ -60,8 +75,21 @@ impl Holds {
         self.held.get(&change.subject()).is_some_and(|hold| hold.approved)
     }
 
-    pub(super) fn has_deletions(&self) -> bool {
-        self.listed().any(|hold| hold.change.action() == Action::Delete && hold.reason != HoldReason::DryRun)
+    /// A listing that lacks a held record takes its change out of the plan, and may be wrong.
+    pub(super) fn note_listing(&mut self, now: i64, owned: &HashSet<Key>) {
+        self.lapse(|record| !owned.contains(record));
+        for lapsed in self.lapsed.values_mut() {
+            lapsed.unseen = (!owned.contains(&lapsed.record)).then(|| lapsed.unseen.unwrap_or(now));
+        }
+    }
+
+    fn lapse(&mut self, is_lapsing: impl Fn(&Key) -> bool) {
+        for (subject, hold) in self.held.iter().filter(|(_, hold)| !hold.approved && hold.reason != HoldReason::DryRun)
+        {
+            if let Some(record) = hold.change.before.first().map(Endpoint::key).filter(&is_lapsing) {
+                self.lapsed.entry(subject.clone()).or_insert(Lapsed { reason: hold.reason, record, unseen: None });
+            }
+        }
     }
 
     pub(super) fn approve(&mut self, id: &str) {
@@ -84,6 +112,8 @@ impl Holds {
         mut plan: Vec<(String, Change)>,
         reason_for: impl Fn(&Change) -> Option<HoldReason>,
     ) -> Vec<(String, Change)> {
+        let is_detour = step.settings.dry_run || !step.settings.deletes;
+        self.lapse(|_| is_detour);
         let (mut before, mut unlisted) = (std::mem::take(&mut self.held), std::mem::take(&mut self.unlisted));
         let lasts = |reason: HoldReason| step.settings.dry_run == (reason == HoldReason::DryRun);
         before.retain(|_, hold| lasts(hold.reason));
@@ -100,7 +130,8 @@ impl Holds {
             } else if step.settings.purge || action == Action::Create {
                 None
             } else {
-                let standing = earlier.as_ref().map(|hold| hold.reason);
+                let standing =
+                    earlier.as_ref().map(|hold| hold.reason).or(self.lapsed.remove(&subject).map(|old| old.reason));
                 standing.or(unlisted.get(&action).map(|(reason, _)| *reason)).or_else(|| reason_for(&change))
             };
             let Some(reason) = reason else {
@@ -121,6 +152,7 @@ impl Holds {
             free.extend(hold.approved.then_some((id, change)));
             self.held.insert(subject, hold);
         }
+        self.lapsed.retain(|_, lapsed| lapsed.unseen.map_or(is_detour, |since| step.now - since < LAPSE));
         if self.held.values().any(|hold| hold.plan > self.serial) {
             self.serial += 1;
             self.plans.push_back((self.serial, step.fresh_id.clone()));

@@ -9,7 +9,7 @@ use crate::{
     gate::{
         change::{Action, Change},
         endpoint::{Endpoint, Key},
-        ownership::count_owned,
+        ownership,
     },
     resource::{HoldReason, Plan, gate::GateFault},
 };
@@ -46,7 +46,10 @@ struct Replacement {
     at: i64,
     old: Vec<Endpoint>,
     marks: Vec<Endpoint>,
-    new: Vec<Key>,
+    new: Vec<Endpoint>,
+    new_marks: Vec<Endpoint>,
+    /// BIND gets the creation first, and drops it beside the old record. So it is tried once more, alone.
+    retried: bool,
 }
 
 impl Zone {
@@ -59,8 +62,8 @@ impl Zone {
         self.removing = removals.map(|(_, change)| change.before.len()).sum();
         for (id, change) in due.iter().filter(|(_, change)| change.replaces) {
             let (old, marks) = (change.before.clone(), change.marks_before.clone());
-            let new = change.after.iter().map(Endpoint::key).collect();
-            self.replacing.insert(id.clone(), Replacement { at: now, old, marks, new });
+            let (new, new_marks) = (change.after.clone(), change.marks_after.clone());
+            self.replacing.insert(id.clone(), Replacement { at: now, old, marks, new, new_marks, retried: false });
         }
     }
 
@@ -97,7 +100,7 @@ impl Zone {
 }
 
 impl Ledger {
-    /// Says whether the planner may see this listing. Returns the records to put back, for replacements that failed
+    /// Says whether the planner may see this listing. Returns the records to create, for replacements that failed
     /// half way.
     pub fn believe(&mut self, step: &Step<'_>, listing: &[Endpoint]) -> Result<Vec<Change>, GateFault> {
         let present: HashSet<Key> = listing.iter().map(Endpoint::key).collect();
@@ -105,23 +108,35 @@ impl Ledger {
         if let Some(zone) = step.settings.zones.iter().find(|zone| !is_read(zone)) {
             return Err(GateFault::ZoneNotListed(zone.clone()));
         }
-        let found = count_owned(step.settings, listing);
-        self.zone.check_loss(step, found, listing.is_empty())?;
-        self.zone.owned = found;
+        let owned = ownership::owned(step.settings, listing);
+        self.zone.check_loss(step, owned.len(), listing.is_empty())?;
+        self.zone.owned = owned.len();
+        self.holds.note_listing(step.now, &owned);
 
         self.zone.replacing.retain(|_, replacement| {
-            let mut keys = replacement.old.iter().map(Endpoint::key).chain(replacement.new.iter().cloned());
+            let mut keys = replacement.old.iter().chain(&replacement.new).map(Endpoint::key);
             step.now - replacement.at < RESTORE_PATIENCE && !keys.any(|key| present.contains(&key))
         });
         if step.settings.dry_run || step.settings.purge {
             self.zone.replacing.clear();
         }
-        self.waiting.extend(self.zone.replacing.keys().map(|id| (id.clone(), step.now)));
-        let restore = |replacement: &Replacement| Change {
-            after: replacement.old.clone(),
-            marks_after: replacement.marks.iter().filter(|mark| !present.contains(&mark.key())).cloned().collect(),
-            ..Change::default()
+        let those = |records: &[Endpoint], that_exist: bool| {
+            records.iter().filter(|record| present.contains(&record.key()) == that_exist).cloned().collect()
         };
-        Ok(self.zone.replacing.values().map(restore).collect())
+        let mend = |(id, Replacement { old, marks, new, new_marks, retried, .. }): (&String, &mut Replacement)| {
+            if !std::mem::replace(retried, true) {
+                return Change { after: new.clone(), marks_after: those(new_marks, false), ..Change::default() };
+            }
+            self.waiting.insert(id.clone(), step.now);
+            let mut stray = new_marks.clone();
+            stray.retain(|mark| marks.iter().all(|kept| kept.key() != mark.key()));
+            Change {
+                after: old.clone(),
+                marks_after: those(marks, false),
+                marks_before: those(&stray, true),
+                ..Change::default()
+            }
+        };
+        Ok(self.zone.replacing.iter_mut().map(mend).collect())
     }
 }

@@ -30,7 +30,7 @@ const REPLACEMENT_PAUSE: i64 = 600;
 pub struct Ledger {
     /// See [`GateSettings::ground`]. It is empty in a new ledger.
     ground: String,
-    /// Whether it has seen a plan that could hold deletions.
+    /// Whether it has seen a plan that could have had deletions.
     contacted: bool,
     planned: bool,
     purged: bool,
@@ -78,11 +78,9 @@ impl Ledger {
         let plan: Vec<(String, Change)> = plan.into_iter().map(|change| (change.id(), change)).collect();
         self.hour.advance(step.now, &plan.iter().map(|(id, _)| id.as_str()).collect());
         let crowded = self.over_limits(settings, &plan);
-        let could_delete = settings.deletes && !settings.dry_run;
-        // Holds that leave with a change of policy must be back when the policy is.
-        self.contacted &= could_delete || !self.holds.has_deletions();
         let is_first = !self.contacted;
-        (self.contacted, self.planned) = (self.contacted || could_delete, true);
+        self.contacted |= settings.deletes && !settings.dry_run && self.zone.owned > 0;
+        self.planned = true;
         self.purged = settings.purge && plan.is_empty();
         self.pins.note_plan();
 
@@ -114,7 +112,8 @@ impl Ledger {
         let (before, mut due, mut tracked) = (std::mem::take(&mut self.waiting), Vec::new(), 0);
         for (id, change) in free {
             if change.action() != Action::Create {
-                tracked += 1;
+                // The ledger keeps a replacement whole, and only the id of any other change.
+                tracked += if change.replaces { 20 } else { 1 };
                 if tracked > MOST_TRACKED {
                     continue;
                 }

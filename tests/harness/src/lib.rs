@@ -6,6 +6,7 @@ pub mod chart;
 pub mod cloud;
 pub mod dns;
 pub mod faults;
+pub mod gate;
 pub mod node;
 pub mod operand;
 pub mod operator;
@@ -14,6 +15,7 @@ pub mod resources;
 pub mod route53;
 pub mod specs;
 pub mod stand_ins;
+pub mod valve;
 
 use std::{
     path::{Path, PathBuf},

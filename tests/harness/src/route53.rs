@@ -79,9 +79,14 @@ impl Route53 {
         self.call(&format!("hostedzone/{zone}/rrset"), Some(&request)).unwrap();
     }
 
+    /// The zone as XML.
+    pub fn listing(&self, zone: &str) -> String {
+        self.call(&format!("hostedzone/{zone}/rrset"), None).unwrap()
+    }
+
     /// Sorted lines of `NAME TYPE DATA` or `NAME TYPE alias TARGET`, less those that every zone starts with.
     pub fn records(&self, zone: &str) -> Vec<String> {
-        let answer = self.call(&format!("hostedzone/{zone}/rrset"), None).unwrap();
+        let answer = self.listing(zone);
         let answer = roxmltree::Document::parse(answer.trim()).unwrap();
         let line = |set| {
             let kind = text_of(set, "Type").filter(|kind| !["SOA", "NS"].contains(kind))?;

@@ -1,0 +1,214 @@
+//! Ordinary accidents, with a real external-dns behind the gate, and BIND.
+
+use harness::{
+    Json, NAMESPACE, api, assert_contains,
+    chart::merged,
+    dns::{self, Server, await_address},
+    gate::{addresses, approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
+    node,
+    operand::{self, install, publishing},
+    process::{attempt, shell},
+    resources::{self, await_reason, confirm, create, edit, try_edit},
+    until, until_equal,
+};
+use serde_json::{Value, json};
+
+tests![
+    each_accident_is_held_and_ends_with_its_cause,
+    limits_approvals_and_purge,
+    a_listing_that_cannot_be_true_writes_nothing,
+];
+
+fn update_zone(commands: &str) {
+    let key = format!("hmac-sha256:external-dns:{}", dns::TSIG_SECRET);
+    attempt("nsupdate", &["-y", &key], format!("server {}\nzone example.com\n{commands}\nsend\n", node::HOST)).ok();
+}
+
+fn each_accident_is_held_and_ends_with_its_cause() {
+    const NAME: &str = "accidents";
+    let server = Server::bind();
+    install(&json!({}));
+    let public = json!({"dns": "accidents"});
+    ["acc-main", "acc-other"].iter().for_each(|name| api::namespace(name, &public));
+    let paths = hosts("acc-main", "example.com", 1..9);
+    let status = json!({"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.99"}]}}});
+    let mut balanced = operand::ingress("acc-main", "h9", "h9.example.com", "");
+    balanced["metadata"]["annotations"] = json!({});
+    let balanced = format!("{}/status", api::path_of(&api::apply(&balanced)));
+    api::patch(&balanced, &status);
+    let source =
+        json!({"type": "Ingress", "namespaceSelector": {"matchLabels": public}, "hostnameAnnotation": "Allow"});
+    let plain = publishing(&server, &source);
+    create(NAME, &plain);
+    until_equal(addresses, &9);
+    let serial = dns::serial();
+
+    let safety = json!({"deletionDelaySeconds": 600});
+    edit(NAME, &gated(json!({}), &safety));
+    await_reason(NAME, "Ready", "Running");
+    let ledger = || {
+        api::list(&format!(
+            "{}?labelSelector=externaldns.olm.openshift.io/journal%3Dledger",
+            api::own("configmaps", "")
+        ))
+    };
+    let report = || {
+        let text = ledger()
+            .first()
+            .map(|found| found["metadata"]["annotations"]["externaldns.olm.openshift.io/report"].clone());
+        serde_json::from_str::<Value>(text.unwrap_or_default().as_str().unwrap_or("{}")).unwrap()
+    };
+    until("the first plan", || report()["planned"] == true);
+
+    let filter = |filter: Value| drop(edit(NAME, &json!({"source": {"labelFilter": filter}})));
+    let accidents: [(&str, u64, &dyn Fn(), &dyn Fn()); 4] = [
+        ("a prune", 8, &|| paths.iter().for_each(|path| api::delete(path)), &|| {
+            drop(hosts("acc-main", "example.com", 1..9))
+        }),
+        ("a typo in a filter", 9, &|| filter(json!({"matchLabels": {"tpyo": "x"}})), &|| filter(Value::Null)),
+        ("a label taken off", 9, &|| api::namespace("acc-main", &json!({})), &|| api::namespace("acc-main", &public)),
+        (
+            "annotations under another prefix",
+            8,
+            &|| drop(shell("kubectl annotate ingress -n acc-main --all external-dns.alpha.kubernetes.io/target-")),
+            &|| drop(hosts("acc-main", "example.com", 1..9)),
+        ),
+    ];
+    for (accident, deletions, happen, mend) in accidents {
+        happen();
+        await_plan(NAME, "TooManyDeletions", deletions);
+        assert_contains(&await_reason(NAME, "ChangesHeld", "TooManyDeletions"), "approve accidents");
+        await_reason(NAME, "Ready", "Running");
+        mend();
+        await_no_plan(NAME);
+        assert_eq!((addresses(), dns::serial()), (9, serial), "after {accident}");
+    }
+
+    api::patch(&balanced, &json!({"status": {"loadBalancer": {"ingress": null}}}));
+    until("the deletion to wait", || report()["waiting"] == 1);
+    api::patch(&balanced, &status);
+    until("the deletion to be dropped", || report()["waiting"] == 0);
+
+    // A restore in which the resource comes before its Ingresses, and has lost the settings that found them.
+    api::delete(&resources::path(NAME));
+    paths[..2].iter().for_each(|path| api::delete(path));
+    create(NAME, &gated(plain, &json!({"deletionDelaySeconds": 0})));
+    await_plan(NAME, "FirstContact", 2);
+    hosts("acc-main", "example.com", 1..3);
+    await_no_plan(NAME);
+
+    try_edit(NAME, &json!({"safety": null})).refuses("spec.safety", "confirm: \"safety=off\"");
+    confirm(NAME, "safety=off");
+    edit(NAME, &json!({"safety": null}));
+    until("the journal to go", || ledger().is_empty());
+    operand::await_sync(NAME);
+    assert_eq!((addresses(), dns::serial()), (9, serial));
+}
+
+fn limits_approvals_and_purge() {
+    const NAME: &str = "limits";
+    let server = Server::bind();
+    install(&json!({"defaultSafety": true}));
+    api::namespaces(&[NAME]);
+    let paths = hosts(NAME, "example.com", 1..13);
+    let spec = merged(publishing(&server, &ingresses_of(&[NAME])), &json!({"extraArgs": []}));
+    assert_eq!(resources::dry_run(&resources::resource(NAME, &spec)).ok()["spec"]["safety"], json!({}));
+    create(NAME, &gated(spec, &json!({"deletionDelaySeconds": 2, "protect": ["H12.example.com."]})));
+    until_equal(addresses, &12);
+
+    let as_gate = format!("-n {NAMESPACE} --as system:serviceaccount:{NAMESPACE}:external-dns-{NAME}");
+    for forbidden in ["patch configmap/kube-root-ca.crt", "create configmaps", "get secrets", "list configmaps"] {
+        assert_eq!(shell(&format!("kubectl auth can-i {forbidden} {as_gate} || true")).trim(), "no");
+    }
+
+    // Spread over many syncs, deletions still add up.
+    for (path, left) in paths.iter().zip([11, 10, 9]) {
+        api::delete(path);
+        until_equal(addresses, &left);
+    }
+    api::delete(&paths[3]);
+    let first = await_plan(NAME, "TooManyDeletions", 1);
+    api::delete(&paths[4]);
+    let second = await_plan(NAME, "TooManyDeletions", 2);
+    assert_ne!(first, second);
+
+    let pod = || node::pods(NAME).into_iter().find(|pod| pod["metadata"]["deletionTimestamp"].is_null()).unwrap();
+    let assert_held = |after: &str, label: u8| {
+        hosts(NAME, "example.com", label..label + 1);
+        await_address(&format!("h{label}"), &format!("192.0.2.{label}"));
+        assert_eq!(await_plan(NAME, "TooManyDeletions", 2), second, "after {after}");
+        assert_eq!([server.deletions("h4"), server.deletions("h5")].concat(), [""; 0], "after {after}");
+    };
+    for (label, (list, index)) in (20..).zip([("initContainerStatuses", 0), ("initContainerStatuses", 1)]) {
+        node::kill_container(&pod()["status"][list][index]);
+        assert_held("a sidecar's death", label);
+    }
+    api::delete(&api::own("pods", pod()["metadata"]["name"].text()));
+    api::delete(&api::own("pods", node::pods(NAMESPACE)[0]["metadata"]["name"].text()));
+    assert_held("new pods", 22);
+    node::kill_container(&pod()["status"]["containerStatuses"][0]);
+    api::restart_api_server(|| harness::pause(2000));
+    assert_held("the API server's death", 23);
+    resources::await_admission();
+    let before = pod()["metadata"]["uid"].clone();
+    edit(NAME, &json!({"safety": {"maxDeletions": "100%"}}));
+    until("the new limit", || node::pods(NAME).iter().all(|pod| pod["metadata"]["uid"] != before));
+    assert_held("a looser limit", 24);
+
+    approve(NAME, &first);
+    await_address("h4", "");
+    assert_eq!(
+        (await_plan(NAME, "TooManyDeletions", 1), dns::query("h5.example.com", "A")),
+        (second.clone(), "192.0.2.5".into())
+    );
+    approve(NAME, &second);
+    await_address("h5", "");
+
+    // BIND drops a CNAME beside a record made by hand, and reports success.
+    update_zone("update add h6.example.com 60 TXT by-hand");
+    api::apply(&operand::ingress(NAME, "h6", "h6.example.com", "lb.example.net"));
+    until("the replacement", || !server.deletions("h6").is_empty());
+    await_address("h6", "192.0.2.6");
+    api::apply(&operand::ingress(NAME, "h7", "h7.example.com", "lb.example.net"));
+    until_equal(|| dns::query("h7.example.com", "CNAME"), &"lb.example.net.");
+
+    api::apply(&operand::ingress(NAME, "h12", "h12.example.com", "192.0.2.112"));
+    await_plan(NAME, "Protected", 1);
+    try_edit(NAME, &json!({"safety": {"purge": true}})).refuses("spec.safety.purge", "safety.purge=true");
+    confirm(NAME, "safety.purge=true");
+    edit(NAME, &json!({"safety": {"purge": true}}));
+    await_reason(NAME, "Purged", "Purged");
+    assert_eq!((addresses(), dns::records().len(), dns::query("h12.example.com", "A")), (1, 3, "192.0.2.12".into()));
+}
+
+fn a_listing_that_cannot_be_true_writes_nothing() {
+    const NAME: &str = "doubt";
+    let mut server = Server::bind_refusing_transfers("h1 A 198.51.100.1");
+    install(&json!({}));
+    api::namespaces(&[NAME]);
+    hosts(NAME, "example.com", 1..7);
+    create(NAME, &gated(publishing(&server, &ingresses_of(&[NAME])), &json!({"deletionDelaySeconds": 600})));
+    assert_contains(&await_reason(NAME, "Ready", "ZoneNotListed"), "nothing is written");
+    assert_eq!(dns::serial(), 1);
+    server.allow_transfers();
+    until_equal(addresses, &5);
+    assert_eq!(dns::query("h1.example.com", "A"), "198.51.100.1");
+    await_reason(NAME, "Ready", "Running");
+
+    // The gate's last listing is from before this record.
+    harness::pause(6000);
+    update_zone("update add h8.example.com 60 A 198.51.100.8");
+    hosts(NAME, "example.com", 8..10);
+    await_address("h9", "192.0.2.9");
+    assert_eq!(dns::query("h8.example.com", "A"), "198.51.100.8");
+
+    harness::pause(6000);
+    let wipe = dns::records().into_iter().map(|line| format!("update delete {}", line.split(' ').next().unwrap()));
+    update_zone(&wipe.collect::<Vec<_>>().join("\n"));
+    hosts(NAME, "example.com", 10..11);
+    assert_contains(&await_reason(NAME, "Ready", "RecordsLost"), "0 of the 6 records");
+    assert_eq!(dns::records(), [""; 0]);
+    approve(NAME, &await_plan(NAME, "RecordsLost", 6));
+    until_equal(addresses, &9);
+    await_reason(NAME, "Ready", "Running");
+}

@@ -1,0 +1,146 @@
+//! The gate with several zones, and with a provider that is slow, failing or rate-limited.
+
+use harness::{
+    Json, NAMESPACE, api, assert_contains,
+    chart::merged,
+    gate::{approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
+    node,
+    operand::{self, V022, install},
+    resources::{self, await_reason, confirm, create, edit},
+    route53::Route53,
+    until, until_equal,
+    valve::{Flow, Valve},
+};
+use serde_json::{Value, json};
+
+use crate::runner::Need::{Dialect, Program};
+
+tests![
+    turning_the_gate_on_and_off_changes_no_record: [Dialect(V022), Program("moto_server")],
+    a_batch_survives_a_bad_provider_and_any_death: [Dialect(V022), Program("moto_server")],
+];
+
+/// The spec, with the emulator behind a valve.
+fn through_valve(route53: &Route53, source: &Value) -> (Value, Valve) {
+    let mut spec = route53.publishing(source);
+    let valve = Valve::before(spec["workload"]["env"][0]["value"].text());
+    spec["workload"]["env"][0]["value"] = valve.url.clone().into();
+    (spec, valve)
+}
+
+fn turning_the_gate_on_and_off_changes_no_record() {
+    const NAME: &str = "weights";
+    let route53 = Route53::start();
+    let zones = ["one", "two"].map(|name| route53.create_zone(&format!("{name}.test")));
+    install(&json!({}));
+    api::namespaces(&[NAME]);
+    let weighted = |name: &str, weight: &str| {
+        let mut ingress = operand::ingress(NAME, name, &format!("{name}.two.test"), "lb-1.us-east-1.elb.amazonaws.com");
+        let annotations = &mut ingress["metadata"]["annotations"];
+        annotations["external-dns.alpha.kubernetes.io/set-identifier"] = "blue".into();
+        annotations["external-dns.alpha.kubernetes.io/aws-weight"] = weight.into();
+        api::apply(&ingress);
+    };
+    weighted("weighted", "37");
+    let paths = [hosts(NAME, "one.test", 1..6), hosts(NAME, "two.test", 6..11)].concat();
+    let source = json!({"type": "Ingress", "hostnameAnnotation": "Allow"});
+    let (spec, valve) = through_valve(&route53, &source);
+    create(
+        NAME,
+        &merged(
+            spec,
+            &json!({"zones": zones, "domains": [{"filterType": "Include", "matchType": "Pattern", "pattern": "test$"}]}),
+        ),
+    );
+    let counts = || zones.each_ref().map(|zone| route53.records(zone).len());
+    until_equal(counts, &[10, 14]);
+    operand::await_sync(NAME);
+    let writes = valve.writes();
+
+    // Until `pods` are all that run, no pod of the other kind may exist beside one of them.
+    let await_turn = |is_gated: bool, pods: usize| {
+        until("the new pods", || {
+            let kinds: Vec<bool> =
+                node::pods(NAME).iter().map(|pod| pod["spec"]["initContainers"].is_array()).collect();
+            assert!(kinds.windows(2).all(|pair| pair[0] == pair[1]), "two writers overlap");
+            kinds == vec![is_gated; pods]
+        });
+        await_reason(NAME, "Ready", "Running");
+    };
+    edit(NAME, &gated(json!({}), &json!({"deletionDelaySeconds": 600})));
+    await_turn(true, 2);
+    harness::pause(3000);
+    assert_eq!((valve.writes(), resources::status(NAME)["plan"].clone()), (writes, Value::Null));
+    weighted("second", "73");
+    until("the weight", || route53.listing(&zones[1]).contains("<Weight>73</Weight>"));
+
+    paths.iter().for_each(|path| api::delete(path));
+    let id = await_plan(NAME, "TooManyDeletions", 10);
+    assert_eq!(counts(), [10, 18]);
+    approve(NAME, &id);
+    until_equal(counts, &[0, 8]);
+    await_no_plan(NAME);
+
+    let writes = valve.writes();
+    confirm(NAME, "safety=off");
+    edit(NAME, &json!({"safety": null}));
+    await_turn(false, 1);
+    operand::await_sync(NAME);
+    assert_eq!(valve.writes(), writes);
+}
+
+fn a_batch_survives_a_bad_provider_and_any_death() {
+    const NAME: &str = "batches";
+    let route53 = Route53::start();
+    let zone = route53.create_zone("batch.test");
+    install(&json!({}));
+    api::namespaces(&[NAME]);
+    let paths = hosts(NAME, "batch.test", 1..11);
+    let (spec, valve) = through_valve(&route53, &ingresses_of(&[NAME]));
+    create(NAME, &gated(spec, &json!({"deletionDelaySeconds": 0, "maxDeletions": 6})));
+    let records = || route53.records(&zone).len() / 2;
+    until_equal(records, &10);
+
+    let pod = || node::pods(NAME).into_iter().find(|pod| pod["metadata"]["deletionTimestamp"].is_null()).unwrap();
+    let deaths: [&dyn Fn(); 5] = [
+        &|| node::kill_container(&pod()["status"]["containerStatuses"][0]),
+        &|| node::kill_container(&pod()["status"]["initContainerStatuses"][0]),
+        &|| node::kill_container(&pod()["status"]["initContainerStatuses"][1]),
+        &|| {
+            api::delete(&api::own("pods", pod()["metadata"]["name"].text()));
+            api::delete(&api::own("pods", node::pods(NAMESPACE)[0]["metadata"]["name"].text()));
+        },
+        &|| {
+            api::restart_api_server(|| {
+                valve.set(Flow::Open);
+                harness::pause(2000);
+            });
+        },
+    ];
+    for ((path, die), left) in paths.iter().zip(deaths).zip((0..10).rev()) {
+        let writes = valve.writes();
+        valve.set(Flow::WritesStall);
+        api::delete(path);
+        until("a batch to be under way", || valve.writes() > writes);
+        die();
+        valve.set(Flow::Open);
+        until_equal(records, &left);
+    }
+    await_reason(NAME, "Ready", "Running");
+
+    valve.set(Flow::WritesThrottled);
+    api::delete(&paths[5]);
+    assert_contains(&await_reason(NAME, "Synced", "SyncFailing"), "did not take a batch");
+    valve.set(Flow::AllDenied);
+    until("the provider's own words", || {
+        resources::condition(&resources::status(NAME), "Ready")["message"].text().contains("AccessDenied")
+    });
+    valve.set(Flow::Open);
+    until_equal(records, &4);
+    await_reason(NAME, "Ready", "Running");
+
+    // Six deletions were made, each counted once however often it was tried.
+    api::delete(&paths[6]);
+    await_plan(NAME, "TooManyDeletions", 1);
+    assert_eq!(records(), 4);
+}
