@@ -19,6 +19,7 @@ tests![
     bad_values_are_refused_with_the_cause,
     numbers_render_as_they_are_written,
     each_source_role_grants_exactly_what_its_source_reads,
+    the_viewer_roles_only_read,
     certificate_modes_wire_their_injector,
     gitops_objects_come_in_the_first_wave,
     an_existing_namespace_is_left_as_it_is,
@@ -125,6 +126,19 @@ fn each_source_role_grants_exactly_what_its_source_reads() {
         objects.iter().filter(|object| object["metadata"]["name"].text().starts_with("external-dns-source-")).count(),
         used.len()
     );
+}
+
+fn the_viewer_roles_only_read() {
+    let objects = template(&json!({}));
+    for (kind, group, resource, verbs) in [
+        ("ClusterRole", "externaldns.olm.openshift.io", "externaldnses", json!(["get", "list", "watch"])),
+        ("Role", "", "configmaps", json!(["get", "list"])),
+    ] {
+        let rule = json!({"apiGroups": [group], "resources": [resource], "verbs": verbs});
+        assert_eq!(find(&objects, kind, "external-dns-viewer")["rules"], json!([rule]));
+    }
+    assert_eq!(find(&objects, "Role", "external-dns-viewer")["metadata"]["namespace"], NAMESPACE);
+    assert!(objects.iter().all(|object| object["roleRef"]["name"] != "external-dns-viewer"));
 }
 
 fn certificate_modes_wire_their_injector() {

@@ -11,6 +11,9 @@ tests:
       - {series: 'external_dns_operator_namespace_healthy{managed_namespace="a"}', values: 1x30}
       - {series: 'external_dns_operator_reconciles_total{result="error"}', values: 0x10 3x20}
       - {series: 'external_dns_operator_resource_condition{name="a",type="Synced",status="False"}', values: _x24 1x6}
+      - {series: 'external_dns_operator_changes_held{name="a"}', values: 0x26 20x3}
+      - {series: 'external_dns_operator_changes_held{name="b"}', values: 20x20 0x9}
+      - {series: 'external_dns_operator_changes_waiting{name="a"}', values: 2x30}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
   - name: everything at once
@@ -25,12 +28,15 @@ tests:
       - {series: 'external_dns_operator_resource_condition{name="a",type="Ready",status="False"}', values: 1x30}
       - {series: 'external_dns_operator_resource_condition{name="b",type="Ready",status="False",reason="X"}', values: 1x20 stale}
       - {series: 'external_dns_operator_resource_condition{name="b",type="Ready",status="False",reason="Y"}', values: _x21 1x9}
+      - {series: 'external_dns_operator_changes_held{name="c",pod="a"}', values: 20x27 stale}
+      - {series: 'external_dns_operator_changes_held{name="c",pod="b"}', values: _x28 25x2}
     promql_expr_test:
       - expr: count by (alertname, name, managed_namespace) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples:
           - {labels: '{alertname="ExternalDNSNotSynced",name="a"}', value: 1}
           - {labels: '{alertname="ExternalDNSNotReady",name="b"}', value: 1}
+          - {labels: '{alertname="ExternalDNSChangesHeld",name="c"}', value: 1}
           - {labels: '{alertname="ExternalDNSNamespaceUnavailable",managed_namespace="a"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorNoLeader"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorFailing"}', value: 1}

@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: "The ExternalDNS {{ $labels.name }} is not ready."
           runbook: docs/monitoring.md#externaldnsnotready
+      - alert: ExternalDNSChangesHeld
+        expr: max by (name) (external_dns_operator_changes_held) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "DNS changes of {{ $labels.name }} wait for approval."
+          runbook: docs/monitoring.md#externaldnschangesheld
       - alert: ExternalDNSNamespaceUnavailable
         expr: max by (managed_namespace) (external_dns_operator_namespace_healthy) == 0
         for: 15m
