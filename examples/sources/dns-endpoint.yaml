@@ -17,3 +17,5 @@ spec:
       matchLabels: {dns: public}
   registry:
     txtPrefix: "%{record_type}.external-dns."
+  # Delays deletions, and holds many at once for approval. See docs/safety.md.
+  safety: {}

@@ -16,3 +16,5 @@ spec:
     additionalTypes: [GatewayHTTPRoute]
   registry:
     txtPrefix: "%{record_type}.external-dns."
+  # Delays deletions, and holds many at once for approval. See docs/safety.md.
+  safety: {}
