@@ -29,9 +29,13 @@ kubeconfig_of() {
   echo "$file"
 }
 
+# arguments_of RESOURCE CONTAINER prints one argument a line, as the kubelet would pass them.
 arguments_of() {
+  local list=initContainers
+  [[ $2 != external-dns ]] || list=containers
   kubectl --namespace "$namespace" get deployment "external-dns-$1" \
-    --output 'jsonpath={range .spec.template.spec.containers[0].args[*]}{@}{"\n"}{end}'
+    --output "jsonpath={range .spec.template.spec.${list}[?(@.name==\"$2\")].args[*]}{@}{\"\\n\"}{end}" |
+    sed 's/\$\$/$/g'
 }
 
 # shellcheck source=scripts/demo-records.sh
@@ -51,15 +55,20 @@ show kubectl apply -f examples/providers/infoblox.yaml
 kubectl wait externaldns/sample-infoblox --for=condition=CredentialsSecretExists >/dev/null
 show kubectl get externaldns
 show kubectl --namespace "$namespace" get deployment,serviceaccount,secret --selector app.kubernetes.io/instance=sample-infoblox
-printf '\nThe arguments of external-dns:\n'
-arguments_of sample-infoblox | sed 's/^/  /'
+printf '\nThe arguments of the external-dns that plans:\n'
+arguments_of sample-infoblox external-dns | sed 's/^/  /'
+printf '\nAnd of the one that writes, behind the gate:\n'
+arguments_of sample-infoblox provider | sed 's/^/  /'
 show curl --silent "$metrics" | grep -E '\$ |_(admissions|reconciles)_total\{'
 
 missing=$(missing_for_records)
 if [[ $missing ]]; then
-  printf '\nThe last step publishes a real record and looks it up. To see it, install:\n%s\n' "$missing"
+  printf '\nThe last steps publish real records and hold an accident. To see them, install:\n%s\n' "$missing"
+elif gate_ports_are_taken; then
+  printf '\nThe last steps publish real records and hold an accident. To see them, free the ports 7976 and 8888.\n'
 else
-  publish_a_record
+  publish_records
+  hold_an_accident
 fi
 
 cat <<EOF
