@@ -51,7 +51,9 @@ impl Pass<'_> {
         }
         let coverage = self.joined(chosen, &blocked);
         // Only an operand that has been running without a namespace is sure to own no records from there.
-        let witness = self.deployment().filter(|present| present.state == State::Running);
+        // One that this pass stops is judged as the next pass will find it.
+        let runs_on = State::of(cx, &coverage) == State::Running;
+        let witness = self.deployment().filter(|present| runs_on && present.state == State::Running);
         let unread = blocked.keys().filter(|name| {
             cx.spec.policy() == Policy::Sync
                 && coverage.names().all(|read| read != *name)

@@ -53,6 +53,7 @@ impl Pass<'_> {
         if let Some(problem) = access.problem.clone()
             && changes
             && present.is_some_and(|present| present.wanted > 0)
+            && State::of(&cx, &access.coverage) == State::Running
             && access.coverage.names().any(|name| access.blocked.contains_key(name))
         {
             self.decision.then(bindings);
