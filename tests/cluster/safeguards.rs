@@ -99,10 +99,10 @@ fn the_copy_stays_while_the_deployment_that_needs_another_is_refused() {
 }
 
 fn a_service_account_token_is_no_credential() {
+    const WHY: &str = "the Secret own-token holds a ServiceAccount's token";
     let _operator = Operator::start();
     let as_credentials = json!({"provider": {"type": "Webhook", "webhook": {"image": "theirs:1", "credentials": {"name": "own-token"}}}});
     create("early", &as_credentials);
-    const WHY: &str = "the Secret own-token holds a ServiceAccount's token";
     let metadata = json!({"name": "own-token", "annotations": {"kubernetes.io/service-account.name": NAMESPACE}});
     api::call(
         "POST",
