@@ -5,6 +5,7 @@ mod commands;
 mod edits;
 mod fuzz;
 mod generated;
+mod layout;
 mod properties;
 mod rendering;
 mod rules;
