@@ -7,6 +7,7 @@ mod fuzz;
 mod generated;
 mod layout;
 mod properties;
+mod released_paths;
 mod rendering;
 mod rules;
 mod secrets;
