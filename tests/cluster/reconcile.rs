@@ -22,7 +22,6 @@ tests![
     an_object_in_the_way_is_not_taken_over,
     the_newer_of_two_owners_is_stopped,
     a_held_operand_keeps_its_claim,
-    a_guarded_change_that_got_past_the_webhook_is_held,
     a_refused_write_is_reported_and_retried,
     a_source_waits_for_its_api,
     an_operand_in_another_namespace_needs_confirming,
@@ -213,18 +212,6 @@ fn a_held_operand_keeps_its_claim() {
     edit("leaving", &json!({"suspend": false}));
     await_reason("leaving", "Ready", "SecretNotFound");
     assert_eq!(deployment("leaving")["spec"]["replicas"], 0, "its old template must not start again");
-}
-
-fn a_guarded_change_that_got_past_the_webhook_is_held() {
-    let _operator = Operator::start();
-    create("pruned", &json!({"source": {"namespaces": ["default"]}, "registry": {"ownerID": "mine"}}));
-    let running = template("pruned");
-    without_webhooks(|| drop(edit("pruned", &json!({"source": {"namespaces": null}, "registry": null}))));
-    let annotation = "registry.ownerID=external-dns-pruned,source.namespaces=*";
-    assert_contains(&await_reason("pruned", "Stalled", "UnconfirmedChange"), annotation);
-    assert_eq!(template("pruned"), running);
-    resources::confirm("pruned", annotation);
-    await_argument("pruned", "--txt-owner-id=external-dns-pruned");
 }
 
 fn a_refused_write_is_reported_and_retried() {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 mod commands;
+mod decisions;
 mod edits;
 mod fuzz;
 mod generated;
