@@ -15,6 +15,8 @@ test:
 
 lint:
 	cargo fmt --all --check
+	# A macro declares these modules, so cargo fmt does not find them.
+	rustfmt --check --edition 2024 src/resource/providers/*.rs src/resource/sources/*.rs
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck --external-sources scripts/*.sh tests/data/*.sh .ci/run
 	scripts/tools.sh target/tools helm
@@ -22,7 +24,7 @@ lint:
 	# With aws-lc beside ring, rustls would panic on first use.
 	! grep aws-lc Cargo.lock
 
-# The chart's CRD, two reference pages, and the snapshots.
+# The chart's CRD and source roles, the reference pages and tables, and the snapshots.
 generate:
 	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
 
