@@ -12,7 +12,7 @@ use harness::{
     node::HOST,
     operand::{self, V014, V022},
     process::run,
-    resources::create,
+    resources::{self, create},
 };
 use serde_json::{Value, json};
 
@@ -34,13 +34,14 @@ fn request(texts: &[&str]) -> Vec<String> {
     texts.iter().map(ToString::to_string).collect()
 }
 
-/// The match has no catch-all, so a new provider needs a case. Secrets end in the newline that `echo` adds.
+/// They write real records, in `records` and `webhook_provider`.
+const SIGNED_IN_ELSEWHERE: [ProviderType; 3] = [ProviderType::RFC2136, ProviderType::PowerDNS, ProviderType::Webhook];
+
+/// Secrets end in the newline that `echo` adds.
 fn case(provider: ProviderType, port: u16) -> Option<Case> {
     let (url, secret) = (format!("https://{HOST}:{port}"), format!("{SECRET}\n"));
     let usual = Case { only_in: None, block: json!({}), secret: Value::Null, env: json!([]), requests: Vec::new() };
     Some(match provider {
-        // They write real records, in `records` and `webhook_provider`.
-        ProviderType::RFC2136 | ProviderType::PowerDNS | ProviderType::Webhook => return None,
         ProviderType::AWS => Case {
             // v0.14 ignores AWS_ENDPOINT_URL.
             only_in: Some(V022),
@@ -107,7 +108,20 @@ fn case(provider: ProviderType, port: u16) -> Option<Case> {
                 ..usual
             }
         }
+        _ => return None,
     })
+}
+
+/// For a provider that the stand-in does not answer for. It is suspended, so that it calls nothing.
+fn assert_sample_is_accepted(provider: ProviderType) {
+    let name = provider.field().to_lowercase();
+    let (block, secret) = resources::sample(provider.traits().manual.sample, &name);
+    api::secret(&name, &secret);
+    create(&name, &json!({"provider": {"type": provider, provider.field(): block}, "suspend": true}));
+    resources::await_reason(&name, "Ready", "Suspended");
+    if !SIGNED_IN_ELSEWHERE.contains(&provider) {
+        harness::leave_out(&format!("signing in to {provider:?}"), "it has no case with requests to await");
+    }
 }
 
 /// The request, followed by the claims of the JWT that it asserts, if any.
@@ -131,7 +145,10 @@ fn every_provider_presents_its_credentials() {
 
     let mut awaited = Vec::new();
     for &provider in ProviderType::ALL {
-        let Some(mut case) = case(provider, cloud.port) else { continue };
+        let Some(mut case) = case(provider, cloud.port) else {
+            assert_sample_is_accepted(provider);
+            continue;
+        };
         if let Some(dialect) = case.only_in.filter(|dialect| *dialect != operand::dialect()) {
             harness::leave_out(&format!("signing in to {provider:?}"), &format!("it needs external-dns {dialect}"));
             continue;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::commands::operator;
 
-fn assert_current(file: &str, wanted: &str) {
+pub fn assert_current(file: &str, wanted: &str) {
     if std::env::var_os("UPDATE_GENERATED").is_some() {
         std::fs::write(repository(file), wanted).unwrap();
     }

@@ -3,6 +3,7 @@
 
 mod commands;
 mod decisions;
+mod descriptions;
 mod edits;
 mod fuzz;
 mod generated;

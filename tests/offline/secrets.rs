@@ -1,6 +1,6 @@
 //! From a user's Secret to the operand's copy.
 
-use external_dns_operator::api::providers::{ProviderType, SecretData};
+use external_dns_operator::api::providers::SecretData;
 use harness::{Json, assert_contains};
 use serde_json::{Value, json};
 
@@ -23,14 +23,5 @@ fn each_secret_gives_its_copy_or_names_its_fault() {
                 assert!(!fault.contains("hunter2"), "{fault}");
             }
         }
-    }
-}
-
-#[test]
-fn every_provider_has_a_case_and_an_example() {
-    let (cases, examples) = (cases("secrets.yaml"), harness::resources::examples());
-    for kind in ProviderType::ALL.iter().map(|kind| json!(kind)) {
-        assert!(cases.iter().any(|case| case["provider"]["type"] == kind), "{kind} is not in secrets.yaml");
-        assert!(examples.iter().any(|example| example["spec"]["provider"]["type"] == kind), "{kind} has no example");
     }
 }

@@ -33,6 +33,13 @@ pub fn resource(name: &str, changes: &Value) -> Value {
     json!({"apiVersion": api_version, "kind": "ExternalDNS", "metadata": {"name": name}, "spec": spec(changes)})
 }
 
+/// From the sample in a provider's description: its block, which then names the Secret `name`, and that Secret.
+pub fn sample(yaml: &str, name: &str) -> (Value, Value) {
+    let mut sample = crate::yaml_documents(yaml).remove(0);
+    let block = sample["block"].to_string().replace(r#"{"name":"s"}"#, &json!({"name": name}).to_string());
+    (serde_json::from_str(&block).unwrap(), sample["secret"].take())
+}
+
 pub fn path(name: &str) -> String {
     format!("{COLLECTION}/{name}")
 }
