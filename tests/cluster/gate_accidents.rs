@@ -7,7 +7,7 @@ use harness::{
     gate::{addresses, approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
     node,
     operand::{self, install, publishing},
-    process::{attempt, shell},
+    process::{attempt, bash, shell},
     resources::{self, await_reason, confirm, create, edit, try_edit},
     until, until_equal,
 };
@@ -17,7 +17,12 @@ tests![
     each_accident_is_held_and_ends_with_its_cause,
     limits_approvals_and_purge,
     a_listing_that_cannot_be_true_writes_nothing,
+    a_move_from_the_helm_chart_is_held,
+    power_dns_takes_a_dry_run_and_a_hold,
 ];
+
+/// Its name, the deletions that it causes, how it happens and how it is mended.
+type Accident<'a> = (&'a str, u64, &'a dyn Fn(), &'a dyn Fn());
 
 fn update_zone(commands: &str) {
     let key = format!("hmac-sha256:external-dns:{}", dns::TSIG_SECRET);
@@ -61,9 +66,9 @@ fn each_accident_is_held_and_ends_with_its_cause() {
     until("the first plan", || report()["planned"] == true);
 
     let filter = |filter: Value| drop(edit(NAME, &json!({"source": {"labelFilter": filter}})));
-    let accidents: [(&str, u64, &dyn Fn(), &dyn Fn()); 4] = [
+    let accidents: [Accident<'_>; 4] = [
         ("a prune", 8, &|| paths.iter().for_each(|path| api::delete(path)), &|| {
-            drop(hosts("acc-main", "example.com", 1..9))
+            drop(hosts("acc-main", "example.com", 1..9));
         }),
         ("a typo in a filter", 9, &|| filter(json!({"matchLabels": {"tpyo": "x"}})), &|| filter(Value::Null)),
         ("a label taken off", 9, &|| api::namespace("acc-main", &json!({})), &|| api::namespace("acc-main", &public)),
@@ -118,7 +123,7 @@ fn limits_approvals_and_purge() {
 
     let as_gate = format!("-n {NAMESPACE} --as system:serviceaccount:{NAMESPACE}:external-dns-{NAME}");
     for forbidden in ["patch configmap/kube-root-ca.crt", "create configmaps", "get secrets", "list configmaps"] {
-        assert_eq!(shell(&format!("kubectl auth can-i {forbidden} {as_gate} || true")).trim(), "no");
+        assert_eq!(bash(&format!("kubectl auth can-i {forbidden} {as_gate} || true")).trim(), "no");
     }
 
     // Spread over many syncs, deletions still add up.
@@ -203,7 +208,8 @@ fn a_listing_that_cannot_be_true_writes_nothing() {
     assert_eq!(dns::query("h8.example.com", "A"), "198.51.100.8");
 
     harness::pause(6000);
-    let wipe = dns::records().into_iter().map(|line| format!("update delete {}", line.split(' ').next().unwrap()));
+    let wipe =
+        dns::records().into_iter().map(|line| format!("update delete {}.example.com", line.split(' ').next().unwrap()));
     update_zone(&wipe.collect::<Vec<_>>().join("\n"));
     hosts(NAME, "example.com", 10..11);
     assert_contains(&await_reason(NAME, "Ready", "RecordsLost"), "0 of the 6 records");
@@ -211,4 +217,39 @@ fn a_listing_that_cannot_be_true_writes_nothing() {
     approve(NAME, &await_plan(NAME, "RecordsLost", 6));
     until_equal(addresses, &9);
     await_reason(NAME, "Ready", "Running");
+}
+
+/// The chart read hostname annotations, and this resource does not.
+fn a_move_from_the_helm_chart_is_held() {
+    let owner = r#""heritage=external-dns,external-dns/owner=default""#;
+    let server = Server::bind_holding(&format!("mqtt A 192.0.2.1\na-mqtt TXT {owner}"));
+    install(&json!({}));
+    api::namespaces(&["moved"]);
+    let mut ingress = operand::ingress("moved", "mqtt", "mqtt.example.org", "192.0.2.1");
+    ingress["metadata"]["annotations"]["external-dns.kubernetes.io/hostname"] = "mqtt.example.com".into();
+    api::apply(&ingress);
+    let spec = publishing(&server, &json!({"type": "Ingress", "namespaces": ["moved"]}));
+    let spec = merged(spec, &json!({"registry": {"ownerID": "default", "txtPrefix": ""}}));
+    create("moved", &gated(spec, &json!({"deletionDelaySeconds": 0})));
+    await_plan("moved", "FirstContact", 1);
+    assert_eq!(dns::query("mqtt.example.com", "A"), "192.0.2.1");
+}
+
+fn power_dns_takes_a_dry_run_and_a_hold() {
+    const NAME: &str = "power";
+    let server = Server::power_dns();
+    install(&json!({}));
+    api::namespaces(&[NAME]);
+    let paths = hosts(NAME, "example.com", 1..3);
+    let spec = merged(publishing(&server, &ingresses_of(&[NAME])), &json!({"dryRun": true}));
+    create(NAME, &gated(spec, &json!({"maxDeletions": 0})));
+    approve(NAME, &await_plan(NAME, "DryRun", 2));
+    harness::pause(3000);
+    assert_eq!(dns::query("h1.example.com", "A"), "");
+    edit(NAME, &json!({"dryRun": false}));
+    await_address("h1", "192.0.2.1");
+    harness::pause(3000);
+    api::delete(&paths[0]);
+    approve(NAME, &await_plan(NAME, "TooManyDeletions", 1));
+    await_address("h1", "");
 }

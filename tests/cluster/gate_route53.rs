@@ -6,6 +6,7 @@ use harness::{
     gate::{approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
     node,
     operand::{self, V022, install},
+    process::bash,
     resources::{self, await_reason, confirm, create, edit},
     route53::Route53,
     until, until_equal,
@@ -19,6 +20,15 @@ tests![
     turning_the_gate_on_and_off_changes_no_record: [Dialect(V022), Program("moto_server")],
     a_batch_survives_a_bad_provider_and_any_death: [Dialect(V022), Program("moto_server")],
 ];
+
+const JOURNAL: &str = "externaldns.olm.openshift.io/journal";
+
+fn journal(resource: &str) -> String {
+    let pages = format!("-n {NAMESPACE} -l {JOURNAL}=page,app.kubernetes.io/instance={resource}");
+    bash(&format!(
+        r"kubectl get configmaps {pages} -o jsonpath='{{.items[*].binaryData.content\.json\.gz}}' | base64 -d | gunzip"
+    ))
+}
 
 /// The spec, with the emulator behind a valve.
 fn through_valve(route53: &Route53, source: &Value) -> (Value, Valve) {
@@ -60,8 +70,9 @@ fn turning_the_gate_on_and_off_changes_no_record() {
     // Until `pods` are all that run, no pod of the other kind may exist beside one of them.
     let await_turn = |is_gated: bool, pods: usize| {
         until("the new pods", || {
-            let kinds: Vec<bool> =
-                node::pods(NAME).iter().map(|pod| pod["spec"]["initContainers"].is_array()).collect();
+            let mut alive = node::pods(NAME);
+            alive.retain(|pod| pod["status"]["phase"] != "Succeeded" && pod["status"]["phase"] != "Failed");
+            let kinds: Vec<bool> = alive.iter().map(|pod| pod["spec"]["initContainers"].is_array()).collect();
             assert!(kinds.windows(2).all(|pair| pair[0] == pair[1]), "two writers overlap");
             kinds == vec![is_gated; pods]
         });
@@ -122,6 +133,10 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
         valve.set(Flow::WritesStall);
         api::delete(path);
         until("a batch to be under way", || valve.writes() > writes);
+        assert_contains(
+            &journal(NAME),
+            &format!(r#""result":"Unconfirmed","changes":[{{"before":[{{"dnsName":"h{}."#, 10 - left),
+        );
         die();
         valve.set(Flow::Open);
         until_equal(records, &left);
@@ -141,6 +156,11 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
 
     // Six deletions were made, each counted once however often it was tried.
     api::delete(&paths[6]);
-    await_plan(NAME, "TooManyDeletions", 1);
+    let id = await_plan(NAME, "TooManyDeletions", 1);
+    bash(&format!(
+        r#"kubectl get configmaps -n {NAMESPACE} -l {JOURNAL}=ledger -o name | xargs kubectl patch -n {NAMESPACE} -p '{{"data":{{"version":"2"}}}}'"#
+    ));
+    approve(NAME, &id);
+    assert_contains(&await_reason(NAME, "Ready", "SyncFailing"), "nothing is written without the journal");
     assert_eq!(records(), 4);
 }

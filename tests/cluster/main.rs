@@ -60,16 +60,9 @@ const TIERS: &[Tier] = &[
         clusters: &[
             &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
             &[gate_accidents::TESTS],
-            &[gate_route53::TESTS],
+            &[gate_route53::TESTS, provider_credentials::TESTS],
             &[field_reports::TESTS],
-            &[
-                records::TESTS,
-                route53::TESTS,
-                webhook_provider::TESTS,
-                provider_credentials::TESTS,
-                operand_upgrade::TESTS,
-                upgrade::TESTS,
-            ],
+            &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
         ],
     },
     Tier {

@@ -16,7 +16,7 @@ use harness::{
 };
 use serde_json::{Value, json};
 
-tests![every_provider_presents_its_credentials];
+tests![every_provider_presents_its_credentials, every_provider_presents_them_behind_the_gate];
 
 const SECRET: &str = "very-secret";
 
@@ -132,6 +132,14 @@ fn with_claims(request: String) -> String {
 }
 
 fn every_provider_presents_its_credentials() {
+    present_credentials(false);
+}
+
+fn every_provider_presents_them_behind_the_gate() {
+    present_credentials(true);
+}
+
+fn present_credentials(is_gated: bool) {
     let cloud = Cloud::start();
     let metadata = json!({"namespace": NAMESPACE, "name": "cloud-ca"});
     api::apply(
@@ -141,12 +149,14 @@ fn every_provider_presents_its_credentials() {
         {"name": "HTTPS_PROXY", "value": format!("http://{HOST}:{}", cloud.port)},
         {"name": "NO_PROXY", "value": format!("{HOST},10.96.0.1")},
     ]);
-    operand::install(&json!({"trustedCAConfigMap": "cloud-ca", "env": proxy}));
+    operand::install(&json!({"trustedCAConfigMap": "cloud-ca", "env": proxy, "defaultSafety": is_gated}));
 
     let mut awaited = Vec::new();
     for &provider in ProviderType::ALL {
         let Some(mut case) = case(provider, cloud.port) else {
-            assert_sample_is_accepted(provider);
+            if !is_gated {
+                assert_sample_is_accepted(provider);
+            }
             continue;
         };
         if let Some(dialect) = case.only_in.filter(|dialect| *dialect != operand::dialect()) {

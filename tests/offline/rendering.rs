@@ -1,7 +1,7 @@
 //! The objects and arguments that specs become.
 
 use external_dns_operator::render::{self, Coverage};
-use harness::Json;
+use harness::{Json, chart::merged};
 use serde_json::{Value, json};
 
 use crate::{V014, V022, commands::operator, in_context, settings, spec};
@@ -10,7 +10,7 @@ use crate::{V014, V022, commands::operator, in_context, settings, spec};
 fn the_examples_have_these_arguments() {
     let mut text = String::new();
     for example in harness::resources::examples().iter().filter(|object| object["kind"] == "ExternalDNS") {
-        let spec = serde_json::from_value(example["spec"].clone()).unwrap();
+        let spec = serde_json::from_value(merged(example["spec"].clone(), &json!({"safety": null}))).unwrap();
         for process in in_context(&spec, &settings(V022), |cx| render::arguments(cx, &Coverage::default())) {
             text += &[example["metadata"]["name"].text(), "\n  ", &process.join(" "), "\n"].concat();
         }
@@ -18,17 +18,37 @@ fn the_examples_have_these_arguments() {
     insta::assert_snapshot!(text);
 }
 
+fn without_gate(example: &str) -> String {
+    let text = harness::read(harness::repository(example));
+    text.split_inclusive('\n').filter(|line| !line.contains("safety:")).collect()
+}
+
 #[test]
 fn a_scoped_resource_has_these_objects() {
     insta::assert_snapshot!(
-        operator(&["render", "examples/sources/gateway-httproute.yaml", "--view-image=operator:test"], "").ok()
+        operator(
+            &["render", "-", "--view-image=operator:test"],
+            without_gate("examples/sources/gateway-httproute.yaml")
+        )
+        .ok()
     );
 }
 
 #[test]
 fn a_webhook_provider_has_these_objects() {
     insta::assert_snapshot!(
-        operator(&["render", "examples/providers/webhook-infoblox.yaml", "--trusted-ca-configmap=ca"], "").ok()
+        operator(
+            &["render", "-", "--trusted-ca-configmap=ca"],
+            without_gate("examples/providers/webhook-infoblox.yaml")
+        )
+        .ok()
+    );
+}
+
+#[test]
+fn a_gated_resource_has_these_objects() {
+    insta::assert_snapshot!(
+        operator(&["render", "examples/providers/aws.yaml", "--view-image=operator:test"], "").ok()
     );
 }
 

@@ -64,7 +64,8 @@ pub(super) fn fault(pass: &Pass<'_>) -> Option<Cause> {
     let fault = reports(pass).find_map(|report| report.fault.as_ref())?;
     let advice = pass.subject.spec.as_ref().ok().and_then(|spec| spec.provider.traits().empty_listing);
     let (reason, detail) = match fault {
-        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice),
+        // The advice ends with the fix. What it says before that happens only without a gate.
+        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice.and_then(|advice| advice.rsplit("; ").next())),
         GateFault::RecordsLost { .. } => (Reason::RecordsLost, Some("see the condition ChangesHeld")),
         _ => (Reason::SyncFailing, pass.facts.provider_error.as_deref()),
     };

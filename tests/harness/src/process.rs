@@ -58,6 +58,11 @@ pub fn shell(line: &str) -> String {
     run(words[0], &words[1..])
 }
 
+#[track_caller]
+pub fn bash(script: &str) -> String {
+    run("bash", &["-c", script])
+}
+
 pub fn which(program: &str) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file())

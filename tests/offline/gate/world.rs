@@ -96,6 +96,10 @@ impl World {
         self.zone.iter().filter(|(key, _)| key.1 != "TXT").map(|(key, record)| (key.clone(), record.clone())).collect()
     }
 
+    fn listing(&self) -> Vec<Endpoint> {
+        self.zone.values().cloned().collect()
+    }
+
     /// Each sync starts from what is stored, as after a restart.
     pub fn ledger(&self) -> Ledger {
         format::decode(&self.stored).unwrap()
@@ -189,15 +193,15 @@ impl World {
             }
             None => {}
         }
-        let lost = ledger.believe(&step, &Vec::from_iter(self.zone.values().cloned()));
+        let lost = ledger.believe(&step, &self.listing());
         if mishap == Mishap::BeforeLedger {
             return Ok(());
         }
         self.stored = format::encode(&ledger).unwrap();
         self.write(lost?, Mishap::None);
-        let lost = ledger.believe(&step, &Vec::from_iter(self.zone.values().cloned()));
+        let lost = ledger.believe(&step, &self.listing());
         self.write(lost?, Mishap::None);
-        ledger.believe(&step, &Vec::from_iter(self.zone.values().cloned()))?;
+        ledger.believe(&step, &self.listing())?;
 
         let mut wanted = self.wanted.values().filter(|_| !settings.purge).cloned().collect();
         ledger.pins.apply(&mut wanted);
