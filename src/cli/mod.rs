@@ -2,15 +2,20 @@
 
 mod offline;
 mod options;
+mod remote;
 mod serve;
 mod view;
 
-use std::{io::Write, process::ExitCode};
+use std::{io::Write, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::offline::{check, render};
-use crate::resource::crd;
+use crate::resource::{OPERATOR, crd};
+
+/// Under this file name, kubectl runs the binary for [`PLUGIN_CALL`].
+const PLUGIN_FILE: &str = "kubectl-externaldns";
+const PLUGIN_CALL: &str = "kubectl externaldns";
 
 /// Runs external-dns for each ExternalDNS resource. Without a subcommand, it serves the webhook and reconciles.
 #[derive(Parser)]
@@ -22,8 +27,21 @@ struct Cli {
     serve: serve::Options,
 }
 
+/// Previews, approves and undoes the DNS changes of ExternalDNS resources.
+#[derive(Parser)]
+#[command(name = PLUGIN_FILE, bin_name = PLUGIN_CALL, version, args_override_self = true)]
+struct Plugin {
+    #[command(subcommand)]
+    command: Option<Command>,
+    // As with kubectl's own commands, these may come before the subcommand. clap hands them down.
+    #[command(flatten)]
+    _connection: remote::Connection,
+}
+
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Remote(remote::Command),
     /// Print the CustomResourceDefinition
     Crd,
     /// Check resources with the webhook's rules, without a cluster
@@ -36,6 +54,10 @@ enum Command {
 
 /// The command, with an environment variable for every flag.
 pub fn command() -> clap::Command {
+    add_variables(Cli::command())
+}
+
+fn add_variables(command: clap::Command) -> clap::Command {
     let with_variables = |command: clap::Command| {
         command.mut_args(|argument| match argument.get_long() {
             Some(flag) => {
@@ -45,27 +67,50 @@ pub fn command() -> clap::Command {
             None => argument,
         })
     };
-    with_variables(Cli::command()).mut_subcommands(with_variables)
+    with_variables(command).mut_subcommands(with_variables)
 }
 
 pub fn run() -> anyhow::Result<ExitCode> {
+    let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let program = called.file_name().and_then(|name| name.to_str()).unwrap_or(OPERATOR);
+    if program == PLUGIN_FILE {
+        return run_plugin();
+    }
     let cli = Cli::from_arg_matches(&command().get_matches())?;
     match cli.command {
-        None => block_on(serve::run(cli.serve)),
-        Some(Command::View(options)) => block_on(view::run(options)),
-        Some(Command::Crd) => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
-        Some(Command::Check(options)) => check::run(&options),
-        Some(Command::Render(options)) => render::run(&options),
+        None => block_on(serve::run(cli.serve)).map(|()| ExitCode::SUCCESS),
+        Some(command) => command.run(program),
     }
 }
 
-fn block_on(server: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
+/// Someone who types `kubectl externaldns` wants help, not an operator running with their rights.
+fn run_plugin() -> anyhow::Result<ExitCode> {
+    let mut command = add_variables(Plugin::command()).mut_subcommand("view", |view| view.hide(true));
+    match Plugin::from_arg_matches(&command.get_matches_mut())?.command {
+        None => print(&command.render_help().to_string()).map(|()| ExitCode::SUCCESS),
+        Some(command) => command.run(PLUGIN_CALL),
+    }
+}
+
+impl Command {
+    fn run(self, program: &str) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Remote(command) => block_on(command.run(program)),
+            Self::View(options) => block_on(view::run(options)).map(|()| ExitCode::SUCCESS),
+            Self::Crd => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
+            Self::Check(options) => check::run(&options),
+            Self::Render(options) => render::run(&options),
+        }
+    }
+}
+
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     install_tls();
     // The API server sets the pace, so more threads would only cost memory and CPU. The webhook has its own.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(Box::pin(server));
+    let outcome = runtime.block_on(Box::pin(work));
     runtime.shutdown_background();
-    outcome.map(|()| ExitCode::SUCCESS)
+    outcome
 }
 
 fn install_tls() {

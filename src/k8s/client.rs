@@ -72,6 +72,11 @@ pub async fn merge<T: DeserializeOwned>(client: &Client, path: &str, patch: &imp
     send(client, Method::PATCH, path, body("application/merge-patch+json", patch)?).await
 }
 
+/// A JSON patch, which unlike a merge can replace a whole field.
+pub async fn patch<T: DeserializeOwned>(client: &Client, path: &str, operations: &impl Serialize) -> kube::Result<T> {
+    send(client, Method::PATCH, path, body("application/json-patch+json", operations)?).await
+}
+
 /// Deletes the object unless it is gone already, or is another one of the same name.
 pub async fn delete(client: &Client, path: &str, uid: &str) -> kube::Result<()> {
     let options = serde_json::json!({"preconditions": {"uid": uid}});

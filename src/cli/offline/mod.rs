@@ -1,7 +1,7 @@
 //! The verdict that the API server and the webhook would give on creating each resource, for `check` and `render`.
 
 pub mod check;
-mod documents;
+pub mod documents;
 pub mod render;
 
 use std::{

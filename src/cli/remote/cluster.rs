@@ -1,0 +1,222 @@
+//! Reading a resource and its gates, and annotating it.
+
+use k8s_openapi::{api::core::v1::ConfigMap, apimachinery::pkg::apis::meta::v1::ObjectMeta};
+use kube::{
+    Client, Config, ResourceExt,
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+
+use super::{
+    Connection,
+    error::{Error, Right},
+    terminal::Call,
+};
+use crate::{
+    gate::{
+        decisions::Ledger,
+        journal::{self, Entry, JournalError, Opened},
+    },
+    k8s::{client, watch},
+    resource::{
+        API_VERSION, PLURAL, Plan, Status,
+        gate::{GateReport, JOURNAL_LABEL, LEDGER},
+    },
+    syntax::{
+        names,
+        text::{listed, nearest, quoted},
+    },
+};
+
+pub struct Cluster {
+    pub client: Client,
+    pub call: Call,
+}
+
+/// The spec stays raw, since a gate goes on running under one that does not decode.
+#[derive(Deserialize)]
+pub struct Resource {
+    pub metadata: ObjectMeta,
+    #[serde(default)]
+    pub spec: Value,
+    #[serde(default)]
+    pub status: Status,
+}
+
+/// One zone's gate.
+pub struct Gate {
+    /// That of its ledger's ConfigMap.
+    pub name: String,
+    pub ledger: Ledger,
+    pub report: GateReport,
+}
+
+/// A resource and its gates, at one moment.
+pub struct Snapshot {
+    pub resource: Resource,
+    pub gates: Vec<Gate>,
+}
+
+#[derive(Deserialize)]
+struct List<T> {
+    items: Vec<T>,
+}
+
+pub fn collection() -> String {
+    watch::path(API_VERSION, PLURAL, None)
+}
+
+pub fn path(name: &str) -> String {
+    format!("{}/{name}", collection())
+}
+
+impl Resource {
+    pub fn name(&self) -> &str {
+        self.metadata.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.spec["suspend"] == true
+    }
+
+    fn namespace(&self) -> &str {
+        self.status.operand_namespace.as_deref().unwrap_or_default()
+    }
+}
+
+impl Snapshot {
+    /// As in the status, which may lag behind.
+    pub fn plan(&self) -> Option<Plan> {
+        self.gates.iter().filter_map(|gate| gate.report.plan.clone()).reduce(Plan::join)
+    }
+
+    pub fn total(&self, count: impl Fn(&GateReport) -> usize) -> usize {
+        self.gates.iter().map(|gate| count(&gate.report)).sum()
+    }
+
+    pub fn has_gates(&self) -> Result<(), Error> {
+        if self.gates.is_empty() { Err(Error::NoGate(self.resource.name().into())) } else { Ok(()) }
+    }
+
+    /// An order that cannot be carried out now would lie in wait, and surprise someone later.
+    pub fn takes_orders(&self) -> Result<(), Error> {
+        let name = self.resource.name().to_owned();
+        if self.resource.spec["dryRun"] == true {
+            Err(Error::DryRun(name))
+        } else if self.resource.is_suspended() {
+            Err(Error::Suspended(name))
+        } else {
+            self.has_gates()
+        }
+    }
+}
+
+impl Cluster {
+    pub async fn connect(connection: &Connection, program: &str) -> Result<Self, Error> {
+        let config = config(connection).await.map_err(|error| Error::Kubeconfig(error.to_string()))?;
+        let client = client::from_config(config, |_, _| ()).map_err(|error| Error::Kubeconfig(format!("{error:#}")))?;
+        Ok(Self { client, call: Call::new(program, connection) })
+    }
+
+    pub async fn find(&self, name: &str) -> Result<Option<Resource>, Error> {
+        // Anything else would not stay one segment of the path.
+        if names::object_name(name).is_err() {
+            return Ok(None);
+        }
+        client::get(&self.client, &path(name)).await.map_err(|error| Right::Read.explain(&error))
+    }
+
+    async fn resource(&self, name: &str) -> Result<Resource, Error> {
+        if let Some(resource) = self.find(name).await? {
+            return Ok(resource);
+        }
+        let hint = match client::get::<List<Resource>>(&self.client, &collection()).await {
+            Ok(None) => return Err(Error::NotInstalled),
+            Ok(Some(all)) => alternatives(name, &all.items.iter().map(Resource::name).collect::<Vec<_>>()),
+            Err(_) => "; check the name and --context".into(),
+        };
+        Err(Error::NoResource { name: quoted(name), hint })
+    }
+
+    pub async fn snapshot(&self, name: &str) -> Result<Snapshot, Error> {
+        let resource = self.resource(name).await?;
+        if resource.spec["safety"].is_null() {
+            return Err(Error::NoSafety(name.into()));
+        }
+        let gates = if resource.namespace().is_empty() { Vec::new() } else { self.gates(&resource).await? };
+        Ok(Snapshot { resource, gates })
+    }
+
+    async fn gates(&self, resource: &Resource) -> Result<Vec<Gate>, Error> {
+        let selector = format!("app.kubernetes.io/instance={},{JOURNAL_LABEL}={LEDGER}", resource.name());
+        let query = form_urlencoded::Serializer::new(String::new()).append_pair("labelSelector", &selector).finish();
+        let path = format!("{}?{query}", watch::path("v1", "configmaps", Some(resource.namespace())));
+        let found: Option<List<ConfigMap>> =
+            client::get(&self.client, &path).await.map_err(|error| journal_error(resource, error.into()))?;
+        let mut ledgers = found.map(|list| list.items).unwrap_or_default();
+        // Those of an earlier resource of this name stay until they are collected.
+        let uid = resource.metadata.uid.as_ref();
+        ledgers.retain(|ledger| ledger.owner_references().iter().any(|owner| Some(&owner.uid) == uid));
+        ledgers.sort_by_key(ResourceExt::name_any);
+        let open = |stored: &ConfigMap| {
+            let Opened { ledger, report, .. } = journal::open(stored).map_err(Error::Journal)?;
+            Ok(Gate { name: stored.name_any(), ledger, report })
+        };
+        ledgers.iter().map(open).collect()
+    }
+
+    /// Oldest first.
+    pub async fn entries(&self, resource: &Resource, gate: &Gate) -> Result<Vec<Entry>, Error> {
+        let entries = journal::read_entries(&self.client, resource.namespace(), &gate.name).await;
+        entries.map_err(|error| journal_error(resource, error))
+    }
+
+    /// Sets an annotation to what `edit` makes of its present value, and loses nobody else's edit. `None` removes it.
+    pub async fn annotate(
+        &self,
+        name: &str,
+        key: &str,
+        edit: impl Fn(Option<&str>) -> Option<String>,
+    ) -> Result<(), Error> {
+        const TRIES: usize = 10;
+        let mut tries = 1..TRIES;
+        loop {
+            let resource = self.resource(name).await?;
+            let (version, value) = (&resource.metadata.resource_version, edit(resource.annotation(key)));
+            let patch = json!({"metadata": {"resourceVersion": version, "annotations": {key: value}}});
+            match client::merge::<IgnoredAny>(&self.client, &path(name), &patch).await {
+                Err(error) if client::status_code(&error) == Some(409) && tries.next().is_some() => {}
+                outcome => return outcome.map(drop).map_err(|error| Right::Annotate.explain(&error)),
+            }
+        }
+    }
+}
+
+async fn config(Connection { kubeconfig, context }: &Connection) -> anyhow::Result<Config> {
+    let options = KubeConfigOptions { context: context.clone(), ..KubeConfigOptions::default() };
+    Ok(match (kubeconfig, context) {
+        (Some(file), _) => Config::from_custom_kubeconfig(Kubeconfig::read_from(file)?, &options).await?,
+        (None, Some(_)) => Config::from_kubeconfig(&options).await?,
+        (None, None) => Config::infer().await?,
+    })
+}
+
+fn journal_error(resource: &Resource, error: JournalError) -> Error {
+    match error {
+        JournalError::Api(error) => Right::ReadJournal { namespace: resource.namespace().into() }.explain(&error),
+        other => Error::Journal(other),
+    }
+}
+
+fn alternatives(name: &str, names: &[&str]) -> String {
+    match nearest(name, names.iter().copied()) {
+        _ if names.is_empty() => "; this cluster has none, so check --context".into(),
+        close if close.is_empty() => format!("; choose from {}", listed(names)),
+        close => close,
+    }
+}

@@ -1,0 +1,157 @@
+//! From a file to the spec of its dry run. The API server judges it under its real name, so that the defaults, a
+//! stored owner id and the refusals are those that applying it would meet.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::{
+    cli::{
+        offline::documents::{self, Document},
+        remote::{
+            cluster::{self, Cluster, Resource},
+            error::{Error, Right},
+            terminal::tell,
+        },
+    },
+    k8s::client,
+    resource::{API_VERSION, CONFIRM, GROUP, KIND},
+    rules::defaults,
+    syntax::text::listed,
+};
+
+const REHEARSAL: &str = "?dryRun=All&fieldValidation=Strict";
+
+/// The file's one resource, less what only the API server sets.
+pub fn read(file: &Path) -> Result<Value, Error> {
+    let (documents, unreadable) = documents::load(&[file.into()]);
+    if let Some(fault) = unreadable.into_iter().next() {
+        let line = fault.line.map(|line| format!(":{line}")).unwrap_or_default();
+        return Err(Error::File { place: fault.file + &line, cause: fault.cause });
+    }
+    let file = if file == Path::new("-") { "standard input".into() } else { file.display().to_string() };
+    let document = match &documents[..] {
+        [] => return Err(Error::NoDocument(file)),
+        [document] => document,
+        several => return Err(Error::SeveralDocuments { file, names: listed(several.iter().map(Document::name)) }),
+    };
+    let written = &document.resource;
+    let annotations = &written["metadata"]["annotations"];
+    let is_served = written["apiVersion"] == API_VERSION || written["apiVersion"] == format!("{GROUP}/v1alpha1");
+    let demands = [
+        ("apiVersion", is_served, format!("must be {API_VERSION}")),
+        ("kind", written["kind"] == KIND, format!("must be {KIND}")),
+        ("metadata.name", !document.name().is_empty(), "is required, as the owner id follows from it".into()),
+        ("metadata.annotations", annotations.is_null() || annotations.is_object(), "must be a map".into()),
+        ("spec", written["spec"].is_object(), "is required".into()),
+    ];
+    if let Some((field, _, demand)) = demands.into_iter().find(|(_, is_met, _)| !is_met) {
+        let place = format!("{}:{}", document.file, document.line_of(field));
+        return Err(Error::File { place, cause: format!("{field} {demand}") });
+    }
+    let metadata =
+        json!({"name": document.name(), "labels": written["metadata"]["labels"], "annotations": annotations});
+    Ok(json!({"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": written["spec"]}))
+}
+
+/// Returns the resource's name, and a spec that plans as it would but cannot write.
+pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, Value), Error> {
+    let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+    let stored = cluster.find(&name).await?;
+    for (key, value) in stored.iter().flat_map(|stored| &stored.metadata.annotations).flatten() {
+        let written = &mut resource["metadata"]["annotations"][key];
+        if written.is_null() {
+            *written = value.as_str().into();
+        }
+    }
+    let mut spec = match rehearse(cluster, &resource, stored.is_some()).await {
+        // A guarded change and an ownership clash are what people most want to see first. Neither stops a confirmed
+        // dry run, while any other refusal does.
+        Err(Error::Api { code: 422, message }) => {
+            disarm(&mut resource["spec"]);
+            resource["metadata"]["annotations"][CONFIRM] = demanded_confirmation(&message).into();
+            let spec = rehearse(cluster, &resource, stored.is_some()).await?;
+            tell(&format!("warning: applying this would be refused: {message}"));
+            spec
+        }
+        outcome => outcome?,
+    };
+    if stored.is_some_and(|stored| stored.status.pins.is_some()) {
+        tell(&format!("warning: an undo has pinned names of {name}, and the preview does not know of that"));
+    }
+    // A resource from the OpenShift operator has no owner id in its spec, and the dry run's name would give another.
+    defaults::spell_out(&mut spec, &name);
+    disarm(&mut spec);
+    Ok((name, spec))
+}
+
+/// The spec as it would be stored.
+async fn rehearse(cluster: &Cluster, resource: &Value, exists: bool) -> Result<Value, Error> {
+    let outcome: kube::Result<Resource> = if exists {
+        let path = cluster::path(resource["metadata"]["name"].as_str().unwrap_or_default()) + REHEARSAL;
+        let set = |path| json!({"op": "add", "path": path, "value": resource.pointer(path)});
+        client::patch(&cluster.client, &path, &[set("/spec"), set("/metadata/annotations")]).await
+    } else {
+        client::create(&cluster.client, &(cluster::collection() + REHEARSAL), resource).await
+    };
+    match outcome {
+        Ok(stored) => Ok(stored.spec),
+        Err(error) if !exists && client::status_code(&error) == Some(404) => Err(Error::NotInstalled),
+        Err(error) => Err(match Right::Preview.explain(&error) {
+            Error::Api { code, message } => Error::Api { code, message: without_echo(message) },
+            other => other,
+        }),
+    }
+}
+
+/// The refusal of a patch with an unknown field quotes the whole object first.
+fn without_echo(message: String) -> String {
+    message.rsplit_once("strict decoding error: ").map(|(_, cause)| cause.to_owned()).unwrap_or(message)
+}
+
+fn disarm(spec: &mut Value) {
+    let Some(fields) = spec.as_object_mut() else { return };
+    fields.remove("suspend");
+    fields.insert("dryRun".into(), true.into());
+    if fields.get("safety").is_none_or(Value::is_null) {
+        fields.insert("safety".into(), json!({}));
+    }
+}
+
+/// The value that a refusal asks for. Each guard names what all of them need.
+fn demanded_confirmation(refusal: &str) -> &str {
+    let rest = refusal.split_once(&format!("{CONFIRM}: \"")).map(|(_, rest)| rest);
+    rest.and_then(|rest| rest.split('"').next()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_text(text: &str) -> Result<Value, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        read(file.path()).map_err(|error| error.to_string().replace(file.path().to_str().unwrap(), "F"))
+    }
+
+    #[test]
+    fn a_file_holds_one_resource() {
+        let named = |name: &str| {
+            format!("apiVersion: {API_VERSION}\nkind: {KIND}\nmetadata: {{name: '{name}', uid: u}}\nspec: {{}}\n")
+        };
+        let one = read_text(&format!("kind: Secret\n---\n{}", named("a"))).unwrap();
+        assert_eq!((&one["metadata"]["name"], &one["metadata"]["uid"]), (&json!("a"), &Value::Null));
+        let faults =
+            ["kind: Secret".into(), named("a") + "---\n" + &named("b"), named(""), named("a").replace("spec", "spek")];
+        insta::assert_snapshot!(faults.map(|text| read_text(&text).unwrap_err()).join("\n"));
+    }
+
+    #[test]
+    fn the_dry_run_is_gated_and_runs() {
+        let [mut bare, mut purging] = [json!({"suspend": true, "dryRun": false}), json!({"safety": {"purge": true}})];
+        disarm(&mut bare);
+        disarm(&mut purging);
+        assert_eq!(bare, json!({"dryRun": true, "safety": {}}));
+        assert_eq!(purging, json!({"dryRun": true, "safety": {"purge": true}}));
+    }
+}
