@@ -23,6 +23,7 @@ mod compatibility;
 mod connections;
 mod credentials;
 mod field_reports;
+mod gate_commands;
 mod lifecycle;
 mod monitoring;
 mod namespaces;
@@ -58,6 +59,7 @@ const TIERS: &[Tier] = &[
         clusters: &[
             &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
             &[field_reports::TESTS],
+            &[gate_commands::TESTS],
             &[
                 records::TESTS,
                 route53::TESTS,
