@@ -2,10 +2,15 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 mod commands;
+mod decisions;
+mod descriptions;
 mod edits;
 mod fuzz;
+mod gate;
 mod generated;
+mod layout;
 mod properties;
+mod released_paths;
 mod rendering;
 mod rules;
 mod secrets;
