@@ -24,6 +24,7 @@ mod connections;
 mod credentials;
 mod field_reports;
 mod gate_accidents;
+mod gate_commands;
 mod gate_route53;
 mod lifecycle;
 mod monitoring;
@@ -63,6 +64,7 @@ const TIERS: &[Tier] = &[
             &[gate_route53::TESTS, provider_credentials::TESTS],
             &[field_reports::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
+            &[gate_commands::TESTS],
         ],
     },
     Tier {
