@@ -28,6 +28,8 @@ pub(super) struct Zone {
     pub owned: usize,
     /// How many of those the last plan may have removed.
     removing: usize,
+    /// How many it may have added.
+    adding: usize,
     doubt: Option<Doubt>,
     /// By id, the replacements that are not known to have left a record.
     replacing: BTreeMap<String, Replacement>,
@@ -60,6 +62,7 @@ impl Zone {
     pub fn expect(&mut self, now: i64, due: &[(String, Change)]) {
         let removals = due.iter().filter(|(_, change)| change.replaces || change.action() == Action::Delete);
         self.removing = removals.map(|(_, change)| change.before.len()).sum();
+        self.adding = due.iter().filter(|(_, change)| change.action() == Action::Create).count();
         for (id, change) in due.iter().filter(|(_, change)| change.replaces) {
             let (old, marks) = (change.before.clone(), change.marks_before.clone());
             let (new, new_marks) = (change.after.clone(), change.marks_after.clone());
@@ -110,6 +113,9 @@ impl Ledger {
         }
         let owned = ownership::owned(step.settings, listing);
         self.zone.check_loss(step, owned.len(), listing.is_empty())?;
+        // It has made all of them itself, so there is no stranger's record to meet.
+        self.contacted |=
+            self.zone.owned == 0 && (1..=self.zone.adding).contains(&owned.len()) && step.settings.deletes;
         self.zone.owned = owned.len();
         self.holds.note_listing(step.now, &owned);
 

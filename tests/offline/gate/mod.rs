@@ -101,6 +101,9 @@ fn updates_protected_names_a_lost_ledger_and_a_dry_run_are_held() {
 
     let mut world = World::with(10, settings());
     world.lose_ledger();
+    let (zone, wanted) = (std::mem::take(&mut world.zone), std::mem::take(&mut world.wanted));
+    world.settle();
+    (world.zone, world.wanted) = (zone, wanted);
     unwant(&mut world, 0..1);
     assert_eq!(state(&world), (10, Some((FirstContact, 1))));
 
@@ -178,7 +181,6 @@ fn a_purge_leaves_only_protected_names() {
 fn what_does_not_fit_a_plan_is_held_for_the_next() {
     let mut world = World::with(0, settings());
     (0..10_050).for_each(|n| world.want(record(&format!("h{n}"), "A", "1")));
-    world.sync(Mishap::None).unwrap();
     world.sync(Mishap::None).unwrap();
     world.wanted.clear();
     world.sync(Mishap::None).unwrap();
