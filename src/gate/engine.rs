@@ -20,7 +20,7 @@ use super::{
 use crate::resource::gate::{GateFault, GateReport, GateSettings, RELEASE};
 
 /// A plan from an older listing is checked against a new one, since someone may have made one of its records by hand.
-const FRESH: Duration = Duration::from_secs(5);
+const FRESH: Duration = Duration::from_secs(2);
 /// After failures, changes do not hasten the next try by more than this.
 const LONGEST_FORCED_PAUSE: Duration = Duration::from_secs(8);
 

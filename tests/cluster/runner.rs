@@ -156,7 +156,7 @@ pub fn main(tiers: &'static [Tier]) -> ExitCode {
 
     let chosen: Vec<Cluster> =
         clusters.filter(|cluster| cluster.trials().iter().any(|trial| !arguments.is_filtered_out(trial))).collect();
-    let jobs = usize::try_from(harness::setting("TEST_JOBS", 3)).unwrap().min(chosen.len()).max(1);
+    let jobs = usize::try_from(harness::setting("TEST_JOBS", 5)).unwrap().min(chosen.len()).max(1);
     let waiting = Mutex::new(chosen.iter());
     let next = || waiting.lock().unwrap().next();
     let work = || std::iter::from_fn(next).map(|cluster| cluster.run(jobs == 1)).collect::<Vec<_>>();
