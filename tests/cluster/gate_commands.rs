@@ -1,20 +1,27 @@
-//! `plan`, `approve`, `history` and `undo`, against a real external-dns and BIND.
+//! `plan`, `approve`, `history` and `undo`, against a real external-dns.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use harness::{
     Json, NAMESPACE, api, assert_contains,
     chart::merged,
     dns::{self, Server, await_address},
     eventually, node,
-    operand::{ingress, install},
+    operand::{V022, ingress, install},
     process::{Output, Process, attempt, run, shell},
     resources::{self, CONFIRM},
-    until,
+    route53::Route53,
+    until, until_equal,
 };
 use serde_json::{Value, json};
 
-tests![a_hold_is_read_approved_and_undone, a_preview_writes_nothing_and_leaves_nothing];
+use crate::runner::Need::{Dialect, Program};
+
+tests![
+    a_hold_is_read_approved_and_undone,
+    a_preview_writes_nothing_and_leaves_nothing,
+    two_zones_answer_as_one: [Dialect(V022), Program("moto_server")],
+];
 
 fn command(line: &str) -> Output {
     attempt(harness::binary(), &line.split_whitespace().collect::<Vec<_>>(), "")
@@ -50,9 +57,9 @@ fn address(label: &str) -> String {
 }
 
 #[track_caller]
-fn await_plan(changes: usize) -> Value {
+fn await_plan(name: &str, changes: usize) -> Value {
     eventually("a plan", || {
-        let output = command("plan held -o json");
+        let output = command(&format!("plan {name} -o json"));
         let plan: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
         if output.code == 1 && plan["changes"].items().len() == changes { Ok(plan) } else { Err(output) }
     })
@@ -62,16 +69,18 @@ fn a_hold_is_read_approved_and_undone() {
     let server = Server::bind();
     install(&json!({}));
     api::namespaces(&["shop"]);
-    for (label, address) in [("a", "192.0.2.1"), ("b", "192.0.2.2"), ("c", "192.0.2.3")] {
-        publish("shop", label, address);
-    }
+    publish("shop", "a", "192.0.2.1");
+    publish("shop", "b", "192.0.2.2");
     resources::create("held", &spec(&server, "shop", &json!({"safety": {"maxDeletions": 0}})));
+    await_address("b", "192.0.2.2");
+    // A second batch shows that the gate is past its first contact.
+    publish("shop", "c", "192.0.2.3");
     await_address("c", "192.0.2.3");
     assert_eq!(command("plan held").ok(), "held holds no changes.\n");
     assert_eq!(json_of(&command("plan held -o json"), 0)["changes"], json!([]));
 
     withdraw("shop", "a");
-    let first = await_plan(1);
+    let first = await_plan("held", 1);
     let deletion = &first["changes"][0];
     assert_eq!(
         json!(["action", "name", "type", "before", "after", "source"].map(|field| &deletion[field])),
@@ -84,7 +93,7 @@ fn a_hold_is_read_approved_and_undone() {
 
     // The older id releases only what it listed.
     withdraw("shop", "b");
-    await_plan(2);
+    await_plan("held", 2);
     resources::confirm("held", "registry.txtPrefix=x,plan=00000000");
     let approved = command(&format!("approve held {id}"));
     assert_contains(&approved.stderr, "waiting for");
@@ -102,7 +111,7 @@ fn a_hold_is_read_approved_and_undone() {
     until("the result", || json_of(&command("history held -o json"), 0)[0]["result"] == "Applied");
     let history = json_of(&command("history held -o json"), 0);
     let actions: Vec<_> = history.items().iter().map(|entry| entry["changes"][0]["action"].text()).collect();
-    assert_eq!(actions, ["Update", "Delete", "Delete", "Create"]);
+    assert_eq!(actions, ["Update", "Delete", "Delete", "Create", "Create"]);
     assert_contains(&command("history held").ok(), "192.0.2.3 -> 192.0.2.33");
 
     let undo = |entry: usize| command(&format!("undo held {}", history[entry]["id"].text())).ok();
@@ -146,17 +155,15 @@ fn each_missing_right_is_named(plan: &str) {
     shell(&format!("kubectl -n {NAMESPACE} create serviceaccount reader"));
     let kubeconfig = api::kubeconfig_of("reader");
     let as_reader = |line: &str| command(&format!("{line} --kubeconfig {}", kubeconfig.display()));
-    let grant = |kind: &str, resource: &str| {
-        shell(&format!("kubectl -n {NAMESPACE} create {kind} reader --verb=get,list --resource={resource}"));
-        shell(&format!(
-            "kubectl -n {NAMESPACE} create {kind}binding reader --{kind}=reader --serviceaccount={NAMESPACE}:reader"
-        ));
+    let grant = |kind: &str| {
+        let binding = format!("{kind}binding reader --{kind}=external-dns-viewer --serviceaccount={NAMESPACE}:reader");
+        shell(&format!("kubectl -n {NAMESPACE} create {binding}"));
     };
     assert_refused(&as_reader("plan held"), "the ClusterRole external-dns-viewer");
-    grant("clusterrole", "externaldnses");
+    grant("clusterrole");
     let role = format!("the Role external-dns-viewer in the namespace {NAMESPACE}");
     until("the next right to be named", || as_reader("plan held").stderr.contains(&role));
-    grant("role", "configmaps");
+    grant("role");
     until("the plan to be readable", || as_reader("plan held").code == 1);
     as_reader("history held").ok();
     assert_refused(&as_reader(&format!("approve held {plan}")), "the right to patch externaldnses");
@@ -210,7 +217,7 @@ fn a_preview_writes_nothing_and_leaves_nothing() {
     let secret = json!({"provider": {"rfc2136": {"tsig": {"secret": {"name": "absent"}}}}});
     std::fs::write(&stuck, file("stuck", "blog", secret)).unwrap();
     let arguments = ["plan", "-f", stuck.path().to_str().unwrap()];
-    let mut interrupted = Command::new(harness::binary()).args(arguments).spawn().unwrap();
+    let mut interrupted = Command::new(harness::binary()).args(arguments).stderr(Stdio::null()).spawn().unwrap();
     until("the dry run", || previews() == 1);
     run("kill", &["-INT", &interrupted.id().to_string()]);
     assert_eq!((interrupted.wait().unwrap().code(), previews()), (Some(2), 0));
@@ -227,4 +234,41 @@ fn a_preview_writes_nothing_and_leaves_nothing() {
         all.lines().find(|name| name.contains("plan-")).map_or(Ok(()), |name| Err(name.to_owned()))
     });
     assert_eq!(running(), before);
+}
+
+fn two_zones_answer_as_one() {
+    let route53 = Route53::start();
+    let zones = ["one.test", "two.test"].map(|name| route53.create_zone(name));
+    install(&json!({}));
+    api::namespaces(&["zones"]);
+    let point = |name: &str, zone: &str| {
+        api::path_of(&api::apply(&ingress("zones", name, &format!("{name}.{zone}.test"), "192.0.2.1")))
+    };
+    let paths = [("a", "one"), ("b", "two"), ("c", "two"), ("d", "two"), ("e", "two"), ("f", "two")];
+    let paths = paths.map(|(name, zone)| point(name, zone));
+    let spec = route53.publishing(&json!({"type": "Ingress", "namespaces": ["zones"]}));
+    resources::create("zones", &merged(spec, &json!({"zones": zones, "safety": {"maxDeletions": 0}})));
+    // Each record has its ownership record.
+    let counts = || zones.each_ref().map(|zone| route53.records(zone).len() / 2);
+    until_equal(counts, &[1, 5]);
+
+    paths[..2].iter().for_each(|path| api::delete(path));
+    let plan = await_plan("zones", 2);
+    until_equal(|| resources::status("zones")["plan"]["id"].take(), &plan["id"]);
+    assert_contains(&command(&format!("approve zones {}", plan["id"].text())).ok(), "2 deleted");
+    assert_eq!(counts(), [0, 4]);
+
+    let history = json_of(&command("history zones -o json"), 0);
+    let entry = history.items().iter().find(|entry| entry["changes"][0]["name"] == "a.one.test").unwrap();
+    assert_contains(&command(&format!("undo zones {}", entry["id"].text())).ok(), "1 created");
+    assert_eq!(counts(), [1, 4]);
+
+    // A gate lists the zone again before a write, once its listing is a few seconds old.
+    route53.records(&zones[1]).iter().for_each(|record| route53.change("DELETE", &zones[1], record));
+    harness::pause(6000);
+    point("g", "two");
+    let plan = await_plan("zones", 0);
+    assert_eq!(plan["reason"], "RecordsLost");
+    assert_contains(&command(&format!("approve zones {}", plan["id"].text())).ok(), "5 created");
+    assert_eq!(counts(), [1, 5]);
 }

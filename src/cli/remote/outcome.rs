@@ -90,7 +90,7 @@ mod tests {
             |headline: &str| Outcome { name: "public".into(), headline: headline.into(), ..Outcome::default() };
         let outcomes = [
             Outcome { applied: Applied { create: 0, update: 1, delete: 20 }, ..outcome("Approved plan 3f9a") },
-            Outcome { held: serde_json::from_value(plan).unwrap(), waiting: 2, pins: 1, ..outcome("Undid 5e01") },
+            Outcome { held: serde_json::from_value(plan).unwrap(), waiting: 2, pins: 1, ..outcome("Undo of 5e01") },
         ];
         let call = Call::new("external-dns-operator", &Connection::default());
         insta::assert_snapshot!(outcomes.map(|outcome| outcome.text(&call)).join("=====\n"));

@@ -134,7 +134,7 @@ impl Answer for Listing {
         let (name, mut lines) = (&self.name, self.diff());
         let tally = diff::tally(diff::count(&self.changes), ["to create", "to update", "to delete"]);
         match self.id.as_ref().zip(self.reason) {
-            None if self.is_preview => lines.push(format!("This {name} would change no record.")),
+            None if self.is_preview => lines.push(format!("Preview of {name}: no record would change.")),
             None => lines.push(format!("{name} holds no changes.")),
             Some(_) if self.is_preview => lines.push(format!("Preview of {name}: {tally}. Nothing was written.")),
             Some((id, reason)) => {

@@ -64,7 +64,7 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
             tell(&format!("warning: the annotation {UNDO} stays, and does no more: {error}"));
         }
     }
-    let headline = id.as_ref().map_or_else(|| "Released the pins".into(), |id| format!("Undid {id}"));
+    let headline = id.as_ref().map_or_else(|| "Released the pins".into(), |id| format!("Undo of {id}"));
     Ok(Outcome::between(&before, &after?, id, headline))
 }
 
