@@ -62,9 +62,9 @@ const TIERS: &[Tier] = &[
             &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
             &[gate_accidents::TESTS],
             &[gate_route53::TESTS, provider_credentials::TESTS],
-            &[gate_commands::TESTS],
             &[field_reports::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
+            &[gate_commands::TESTS],
         ],
     },
     Tier {
