@@ -183,7 +183,9 @@ fn limits_approvals_and_purge() {
     confirm(NAME, "safety.purge=true");
     edit(NAME, &json!({"safety": {"purge": true}}));
     await_reason(NAME, "Purged", "Purged");
-    assert_eq!((addresses(), dns::records().len(), dns::query("h12.example.com", "A")), (1, 3, "192.0.2.12".into()));
+    let others: Vec<String> = dns::records().into_iter().filter(|line| !line.contains("h12 ")).collect();
+    assert_eq!(others, [r#"h6 TXT "by-hand""#]);
+    assert_eq!((addresses(), dns::query("h12.example.com", "A")), (1, "192.0.2.12".into()));
 }
 
 fn a_listing_that_cannot_be_true_writes_nothing() {
