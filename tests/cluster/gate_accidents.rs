@@ -144,14 +144,14 @@ fn limits_approvals_and_purge() {
         assert_eq!(await_plan(NAME, "TooManyDeletions", 2), second, "after {after}");
         assert_eq!([server.deletions("h4"), server.deletions("h5")].concat(), [""; 0], "after {after}");
     };
-    for (label, (list, index)) in (20..).zip([("initContainerStatuses", 0), ("initContainerStatuses", 1)]) {
-        node::kill_container(&pod()["status"][list][index]);
+    for (label, container) in (20..).zip(["provider", "view"]) {
+        node::kill(NAME, container);
         assert_held("a sidecar's death", label);
     }
     api::delete(&api::own("pods", pod()["metadata"]["name"].text()));
     api::delete(&api::own("pods", node::pods(NAMESPACE)[0]["metadata"]["name"].text()));
     assert_held("new pods", 22);
-    node::kill_container(&pod()["status"]["containerStatuses"][0]);
+    node::kill(NAME, "external-dns");
     api::restart_api_server(|| harness::pause(2000));
     assert_held("the API server's death", 23);
     resources::await_admission();

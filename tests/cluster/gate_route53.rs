@@ -114,9 +114,9 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
 
     let pod = || node::pods(NAME).into_iter().find(|pod| pod["metadata"]["deletionTimestamp"].is_null()).unwrap();
     let deaths: [&dyn Fn(); 5] = [
-        &|| node::kill_container(&pod()["status"]["containerStatuses"][0]),
-        &|| node::kill_container(&pod()["status"]["initContainerStatuses"][0]),
-        &|| node::kill_container(&pod()["status"]["initContainerStatuses"][1]),
+        &|| node::kill(NAME, "external-dns"),
+        &|| node::kill(NAME, "provider"),
+        &|| node::kill(NAME, "view"),
         &|| {
             api::delete(&api::own("pods", pod()["metadata"]["name"].text()));
             api::delete(&api::own("pods", node::pods(NAMESPACE)[0]["metadata"]["name"].text()));

@@ -112,3 +112,14 @@ pub fn kill_container(status: &Value) {
     let id = status["containerID"].text().trim_start_matches("containerd://");
     shell(&format!("ctr --namespace k8s.io tasks kill --signal SIGKILL {id}"));
 }
+
+/// Sends SIGKILL to a container of an operand, once its status shows that it runs.
+#[track_caller]
+pub fn kill(resource: &str, container: &str) {
+    kill_container(&crate::eventually(&format!("the container {container}"), || {
+        let pod = pods(resource).into_iter().find(|pod| pod["metadata"]["deletionTimestamp"].is_null()).ok_or(())?;
+        let lists = ["initContainerStatuses", "containerStatuses"].map(|list| pod["status"][list].as_array());
+        let mut statuses = lists.into_iter().flatten().flatten();
+        statuses.find(|status| status["name"] == container && status["state"]["running"].is_object()).cloned().ok_or(())
+    }));
+}
