@@ -91,7 +91,8 @@ impl Slot<'_> {
     fn provider_arguments(&self, cx: &Context<'_>, launch: &Launch) -> Arguments {
         let mut args = Arguments::default();
         args.switch("webhook-server");
-        args.flag("source", "empty");
+        // It insists on a source. v0.14 accepts the name `empty`, and then does not find it.
+        args.flag("source", if cx.dialect() == Dialect::V014 { "fake" } else { "empty" });
         args.flag("policy", "sync");
         args.flag("provider", self.process.provider);
         args.flags("zone-id-filter", self.process.zone);
