@@ -9,7 +9,7 @@ use harness::{
     process::bash,
     resources::{self, await_reason, confirm, create, edit},
     route53::Route53,
-    until, until_equal,
+    stand_ins, until, until_equal,
     valve::{Flow, Valve},
 };
 use serde_json::{Value, json};
@@ -53,7 +53,8 @@ fn turning_the_gate_on_and_off_changes_no_record() {
     };
     weighted("weighted", "37");
     let paths = [hosts(NAME, "one.test", 1..6), hosts(NAME, "two.test", 6..11)].concat();
-    let source = json!({"type": "Ingress", "hostnameAnnotation": "Allow"});
+    let source = json!({"type": "Ingress", "additionalTypes": ["CRD"], "hostnameAnnotation": "Allow"});
+    stand_ins::serve_sources();
     let (spec, valve) = through_valve(&route53, &source);
     create(
         NAME,
@@ -84,12 +85,19 @@ fn turning_the_gate_on_and_off_changes_no_record() {
     assert_eq!((valve.writes(), resources::status(NAME)["plan"].clone()), (writes, Value::Null));
     weighted("second", "73");
     until("the weight", || route53.listing(&zones[1]).contains("<Weight>73</Weight>"));
+    let options = json!([{"name": "aws/weight", "value": "11"}]);
+    let record = json!({"dnsName": "crd.two.test", "recordType": "A", "targets": ["192.0.2.1"], "setIdentifier": "a", "providerSpecific": options});
+    let endpoint = api::apply(&stand_ins::DNS_ENDPOINT.object(NAME, "crd", &json!({"spec": {"endpoints": [record]}})));
+    until("the DNSEndpoint's weight", || route53.listing(&zones[1]).contains("<Weight>11</Weight>"));
+    let stored = || api::get(&api::path_of(&endpoint)).unwrap();
+    until_equal(|| stored()["status"]["observedGeneration"].clone(), &json!(1));
+    assert_eq!(stored()["spec"], endpoint["spec"]);
 
     paths.iter().for_each(|path| api::delete(path));
     let id = await_plan(NAME, "TooManyDeletions", 10);
-    assert_eq!(counts(), [10, 18]);
+    assert_eq!(counts(), [10, 20]);
     approve(NAME, &id);
-    until_equal(counts, &[0, 8]);
+    until_equal(counts, &[0, 10]);
     await_no_plan(NAME);
 
     let writes = valve.writes();

@@ -4,6 +4,7 @@ use harness::{
     api, assert_contains,
     chart::merged,
     dns::{self, Server, await_address},
+    gate::gated,
     operand::{self, install, publishing, service},
     resources::{self, await_reason, create},
     stand_ins, until,
@@ -94,6 +95,12 @@ fn every_source_creates_updates_and_deletes() {
     create("unscoped", &publishing(&server, &source));
     await_address("outside-route", "192.0.2.9");
     assert_full_cycle("unscoped");
+
+    resources::edit("unscoped", &gated(json!({}), &json!({"deletionDelaySeconds": 0, "maxDeletions": 100})));
+    resources::await_argument("unscoped", "--interval=1s");
+    await_reason("unscoped", "Ready", "Running");
+    assert_full_cycle("gated");
+    assert_eq!(server.deletions("outside-route"), [""; 0]);
 }
 
 fn powerdns_records_are_created_updated_and_deleted() {
