@@ -51,7 +51,7 @@ use std::process::ExitCode;
 
 use runner::Tier;
 
-/// Clusters start in this order, so the longest come first.
+/// Clusters start in this order.
 const TIERS: &[Tier] = &[
     Tier {
         name: "operand",
