@@ -6,7 +6,10 @@ use k8s_openapi::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::resource::{self, Context, scope::Names, sources::Reach};
+use crate::{
+    resource::{self, Context, scope::Names, sources::Reach},
+    syntax::text::distinct,
+};
 
 pub(super) const RBAC: &str = "rbac.authorization.k8s.io";
 
@@ -60,7 +63,7 @@ pub fn bindings(cx: &Context<'_>, coverage: &Coverage) -> Vec<Binding> {
             None => bindings.push(binding(None)),
         }
     }
-    bindings
+    distinct(bindings)
 }
 
 pub(super) fn subjects(cx: &Context<'_>) -> Vec<Subject> {

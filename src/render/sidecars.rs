@@ -13,8 +13,11 @@ use super::{
     unless_empty,
     volumes::Volumes,
 };
-use crate::resource::{
-    Context, credentials_name, gate::GateSettings, launch::Arguments, providers::webhook::Webhook, sources::Reach,
+use crate::{
+    resource::{
+        Context, credentials_name, gate::GateSettings, launch::Arguments, providers::webhook::Webhook, sources::Reach,
+    },
+    syntax::text::distinct,
 };
 
 /// The name of the view's container.
@@ -88,7 +91,7 @@ fn view_arguments(cx: &Context<'_>, coverage: &Coverage, gate: Option<&GateSetti
             args.flags("status-updates", access.updates_status.then_some(resource));
         }
     }
-    args
+    Arguments(distinct(args.0))
 }
 
 pub(super) fn view(

@@ -49,11 +49,17 @@ fn lost_sources(old: &Spec, new: &Spec) -> Vec<Loss> {
     let selection =
         |old, new| selector::adds_terms(old, new).then(|| "objects that the new filter does not match".to_owned());
     let dropped_templates: Vec<_> = old.fqdn_template.iter().filter(|t| !new.fqdn_template.contains(t)).collect();
+    let (mut dropped_aliases, aliases) = (old.annotation_aliases(), new.annotation_aliases());
+    dropped_aliases.retain(|alias| !aliases.contains(alias) && alias != new.annotation_prefix());
     let annotations = (old.hostname_annotation, new.hostname_annotation);
     [
         ("spec.source.type", narrowed(&old.types(), &new.types(), "the source")),
         ("spec.source.labelFilter", selection(old.label_filter.as_ref(), new.label_filter.as_ref())),
         ("spec.source.annotationFilter", selection(old.annotation_filter.as_ref(), new.annotation_filter.as_ref())),
+        (
+            "spec.source.annotationPrefixAliases",
+            (!dropped_aliases.is_empty()).then(|| format!("annotations under {}", listed(dropped_aliases))),
+        ),
         (
             "spec.source.fqdnTemplate",
             (!dropped_templates.is_empty()).then(|| format!("the template {}", listed(dropped_templates))),

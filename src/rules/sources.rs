@@ -5,7 +5,8 @@ use crate::{
     dialect::Dialect,
     resource::{
         Context, Report, Rule,
-        sources::{DEFAULT_ANNOTATION_PREFIX, SourceType},
+        scope::Scope,
+        sources::{DEFAULT_ANNOTATION_PREFIX, Reach, SourceType},
     },
     syntax::{
         names,
@@ -18,6 +19,12 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
     let types = source.types();
     for kind in &types {
         (kind.traits().check)(source, report);
+        if kind.traits().since == Dialect::V022 && cx.dialect() == Dialect::V014 {
+            let field = if *kind == source.kind { "spec.source.type" } else { "spec.source.additionalTypes" };
+            let message =
+                format!("{kind} needs the v0.22 operand, and this resource runs v0.14; use another source or image");
+            report.refuse(field, message);
+        }
     }
     let present = SourceType::ALL.iter().map(|kind| kind.traits().options).filter(|(_, is_set)| is_set(source));
     for options in distinct(present.map(|(field, _)| field)) {
@@ -37,6 +44,38 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
         selector::check(filter, "spec.source.annotationFilter", report);
     }
     check_annotation_prefix(source.annotation_prefix(), cx.dialect(), report);
+    for (index, alias) in source.annotation_prefix_aliases.iter().enumerate() {
+        if let Some(fault) = prefix_fault(&alias.trim().to_lowercase()) {
+            report.refuse(format_args!("spec.source.annotationPrefixAliases[{index}]"), fault);
+        }
+    }
+    check_reach(cx, report);
+}
+
+/// The view presents one list of each resource, so it cannot be read from two sets of namespaces.
+fn check_reach(cx: &Context<'_>, report: &mut Report) {
+    let source = &cx.spec.source;
+    if source.gateway_namespaces().is_some() {
+        let access = source.access(cx.dialect());
+        let within =
+            |reach| access.iter().filter(move |access| access.reach == reach).flat_map(|access| access.resources);
+        let both = distinct(within(Reach::Gateways).filter(|shared| within(Reach::Scope).any(|own| own == *shared)));
+        if !both.is_empty() {
+            let message = format!(
+                "would publish the {} there too; add these namespaces to the source's own, or use a resource for each source",
+                listed(both.iter().map(|resource| resource.plural))
+            );
+            report.refuse("spec.source.gateway.namespaces", message);
+        }
+    }
+    if source.types().contains(&SourceType::Node) && Scope::of(source).is_some() {
+        report.warn("spec.source.namespaces", "does not limit the source Node, as Nodes have no namespace");
+    }
+}
+
+fn prefix_fault(prefix: &str) -> Option<String> {
+    let is_wrong = prefix.strip_suffix('/').is_none_or(|domain| names::object_name(domain).is_err());
+    is_wrong.then(|| format!("{} is not a domain and a slash; give one like dns.example.com/", quoted(prefix)))
 }
 
 fn check_annotation_prefix(prefix: &str, dialect: Dialect, report: &mut Report) {
@@ -44,8 +83,8 @@ fn check_annotation_prefix(prefix: &str, dialect: Dialect, report: &mut Report) 
     if prefix == DEFAULT_ANNOTATION_PREFIX {
         return;
     }
-    if prefix.strip_suffix('/').is_none_or(|domain| names::object_name(domain).is_err()) {
-        report.refuse(FIELD, format!("{} is not a domain and a slash; give one like dns.example.com/", quoted(prefix)));
+    if let Some(fault) = prefix_fault(prefix) {
+        report.refuse(FIELD, fault);
     } else if dialect == Dialect::V014 {
         report.refuse(
             FIELD,

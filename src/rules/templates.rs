@@ -7,7 +7,7 @@ use crate::{
     resource::{
         Context, Report, Rule,
         domains::{Side, covers},
-        sources::{HostnameAnnotation, Naming, SourceType},
+        sources::{ANY_FIELD, HostnameAnnotation, Naming, SourceType},
     },
     syntax::{
         template::{self, Analysis, hosts},
@@ -19,11 +19,11 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
     const FIELD: &str = "spec.source.fqdnTemplate";
     let source = &cx.spec.source;
     let (readers, others): (Vec<_>, Vec<_>) =
-        source.types().into_iter().partition(|kind| kind.traits().naming != Naming::Content);
+        source.types().into_iter().partition(|kind| kind.traits().reads.templates);
     let needs_names = readers.iter().any(|kind| kind.traits().naming == Naming::Given);
 
     if source.fqdn_template.is_empty() {
-        if needs_names && source.hostname_annotation == HostnameAnnotation::Ignore {
+        if readers.contains(&SourceType::Service) && source.hostname_annotation == HostnameAnnotation::Ignore {
             let message = "is required, or Services get no name; give one like {{.Name}}.example.com, \
                            or set hostnameAnnotation to Allow";
             report.refuse(FIELD, message);
@@ -38,7 +38,7 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
         );
     } else if !others.is_empty() {
         report.warn(FIELD, format!("is ignored by the source {}", listed(others)));
-    } else if !needs_names {
+    } else if !needs_names && !readers.contains(&SourceType::Node) {
         report.warn(FIELD, "is used only for objects that have no host name of their own");
     }
     let included = Side::included(cx.spec);
@@ -89,8 +89,9 @@ pub(crate) fn check_template(
             if section == "Spec" { kind.traits().spec_fields } else { kind.traits().status_fields }.split_whitespace()
         };
         let mut readers = cx.spec.source.types();
-        readers.retain(|kind| kind.traits().naming != Naming::Content);
-        let lacking: Vec<_> = readers.iter().filter(|kind| !known(kind).any(|field| field == name)).collect();
+        readers.retain(|kind| kind.traits().reads.templates);
+        let lacking: Vec<_> =
+            readers.iter().filter(|kind| !known(kind).any(|field| field == name || field == ANY_FIELD)).collect();
         let message = format!("{} has no .{path}, and external-dns exits on meeting one", listed(&lacking));
         match lacking.len() {
             0 => {}

@@ -56,3 +56,11 @@
 - {from: {domains: [{filterType: Include, matchType: Exact, name: x.example.com}]}, edit: {domains: [{filterType: Include, matchType: Exact, name: Example.com.}]}}
 - {edit: {provider: {aws: {zoneType: Public}}}, warned: {provider: other than public stay}}
 - {edit: {provider: {type: Azure, azure: {configFile: {name: s}}}}, warned: {provider: records in AWS stay}}
+
+# Aliases and API groups
+- from: {source: {annotationPrefixAliases: [a.io/]}}
+  edit: {source: {annotationPrefixAliases: []}}
+  warned: {source.annotationPrefixAliases: annotations under a.io/ will be deleted}
+- from: {source: {type: TraefikProxy}}
+  edit: {source: {traefik: {apiGroups: [traefik.containo.us]}}}
+  warned: {source.traefik.apiGroups: routes of the API group traefik.io will be deleted}

@@ -1,6 +1,20 @@
 # Each `spec` is laid over a valid one (AWS, LoadBalancer Services, a template). `refused` and `warned` map
 # every expected field, after "spec.", to part of its message. `operand` is v0.22.0 unless given.
 
+# What each source reads
+- {operand: v0.14.2, spec: {source: {type: IstioGateway}}, refused: {source.type: needs the v0.22 operand}}
+- {spec: {source: {type: Pod}}, refused: {source.hostnameAnnotation: any pod can choose a name}}
+- {spec: {source: {type: Node}}}
+- {spec: {source: {type: Node, additionalTypes: [Ingress]}}, refused: {source.fqdnTemplate: or Nodes get no name}}
+- {spec: {source: {type: Node, namespaces: [a]}}, warned: {source.namespaces: does not limit the source Node}}
+- {spec: {source: {type: KongTCPIngress, fqdnTemplate: ["{{.Name}}.example.com"]}}, refused: {source.fqdnTemplate: ignored by the source KongTCPIngress}}
+- {spec: {source: {type: GlooProxy, namespaces: [a]}}, warned: {source.namespaces: an object that it cannot see}}
+- {spec: {source: {type: IstioVirtualService, namespaces: [a], gateway: {namespaces: [b]}}}}
+- spec: {source: {additionalTypes: [IstioGateway], gateway: {namespaces: [b]}}}
+  refused: {source.gateway.namespaces: would publish the services there too}
+- {spec: {source: {type: TraefikProxy}, extraArgs: [--traefik-enable-legacy]}, refused: {"extraArgs[0]": use spec.source}}
+- {spec: {source: {annotationPrefixAliases: [" A.io/", a.io]}}, refused: {"source.annotationPrefixAliases[1]": is not a domain and a slash}}
+
 # Providers
 - {spec: {provider: {aws: null}}, refused: {provider.aws: is required with type AWS}}
 - {spec: {provider: {aws: {credentials: {name: ""}}}}, refused: {provider.aws.credentials.name: is required}}

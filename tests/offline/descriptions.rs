@@ -7,7 +7,7 @@ use std::{
 };
 
 use external_dns_operator::{
-    dialect::flags,
+    dialect::{Dialect, flags},
     render::{self, Coverage},
     resource::{
         Context, Spec,
@@ -22,9 +22,9 @@ use serde_json::{Value, json};
 
 use crate::{V014, V022, generated::assert_current, in_context, settings, spec};
 
-/// Calls `check` under each dialect, once the spec is admitted there and gives only arguments that it knows.
+/// Calls `check` under each dialect that has the source, once the spec is admitted there and gives only arguments that it knows.
 fn assert_runs(spec: &Spec, check: impl Fn(&Context<'_>)) {
-    for image in [V014, V022] {
+    for image in [V014, V022].into_iter().skip(usize::from(spec.source.kind.traits().since == Dialect::V022)) {
         in_context(spec, &settings(image), |cx| {
             let errors = rules::validate(cx).errors;
             assert!(errors.is_empty(), "{errors:?}");
@@ -66,6 +66,7 @@ fn each_source_runs_with_roles_that_the_chart_has() {
         assert_runs(&spec(&json!({"source": {"type": kind, "hostnameAnnotation": "Allow"}})), |cx| {
             let needed = cx.spec.source.access(cx.dialect());
             assert!(!needed.is_empty() && needed.iter().all(|access| kind.traits().roles.contains(access)), "{kind}");
+            assert!(!cx.spec.source.kinds(cx.dialect()).is_empty(), "{kind}");
         });
     }
 }
@@ -86,6 +87,7 @@ fn role_entry(access: &Access) -> String {
         Some(format!("{}:\n", access.role)),
         (access.reach == Reach::Cluster).then(|| "  clusterScoped: true\n".into()),
         Some(format!("  reads: {{{}}}\n", by_group(""))),
+        (access.verbs != ["list", "watch"]).then(|| format!("  verbs: [{}]\n", access.verbs.join(", "))),
         access.updates_status.then(|| format!("  updates: {{{}}}\n", by_group("/status"))),
     ];
     lines.into_iter().flatten().collect()
@@ -99,7 +101,7 @@ fn the_charts_source_roles() {
         assert_eq!(*first, role_entry(access), "two roles have one name");
     }
     let heading = "# Made from src/resource/sources by `make generate`.\n\
-                   # What each ClusterRole external-dns-source-NAME may list and watch, by API group.\n";
+                   # What each ClusterRole external-dns-source-NAME covers, by API group. Unless given, its verbs are list and watch.\n";
     let text = heading.to_owned() + &entries.into_values().collect::<String>();
     assert_current("charts/external-dns-operator/files/source-roles.yaml", &text);
 }
@@ -126,7 +128,8 @@ fn provider_table() -> String {
 }
 
 fn source_table() -> String {
-    let mut table = "| Source | May read, in its namespaces | May read, cluster-wide |\n|---|---|---|\n".to_owned();
+    let mut table =
+        "| Source | May read, in its namespaces | May read, cluster-wide | Operand |\n|---|---|---|---|\n".to_owned();
     for kind in SourceType::ALL {
         let [namespaced, cluster_wide] = [false, true].map(|cluster_wide| {
             let roles = kind.traits().roles.iter().filter(|access| (access.reach == Reach::Cluster) == cluster_wide);
@@ -136,7 +139,8 @@ fn source_table() -> String {
             });
             Vec::from_iter(names.collect::<BTreeSet<_>>()).join(", ")
         });
-        writeln!(table, "| {} | {namespaced} | {cluster_wide} |", linked("source", &json!(kind))).unwrap();
+        let operand = if kind.traits().since == Dialect::V022 { "v0.22" } else { "Either" };
+        writeln!(table, "| {} | {namespaced} | {cluster_wide} | {operand} |", linked("source", &json!(kind))).unwrap();
     }
     table
 }

@@ -506,6 +506,21 @@ spec:
                       - Ingress
                       - GatewayHTTPRoute
                       - GatewayGRPCRoute
+                      - GatewayTLSRoute
+                      - GatewayTCPRoute
+                      - GatewayUDPRoute
+                      - IstioGateway
+                      - IstioVirtualService
+                      - TraefikProxy
+                      - ContourHTTPProxy
+                      - KongTCPIngress
+                      - AmbassadorHost
+                      - GlooProxy
+                      - SkipperRouteGroup
+                      - F5VirtualServer
+                      - F5TransportServer
+                      - Node
+                      - Pod
                       type: string
                     type: array
                   annotationFilter:
@@ -554,6 +569,14 @@ spec:
                   annotationPrefix:
                     description: "How external-dns's annotations begin. A change must be confirmed, and needs the v0.22 operand. Default: external-dns.alpha.kubernetes.io/, stored on create."
                     type: string
+                  annotationPrefixAliases:
+                    description: >-
+                      Other prefixes that are read as annotationPrefix, which wins where an object
+                      has an annotation under both. Among these, an earlier one wins.
+                    items:
+                      type: string
+                    maxItems: 10
+                    type: array
                   fqdnTemplate:
                     description: >-
                       Go templates that name an object which has no host name of its own, such as
@@ -562,10 +585,10 @@ spec:
                       type: string
                     type: array
                   gateway:
-                    description: Options for Gateway API routes.
+                    description: Options for Gateway API routes, Istio and Ambassador.
                     properties:
                       namespaces:
-                        description: "The namespaces where Gateways are read, within the operator's list. A route whose Gateway is elsewhere is not published. Default: the namespaces where routes are read."
+                        description: "The namespaces where Gateways are read, within the operator's list. For Istio and Ambassador, so are the Services and Ingresses that give the addresses. A route whose Gateway is elsewhere is not published. Default: the namespaces where routes are read."
                         items:
                           type: string
                         type: array
@@ -708,6 +731,21 @@ spec:
                         minItems: 1
                         type: array
                     type: object
+                  traefik:
+                    description: Options for Traefik's routes.
+                    properties:
+                      apiGroups:
+                        description: The API groups to read. Without these options, it is traefik.io alone.
+                        items:
+                          enum:
+                          - traefik.io
+                          - traefik.containo.us
+                          type: string
+                        minItems: 1
+                        type: array
+                    required:
+                    - apiGroups
+                    type: object
                   type:
                     description: The kind of object. CRD means DNSEndpoint.
                     enum:
@@ -717,6 +755,21 @@ spec:
                     - Ingress
                     - GatewayHTTPRoute
                     - GatewayGRPCRoute
+                    - GatewayTLSRoute
+                    - GatewayTCPRoute
+                    - GatewayUDPRoute
+                    - IstioGateway
+                    - IstioVirtualService
+                    - TraefikProxy
+                    - ContourHTTPProxy
+                    - KongTCPIngress
+                    - AmbassadorHost
+                    - GlooProxy
+                    - SkipperRouteGroup
+                    - F5VirtualServer
+                    - F5TransportServer
+                    - Node
+                    - Pod
                     type: string
                 required:
                 - type
@@ -2132,6 +2185,21 @@ spec:
                       - Ingress
                       - GatewayHTTPRoute
                       - GatewayGRPCRoute
+                      - GatewayTLSRoute
+                      - GatewayTCPRoute
+                      - GatewayUDPRoute
+                      - IstioGateway
+                      - IstioVirtualService
+                      - TraefikProxy
+                      - ContourHTTPProxy
+                      - KongTCPIngress
+                      - AmbassadorHost
+                      - GlooProxy
+                      - SkipperRouteGroup
+                      - F5VirtualServer
+                      - F5TransportServer
+                      - Node
+                      - Pod
                       type: string
                     type: array
                   annotationFilter:
@@ -2180,6 +2248,14 @@ spec:
                   annotationPrefix:
                     description: "How external-dns's annotations begin. A change must be confirmed, and needs the v0.22 operand. Default: external-dns.alpha.kubernetes.io/, stored on create."
                     type: string
+                  annotationPrefixAliases:
+                    description: >-
+                      Other prefixes that are read as annotationPrefix, which wins where an object
+                      has an annotation under both. Among these, an earlier one wins.
+                    items:
+                      type: string
+                    maxItems: 10
+                    type: array
                   fqdnTemplate:
                     description: >-
                       Go templates that name an object which has no host name of its own, such as
@@ -2188,10 +2264,10 @@ spec:
                       type: string
                     type: array
                   gateway:
-                    description: Options for Gateway API routes.
+                    description: Options for Gateway API routes, Istio and Ambassador.
                     properties:
                       namespaces:
-                        description: "The namespaces where Gateways are read, within the operator's list. A route whose Gateway is elsewhere is not published. Default: the namespaces where routes are read."
+                        description: "The namespaces where Gateways are read, within the operator's list. For Istio and Ambassador, so are the Services and Ingresses that give the addresses. A route whose Gateway is elsewhere is not published. Default: the namespaces where routes are read."
                         items:
                           type: string
                         type: array
@@ -2334,6 +2410,21 @@ spec:
                         minItems: 1
                         type: array
                     type: object
+                  traefik:
+                    description: Options for Traefik's routes.
+                    properties:
+                      apiGroups:
+                        description: The API groups to read. Without these options, it is traefik.io alone.
+                        items:
+                          enum:
+                          - traefik.io
+                          - traefik.containo.us
+                          type: string
+                        minItems: 1
+                        type: array
+                    required:
+                    - apiGroups
+                    type: object
                   type:
                     description: The kind of object. CRD means DNSEndpoint.
                     enum:
@@ -2343,6 +2434,21 @@ spec:
                     - Ingress
                     - GatewayHTTPRoute
                     - GatewayGRPCRoute
+                    - GatewayTLSRoute
+                    - GatewayTCPRoute
+                    - GatewayUDPRoute
+                    - IstioGateway
+                    - IstioVirtualService
+                    - TraefikProxy
+                    - ContourHTTPProxy
+                    - KongTCPIngress
+                    - AmbassadorHost
+                    - GlooProxy
+                    - SkipperRouteGroup
+                    - F5VirtualServer
+                    - F5TransportServer
+                    - Node
+                    - Pod
                     type: string
                 required:
                 - type

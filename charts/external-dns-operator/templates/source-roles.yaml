@@ -8,7 +8,7 @@ metadata:
   annotations: {{- include "operator.keep" $ | nindent 4 }}
 rules:
   {{- range $group, $resources := $role.reads }}
-  - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [list, watch]}
+  - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: {{ $role.verbs | default (list "list" "watch") | toJson }}}
   {{- end }}
   {{- range $group, $resources := $role.updates }}
   - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [update]}

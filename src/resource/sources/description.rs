@@ -23,7 +23,14 @@ pub struct Traits {
     /// The flags that decide which records it yields.
     pub filter_flags: &'static [&'static str],
     pub naming: Naming,
-    /// The Go names of the fields of its `.Spec` and its `.Status`.
+    /// The objects that ask it for names.
+    pub kinds: &'static [Kind],
+    pub reads: Reads,
+    /// Whether it gives each record its object's set identifier, by which the gate tells who asks for a name.
+    pub traceable: bool,
+    /// The oldest dialect in which it is offered.
+    pub since: Dialect,
+    /// The Go names of the fields of its `.Spec` and its `.Status`. With [`ANY_FIELD`] they are not checked.
     pub spec_fields: &'static str,
     pub status_fields: &'static str,
     /// Whether it can yield a type of record other than A, AAAA and CNAME.
@@ -40,7 +47,13 @@ pub struct Traits {
 
 impl Traits {
     /// For a source without options or flags of its own.
-    pub(super) const fn new(name: &'static str, naming: Naming, roles: &'static [Access]) -> Self {
+    pub(super) const fn new(
+        name: &'static str,
+        naming: Naming,
+        kinds: &'static [Kind],
+        roles: &'static [Access],
+    ) -> Self {
+        let is_named = !matches!(naming, Naming::Content);
         Self {
             name,
             options: ("", |_| false),
@@ -48,8 +61,12 @@ impl Traits {
             managed_flags: &[],
             filter_flags: &[],
             naming,
-            spec_fields: "",
-            status_fields: "",
+            kinds,
+            reads: Reads { hostname_annotation: is_named, templates: is_named },
+            traceable: true,
+            since: Dialect::V022,
+            spec_fields: ANY_FIELD,
+            status_fields: ANY_FIELD,
             also_yields: |_, _| false,
             roles,
             access: None,
@@ -59,6 +76,32 @@ impl Traits {
         }
     }
 }
+
+pub const ANY_FIELD: &str = "*";
+
+/// Which of the ways to name an object a source heeds.
+#[derive(Clone, Copy)]
+pub struct Reads {
+    pub hostname_annotation: bool,
+    pub templates: bool,
+}
+
+/// A kind of object that asks for names. A path has dots between its fields, and walks through lists. In it, `*` is
+/// every value of a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kind {
+    pub name: &'static str,
+    /// What external-dns calls it in an ownership record.
+    pub label: &'static str,
+    pub resource: ApiResource,
+    /// The paths of its own host names.
+    pub hosts: &'static [&'static str],
+    /// The paths of what gives it an address, besides the target annotation. `None` if other objects do.
+    pub addresses: Option<&'static [&'static str]>,
+}
+
+pub(super) const LOAD_BALANCER: Option<&[&str]> =
+    Some(&["status.loadBalancer.ingress.ip", "status.loadBalancer.ingress.hostname"]);
 
 /// Where an object's DNS names come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,17 +123,19 @@ pub struct Access {
     pub resources: &'static [ApiResource],
     /// Whether external-dns also writes their status.
     pub updates_status: bool,
+    /// What the role allows on the resources themselves.
+    pub verbs: &'static [&'static str],
 }
 
 pub(super) const fn reads(role: &'static str, reach: Reach, resources: &'static [ApiResource]) -> Access {
-    Access { role, reach, resources, updates_status: false }
+    Access { role, reach, resources, updates_status: false, verbs: &["list", "watch"] }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// The source's namespaces.
     Scope,
-    /// The namespaces where Gateways are read.
+    /// The namespaces where Gateways, and what else gives addresses to a source's objects, are read.
     Gateways,
     /// Objects that have no namespace.
     Cluster,
@@ -106,6 +151,12 @@ pub(super) const fn resource(api_version: &'static str, plural: &'static str) ->
     ApiResource { api_version, plural }
 }
 
+/// For a gate, to tell an object of a problem with its names.
+pub const EVENTS: Access =
+    Access { verbs: &["create"], ..reads("events", Reach::Scope, &[resource("events.k8s.io/v1", "events")]) };
+/// For the labels of namespaces.
+pub const NAMESPACES: Access = reads("namespaces", Reach::Cluster, &[resource("v1", "namespaces")]);
+
 impl ApiResource {
     pub fn group(&self) -> &'static str {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
@@ -117,7 +168,7 @@ impl ApiResource {
 
     /// Whether a cluster may lack it.
     pub fn is_optional(&self) -> bool {
-        !["v1", "discovery.k8s.io/v1", "networking.k8s.io/v1"].contains(&self.api_version)
+        !["v1", "discovery.k8s.io/v1", "events.k8s.io/v1", "networking.k8s.io/v1"].contains(&self.api_version)
     }
 }
 

@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, Naming, Reach, Source, Traits,
-    description::{reads, resource},
+    Access, Kind, Naming, Reach, Source, Traits,
+    description::{LOAD_BALANCER, reads, resource},
 };
 use crate::{
+    dialect::Dialect,
     resource::Report,
     syntax::{
         names,
@@ -13,7 +14,14 @@ use crate::{
     },
 };
 
-const INGRESSES: Access = reads("ingress", Reach::Scope, &[resource("networking.k8s.io/v1", "ingresses")]);
+const KIND: Kind = Kind {
+    name: "Ingress",
+    label: "ingress",
+    resource: resource("networking.k8s.io/v1", "ingresses"),
+    hosts: &["spec.rules.host", "spec.tls.hosts"],
+    addresses: LOAD_BALANCER,
+};
+pub(super) const INGRESSES: Access = reads("ingress", Reach::Scope, &[KIND.resource]);
 const FIELD: &str = "spec.source.ingress.classes";
 const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
 
@@ -27,7 +35,8 @@ pub(super) const TRAITS: Traits = Traits {
     managed_flags: &["ingress-class"],
     filter_flags: &["ignore-ingress-*"],
     dropped: |old, new| vec![(FIELD, narrowed(&old.ingress_classes(), &new.ingress_classes(), "Ingresses of class"))],
-    ..Traits::new("ingress", Naming::Hosts, &[INGRESSES])
+    since: Dialect::V014,
+    ..Traits::new("ingress", Naming::Hosts, &[KIND], &[INGRESSES])
 };
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]

@@ -4,7 +4,7 @@ mod description;
 
 use std::fmt;
 
-pub use description::{Access, ApiResource, Naming, Reach, Traits};
+pub use description::{ANY_FIELD, Access, ApiResource, EVENTS, Kind, NAMESPACES, Naming, Reach, Reads, Traits};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,11 @@ macro_rules! sources {
             /// How external-dns's annotations begin. A change must be confirmed, and needs the v0.22 operand.
             /// Default: external-dns.alpha.kubernetes.io/, stored on create.
             pub annotation_prefix: Option<String>,
+            /// Other prefixes that are read as annotationPrefix, which wins where an object has an annotation under both.
+            /// Among these, an earlier one wins.
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            #[schemars(length(max = 10))]
+            pub annotation_prefix_aliases: Vec<String>,
             /// Whether an object may choose its own name with the hostname annotation. The target and ttl annotations are read
             /// either way.
             #[serde(default)]
@@ -94,8 +99,22 @@ sources! {
         /// Options for Ingresses.
         options ingress { Ingress: TRAITS }
     mod gateway,
-        /// Options for Gateway API routes.
-        options gateway { GatewayHTTPRoute: HTTP, GatewayGRPCRoute: GRPC }
+        /// Options for Gateway API routes, Istio and Ambassador.
+        options gateway {
+            GatewayHTTPRoute: HTTP, GatewayGRPCRoute: GRPC, GatewayTLSRoute: TLS, GatewayTCPRoute: TCP, GatewayUDPRoute: UDP
+        }
+    mod istio { IstioGateway: GATEWAY, IstioVirtualService: VIRTUAL_SERVICE }
+    mod traefik,
+        /// Options for Traefik's routes.
+        options traefik { TraefikProxy: TRAITS }
+    mod contour { ContourHTTPProxy: TRAITS }
+    mod kong { KongTCPIngress: TRAITS }
+    mod ambassador { AmbassadorHost: TRAITS }
+    mod gloo { GlooProxy: TRAITS }
+    mod skipper { SkipperRouteGroup: TRAITS }
+    mod f5 { F5VirtualServer: VIRTUAL, F5TransportServer: TRANSPORT }
+    mod node { Node: TRAITS }
+    mod pod { Pod: TRAITS }
 }
 
 impl fmt::Display for SourceType {
@@ -104,9 +123,9 @@ impl fmt::Display for SourceType {
     }
 }
 
-/// Every role that some source can need. One role may appear for several versions of an API.
+/// Every role that some operand can need. One role may appear for several versions of an API.
 pub fn roles() -> impl Iterator<Item = &'static Access> {
-    SourceType::ALL.iter().flat_map(|kind| kind.traits().roles)
+    SourceType::ALL.iter().flat_map(|kind| kind.traits().roles).chain([&EVENTS])
 }
 
 /// Every API that some source needs and a cluster may lack.
@@ -121,6 +140,19 @@ impl Source {
 
     pub fn annotation_prefix(&self) -> &str {
         self.annotation_prefix.as_deref().unwrap_or(DEFAULT_ANNOTATION_PREFIX)
+    }
+
+    /// Without spaces, repeats or the prefix itself.
+    pub fn annotation_aliases(&self) -> Vec<String> {
+        let aliases = self.annotation_prefix_aliases.iter().map(|alias| alias.trim().to_lowercase());
+        distinct(aliases.filter(|alias| alias != self.annotation_prefix()))
+    }
+
+    /// The kinds of object that ask for names, each with its source.
+    pub fn kinds(&self, dialect: Dialect) -> Vec<(SourceType, &'static Kind)> {
+        let access = self.access(dialect);
+        let kinds = self.types().into_iter().flat_map(|of| of.traits().kinds.iter().map(move |kind| (of, kind)));
+        kinds.filter(|(_, kind)| access.iter().any(|access| access.resources.contains(&kind.resource))).collect()
     }
 
     pub fn access(&self, dialect: Dialect) -> Vec<Access> {
@@ -151,17 +183,21 @@ impl Source {
         if cx.dialect() == Dialect::V022 {
             args.flag("annotation-prefix", self.annotation_prefix());
         }
-        if types.iter().any(|kind| kind.traits().naming != Naming::Content) {
-            let ignore = self.hostname_annotation == HostnameAnnotation::Ignore;
-            if ignore {
-                args.switch("ignore-hostname-annotation");
-            }
-            if !self.fqdn_template.is_empty() {
-                args.flag("fqdn-template", distinct(self.fqdn_template.iter().map(|text| text.trim())).join(","));
-            } else if ignore {
-                // external-dns insists on a template with that switch.
-                args.flag("fqdn-template", r#"{{""}}"#);
-            }
+        let reads = || types.iter().map(|kind| kind.traits().reads);
+        let ignores =
+            self.hostname_annotation == HostnameAnnotation::Ignore && reads().any(|reads| reads.hostname_annotation);
+        if ignores {
+            args.switch("ignore-hostname-annotation");
         }
+        if !self.fqdn_template.is_empty() && reads().any(|reads| reads.templates) {
+            args.flag("fqdn-template", self.joined_templates());
+        } else if ignores {
+            // external-dns insists on a template with that switch.
+            args.flag("fqdn-template", r#"{{""}}"#);
+        }
+    }
+
+    pub fn joined_templates(&self) -> String {
+        distinct(self.fqdn_template.iter().map(|text| text.trim())).join(",")
     }
 }

@@ -2,13 +2,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, Naming, Reach, Source, Traits,
+    Access, Kind, Naming, Reach, Source, Traits,
     description::{reads, resource},
 };
-use crate::syntax::{names, text::narrowed};
+use crate::{
+    dialect::Dialect,
+    syntax::{names, text::narrowed},
+};
 
 const FIELD: &str = "spec.source.openshiftRouteOptions.routerName";
-const ROUTES: Access = reads("openshift-route", Reach::Scope, &[resource("route.openshift.io/v1", "routes")]);
+const KIND: Kind = Kind {
+    name: "Route",
+    label: "route",
+    resource: resource("route.openshift.io/v1", "routes"),
+    hosts: &["spec.host", "status.ingress.host"],
+    addresses: Some(&["status.ingress.routerCanonicalHostname"]),
+};
+const ROUTES: Access = reads("openshift-route", Reach::Scope, &[KIND.resource]);
 
 pub(super) const TRAITS: Traits = Traits {
     options: ("openshiftRouteOptions", |source| source.router_name().is_some()),
@@ -23,7 +33,8 @@ pub(super) const TRAITS: Traits = Traits {
     dropped: |old, new| {
         vec![(FIELD, narrowed(old.router_name().as_slice(), new.router_name().as_slice(), "Routes on the router"))]
     },
-    ..Traits::new("openshift-route", Naming::Hosts, &[ROUTES])
+    since: Dialect::V014,
+    ..Traits::new("openshift-route", Naming::Hosts, &[KIND], &[ROUTES])
 };
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]

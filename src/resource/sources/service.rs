@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Access, ApiResource, Naming, Reach, Source, Traits,
+    Access, ApiResource, Kind, Naming, Reach, Source, Traits,
     description::{reads, resource},
 };
 use crate::{
@@ -26,18 +26,20 @@ pub(super) const TRAITS: Traits = Traits {
     dropped,
     check,
     configure,
-    ..Traits::new("service", Naming::Given, &[ONLY_SERVICES, WITH_ENDPOINTS, WITH_SLICES, NODES])
+    since: Dialect::V014,
+    ..Traits::new("service", Naming::Given, &[KIND], &[ONLY_SERVICES, WITH_ENDPOINTS, WITH_SLICES, NODES])
 };
 
 const TYPES: [&str; 4] = ["LoadBalancer", "ClusterIP", "NodePort", "ExternalName"];
 
 const SERVICES: ApiResource = resource("v1", "services");
-const PODS: ApiResource = resource("v1", "pods");
-const ONLY_SERVICES: Access = reads("service", Reach::Scope, &[SERVICES]);
+const KIND: Kind = Kind { name: "Service", label: "service", resource: SERVICES, hosts: &[], addresses: None };
+pub(super) const PODS: ApiResource = resource("v1", "pods");
+pub(super) const ONLY_SERVICES: Access = reads("service", Reach::Scope, &[SERVICES]);
 const WITH_ENDPOINTS: Access = reads("service-endpoints", Reach::Scope, &[SERVICES, PODS, resource("v1", "endpoints")]);
 const WITH_SLICES: Access =
     reads("service-endpointslices", Reach::Scope, &[SERVICES, PODS, resource("discovery.k8s.io/v1", "endpointslices")]);
-const NODES: Access = reads("nodes", Reach::Cluster, &[resource("v1", "nodes")]);
+pub(super) const NODES: Access = reads("nodes", Reach::Cluster, &[resource("v1", "nodes")]);
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
@@ -59,7 +61,7 @@ impl Source {
         distinct(self.service.iter().flat_map(|options| &options.service_type).map(String::as_str))
     }
 
-    fn publishes_services(&self, kind: &str) -> bool {
+    pub fn publishes_services(&self, kind: &str) -> bool {
         let types = self.service_types();
         types.is_empty() || types.contains(&kind)
     }
