@@ -5,6 +5,7 @@ mod options;
 mod remote;
 mod serve;
 mod view;
+mod wait;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
@@ -50,6 +51,9 @@ enum Command {
     Render(render::Options),
     /// Present several namespaces as one to external-dns (the operand's sidecar)
     View(view::Options),
+    /// Wait until a webhook provider listens (the operand's init container)
+    #[command(hide = true)]
+    WaitForProvider(wait::Options),
 }
 
 /// The command, with an environment variable for every flag.
@@ -97,6 +101,7 @@ impl Command {
         match self {
             Self::Remote(command) => block_on(command.run(program)),
             Self::View(options) => block_on(view::run(options)).map(|()| ExitCode::SUCCESS),
+            Self::WaitForProvider(options) => Ok(wait::run(&options)),
             Self::Crd => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
             Self::Check(options) => check::run(&options),
             Self::Render(options) => render::run(&options),

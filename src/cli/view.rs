@@ -1,6 +1,6 @@
 //! The flags of the sidecar, which runs the view and the gate.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, net::Ipv4Addr, path::PathBuf, sync::Arc};
 
 use anyhow::{bail, ensure};
 use clap::Args;
@@ -12,7 +12,7 @@ use crate::{
     gate,
     k8s::{client, probes},
     resource::{
-        gate::{ADDRESS, GateSettings, PROVIDER_ADDRESS},
+        gate::{ADDRESS, GateSettings, PROVIDER_PORT},
         scope::{self, Names},
     },
     syntax::selector_text,
@@ -106,7 +106,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
                 |options| Arc::new(move |json: &str| gate::options::disguise(&options, json)) as view::Rewrite;
             extras.rewrite = settings.options.clone().map(disguise);
             let changes = extras.changes.insert(Arc::default()).clone();
-            let (listener, provider) = (probes::bind(ADDRESS)?, PROVIDER_ADDRESS.parse()?);
+            let provider = (Ipv4Addr::LOCALHOST, settings.provider_port.unwrap_or(PROVIDER_PORT)).into();
+            let listener = probes::bind(ADDRESS)?;
             gate::run(client.clone(), gate::Config { settings: *settings, listener, provider, changes }, termination)
                 .left_future()
         }

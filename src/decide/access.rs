@@ -13,7 +13,7 @@ use super::{
 use crate::{
     render::{self, Binding, Coverage, State},
     resource::{
-        Context, Policy, operand_name,
+        Context, Policy,
         scope::{Names, Scope},
         sources::Reach,
     },
@@ -96,7 +96,7 @@ impl Pass<'_> {
             Some(Managed::Readable(Some(role))) => Binding::role_owner(role),
             _ => render::owner_reference(cx.name, &self.subject.resource.uid),
         };
-        let subject = Some((cx.settings.namespace.as_str().into(), operand_name(cx.name).into()));
+        let subject = Some((cx.settings.namespace.as_str().into(), cx.service_account().into()));
         let is_right = |present: &observed::Binding| {
             present.subject == subject && matches!(&*present.owners, [only] if *only.uid == owner.uid)
         };

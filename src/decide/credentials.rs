@@ -35,8 +35,8 @@ fn origins(subject: &Subject<'_>, facts: &Facts) -> impl Iterator<Item = Origin>
 
 /// The Secrets whose presence matters.
 pub fn secret_names(subject: &Subject<'_>, facts: &Facts) -> Vec<String> {
-    let of_variables = subject.resource.variable_secrets.iter().map(ToString::to_string);
-    origins(subject, facts).map(|origin| origin.secret).chain(of_variables).collect()
+    let uncopied = subject.resource.uncopied_secrets.iter().map(ToString::to_string);
+    origins(subject, facts).map(|origin| origin.secret).chain(uncopied).collect()
 }
 
 /// Those whose content does too. A restart reads none, as each copy records the version that it was made from.

@@ -115,7 +115,8 @@ impl Pass<'_> {
         let wanted = render::service_account(cx, &self.subject.resource.uid);
         let is_stored =
             self.facts.service_account.as_ref().is_some_and(|present| present.has_metadata_of(&wanted.metadata));
-        (!is_stored).then(|| Write::ApplyServiceAccount(wanted.into()))
+        (!is_stored && cx.spec.workload().existing_account().is_none())
+            .then(|| Write::ApplyServiceAccount(wanted.into()))
     }
 
     fn render(&self, cx: &Context<'_>, access: &Access, copy: Option<&Usable>) -> Vec<Wanted> {

@@ -57,7 +57,29 @@ pub fn find(dialect: Dialect, name: &str) -> Result<Flag, FlagError> {
         })
 }
 
+/// Whether the value of a flag, given without its dashes, is a credential. It must be a variable, not an argument.
+pub fn holds_secret(flag: &str) -> bool {
+    const ENDINGS: [&str; 8] =
+        ["-password", "secret", "-token", "-apikey", "-api-key", "-aes-key", "-external-id", "-wapi-username"];
+    ENDINGS.iter().any(|ending| flag.ends_with(ending))
+}
+
+/// The variable that external-dns reads in place of a flag, given without its dashes.
+pub fn variable(flag: &str) -> String {
+    format!("EXTERNAL_DNS_{}", flag.to_ascii_uppercase().replace('-', "_"))
+}
+
+/// The reverse of [`variable`].
+pub fn of_variable(variable: &str) -> Option<String> {
+    Some(variable.strip_prefix("EXTERNAL_DNS_")?.to_ascii_lowercase().replace('_', "-"))
+}
+
 impl Flag {
+    /// What it allows, if it is an enum.
+    pub fn values(self) -> impl Iterator<Item = &'static str> {
+        self.detail.split(',').filter(move |_| self.kind.ends_with("enum")).map(|value| value.trim_matches('"'))
+    }
+
     pub fn is_repeatable(&self) -> bool {
         self.kind.starts_with("repeatable")
     }
@@ -73,7 +95,7 @@ impl Flag {
         let expected = match (self.kind, self.detail) {
             ("int", _) if value.parse::<i32>().is_err() => "a whole number".into(),
             ("duration", _) if !is_duration(value) => "a duration with a unit, such as 30s".into(),
-            ("enum" | "repeatable-enum", values) if !values.split(',').any(|v| v.trim_matches('"') == value) => {
+            ("enum" | "repeatable-enum", values) if !self.values().any(|allowed| allowed == value) => {
                 format!("one of {values}")
             }
             (_, "key=value") if !value.contains('=') => "KEY=VALUE".into(),

@@ -67,7 +67,7 @@ pub fn bindings(cx: &Context<'_>, coverage: &Coverage) -> Vec<Binding> {
 }
 
 pub(super) fn subjects(cx: &Context<'_>) -> Vec<Subject> {
-    let (name, namespace) = (resource::operand_name(cx.name), Some(cx.settings.namespace.clone()));
+    let (name, namespace) = (cx.service_account(), Some(cx.settings.namespace.clone()));
     vec![Subject { kind: "ServiceAccount".into(), name, namespace, api_group: None }]
 }
 

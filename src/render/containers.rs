@@ -1,20 +1,21 @@
 //! The containers that run external-dns, and what every container of an operand has.
 
 use k8s_openapi::api::core::v1::{
-    Capabilities, ConfigMapKeySelector, Container, ContainerPort, EnvVar, EnvVarSource, ObjectFieldSelector,
-    ResourceRequirements, SecretKeySelector, SecurityContext,
+    Capabilities, ConfigMapKeySelector, Container, ContainerPort, EnvFromSource, EnvVar, EnvVarSource,
+    ObjectFieldSelector, ResourceRequirements, SecretEnvSource, SecretKeySelector, SecurityContext,
 };
 
 use super::{
     Coverage, OPERAND,
     arguments::{self, FIRST_METRICS_PORT},
-    digest, sidecars, unless_empty,
+    digest, provider_sidecar, sidecars, unless_empty,
     volumes::Volumes,
 };
 use crate::resource::{
-    Context, credentials_name,
+    Context, ENCRYPTION_VARIABLE, credentials_name,
     env::{self, KeyReference},
     launch::{Launch, ProviderLaunch, TRUSTED_CA_DIR, Variable},
+    workload::Resources,
 };
 
 /// How the names of the metrics ports begin.
@@ -27,7 +28,7 @@ pub(super) struct Parts {
 }
 
 /// The kubelet would expand `$(NAME)`, Secret-backed variables included.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     text.replace('$', "$$")
 }
 
@@ -36,7 +37,7 @@ pub(super) fn container(cx: &Context<'_>, name: &str, image: &str, args: &[Strin
         name: name.into(),
         image: Some(image.into()),
         args: unless_empty(args.iter().map(|argument| literal(argument)).collect()),
-        resources: resources(cx),
+        resources: cx.spec.workload().resources.as_ref().and_then(resources),
         // It puts the last lines of the log into the pod's status, where the cause of a crash is read from.
         termination_message_policy: Some("FallbackToLogsOnError".into()),
         security_context: Some(SecurityContext {
@@ -49,8 +50,7 @@ pub(super) fn container(cx: &Context<'_>, name: &str, image: &str, args: &[Strin
     }
 }
 
-fn resources(cx: &Context<'_>) -> Option<ResourceRequirements> {
-    let written = cx.spec.workload().resources.as_ref()?;
+pub(super) fn resources(written: &Resources) -> Option<ResourceRequirements> {
     let [requests, limits] = [&written.requests, &written.limits].map(|side| (!side.is_empty()).then(|| side.clone()));
     (requests.is_some() || limits.is_some()).then_some(ResourceRequirements { requests, limits, claims: None })
 }
@@ -66,6 +66,25 @@ pub(super) fn port(name: String, number: u16) -> ContainerPort {
 
 fn text_variable(name: &str, value: &str) -> EnvVar {
     EnvVar { name: name.into(), value: Some(literal(value)), value_from: None }
+}
+
+fn secret_variable(name: &str, secret: String, key: &str) -> EnvVar {
+    let secret_key_ref = Some(SecretKeySelector { name: secret, key: key.into(), optional: None });
+    EnvVar {
+        name: name.into(),
+        value: None,
+        value_from: Some(EnvVarSource { secret_key_ref, ..EnvVarSource::default() }),
+    }
+}
+
+/// For a process that reads ownership records.
+pub(super) fn encryption_key(cx: &Context<'_>) -> Option<EnvVar> {
+    cx.spec.encryption_key().map(|(secret, key)| secret_variable(ENCRYPTION_VARIABLE, secret.into(), key))
+}
+
+pub(super) fn all_credentials(cx: &Context<'_>) -> Vec<EnvFromSource> {
+    let secret_ref = Some(SecretEnvSource { name: credentials_name(cx.name), optional: None });
+    vec![EnvFromSource { secret_ref, ..EnvFromSource::default() }]
 }
 
 pub(super) fn user_variable(variable: &env::EnvVar) -> EnvVar {
@@ -99,15 +118,7 @@ pub(super) fn provider_environment(cx: &Context<'_>, launch: &ProviderLaunch) ->
     let mut env = environment(cx, &cx.spec.workload().env);
     env.extend(launch.env.iter().map(|&(name, ref variable)| match variable {
         Variable::Text(text) => text_variable(name, text),
-        Variable::Credential(key) => {
-            let secret_key_ref =
-                Some(SecretKeySelector { name: credentials_name(cx.name), key: (*key).into(), optional: None });
-            EnvVar {
-                name: name.into(),
-                value: None,
-                value_from: Some(EnvVarSource { secret_key_ref, ..EnvVarSource::default() }),
-            }
-        }
+        Variable::Credential(key) => secret_variable(name, credentials_name(cx.name), key),
     }));
     env
 }
@@ -124,7 +135,7 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, coverage: &Coverage) -> P
         if sidecars.is_empty() {
             mounts.push(volumes.token());
         }
-        sidecars.push(sidecars::webhook_provider(cx, webhook, &mut volumes));
+        sidecars.extend(provider_sidecar::containers(cx, webhook, &mut volumes));
     }
 
     let processes = cx.spec.provider.block().processes(cx);
@@ -138,7 +149,10 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, coverage: &Coverage) -> P
         let args = arguments::whole(cx, launch, coverage, process, FIRST_METRICS_PORT + index);
         Container {
             ports: Some(vec![port(port_name, FIRST_METRICS_PORT + index)]),
-            env: unless_empty(provider_environment(cx, &launch.provider)),
+            env: unless_empty(
+                provider_environment(cx, &launch.provider).into_iter().chain(encryption_key(cx)).collect(),
+            ),
+            env_from: launch.provider.env_from_credentials.then(|| all_credentials(cx)),
             volume_mounts: unless_empty(mounts.clone()),
             ..container(cx, &name, &cx.image().reference, &args.0)
         }

@@ -160,7 +160,7 @@ fn pod(cx: &Context<'_>, parts: Parts) -> PodSpec {
     };
     let pull_secrets = distinct(workload.image_pull_secrets.iter().map(|secret| secret.name.clone()));
     PodSpec {
-        service_account_name: Some(operand_name(cx.name)),
+        service_account_name: Some(cx.service_account()),
         automount_service_account_token: Some(parts.sidecars.is_empty()),
         // A Service's variables, such as EXTERNAL_DNS_RFC2136_PORT, would be read as flags.
         enable_service_links: Some(false),

@@ -7,7 +7,7 @@ use super::{
     arguments::FIRST_METRICS_PORT,
     canonical,
     containers::{self, Parts, container},
-    digest,
+    digest, provider_sidecar,
     sidecars::{self, as_sidecar, probe, requests},
     unless_empty,
     volumes::Volumes,
@@ -18,7 +18,7 @@ use crate::{
         Context, Policy, Safety,
         gate::{self, GateSettings, RecordOptions},
         launch::{Arguments, Launch},
-        providers::Process,
+        providers::{Process, webhook::Webhook},
     },
     rules::ownership::Claim,
     syntax::{names, text::distinct},
@@ -76,6 +76,7 @@ impl Slot<'_> {
             deletes: spec.effective_policy() == Policy::Sync,
             dry_run: spec.is_dry_run(),
             purge: spec.is_purging(),
+            provider_port: spec.provider.webhook_block().map(Webhook::port).filter(|port| *port != gate::PROVIDER_PORT),
         }
     }
 
@@ -155,24 +156,26 @@ pub(super) fn pod_annotations(cx: &Context<'_>) -> Vec<(&'static str, String)> {
 
 pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: &Slot<'_>) -> Parts {
     let (mut volumes, coverage): (_, &Coverage) = (Volumes::default(), facts.coverage);
-    let provider = match cx.spec.provider.webhook_block() {
-        Some(webhook) => sidecars::webhook_provider(cx, webhook, &mut volumes),
-        None => as_sidecar(Container {
+    let mut sidecars = match cx.spec.provider.webhook_block() {
+        Some(webhook) => provider_sidecar::containers(cx, webhook, &mut volumes),
+        None => vec![as_sidecar(Container {
             env: unless_empty(containers::provider_environment(cx, &launch.provider)),
+            env_from: launch.provider.env_from_credentials.then(|| containers::all_credentials(cx)),
             volume_mounts: unless_empty(volumes.for_provider(cx, &launch.provider)),
             ..external_dns(cx, PROVIDER, &slot.provider_arguments(cx, launch), PROVIDER_METRICS_PORT, "32Mi")
-        }),
+        })],
     };
     let view = sidecars::view(cx, coverage, Some(&slot.settings(cx, launch, facts.uid)), &mut volumes);
     let variables =
         cx.spec.workload().env.iter().filter(|variable| RUNTIME_VARIABLES.contains(&variable.name.as_str()));
     let planner = Container {
         ports: Some(vec![containers::port(METRICS_PORT_NAME.into(), FIRST_METRICS_PORT)]),
-        env: unless_empty(variables.map(containers::user_variable).collect()),
+        env: unless_empty(variables.map(containers::user_variable).chain(containers::encryption_key(cx)).collect()),
         volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
         ..external_dns(cx, OPERAND, &planner_arguments(cx, launch), FIRST_METRICS_PORT, "64Mi")
     };
-    let view = Container { liveness_probe: Some(liveness(sidecars::VIEW_HEALTH_PORT)), ..view };
+    let env = containers::encryption_key(cx).map(|key| vec![key]);
+    sidecars.push(Container { env, liveness_probe: Some(liveness(sidecars::VIEW_HEALTH_PORT)), ..view });
     // They stop in the opposite order, so the gate can finish a batch.
-    Parts { containers: vec![planner], sidecars: vec![provider, view], volumes }
+    Parts { containers: vec![planner], sidecars, volumes }
 }

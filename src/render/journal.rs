@@ -82,9 +82,12 @@ pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObjec
     };
     let name = gate::journal_prefix(cx.name);
     let annotations = strings([(APPLIED, digest(canonical(&rule)))]);
-    let metadata = labelled(metadata(cx.name, uid, namespace, name.clone(), annotations), "access");
+    let mut metadata = labelled(metadata(cx.name, uid, namespace, name.clone(), annotations), "access");
     let role_ref = RoleRef { api_group: bindings::RBAC.into(), kind: "Role".into(), name };
     objects.push(JournalObject::Role(Role { metadata: metadata.clone(), rules: Some(vec![rule]) }));
+    if let Some(account) = cx.spec.workload().existing_account() {
+        metadata.annotations = Some(strings([(APPLIED, digest(account))]));
+    }
     objects.push(JournalObject::RoleBinding(RoleBinding {
         metadata,
         role_ref,

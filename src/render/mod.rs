@@ -7,6 +7,7 @@ mod credentials;
 mod deployment;
 mod gate;
 mod journal;
+mod provider_sidecar;
 mod sidecars;
 mod volumes;
 

@@ -1,21 +1,17 @@
 //! The native sidecars, which start before external-dns and stop after it.
 
 use k8s_openapi::{
-    api::core::v1::{
-        Container, EnvFromSource, HTTPGetAction, Probe, ResourceRequirements, SecretEnvSource, VolumeMount,
-    },
+    api::core::v1::{Container, HTTPGetAction, Probe, ResourceRequirements, VolumeMount},
     apimachinery::pkg::{api::resource::Quantity, util::intstr::IntOrString},
 };
 
-use super::{
-    Coverage, canonical,
-    containers::{container, environment},
-    unless_empty,
-    volumes::Volumes,
-};
+use super::{Coverage, canonical, containers::container, volumes::Volumes};
 use crate::{
     resource::{
-        Context, credentials_name, gate::GateSettings, launch::Arguments, providers::webhook::Webhook, sources::Reach,
+        Context,
+        gate::GateSettings,
+        launch::{Arguments, VIEW_DIR},
+        sources::Reach,
     },
     syntax::text::distinct,
 };
@@ -34,7 +30,7 @@ pub(super) fn has_view(cx: &Context<'_>, coverage: &Coverage) -> bool {
 
 /// The folder where the view leaves a kubeconfig.
 pub(super) fn kubeconfig(volumes: &mut Volumes) -> VolumeMount {
-    volumes.empty("view", "/var/run/view")
+    volumes.empty("view", VIEW_DIR)
 }
 
 pub(super) fn as_sidecar(container: Container) -> Container {
@@ -50,18 +46,6 @@ pub(super) fn probe(path: &str, port: u16, period_seconds: i32) -> Probe {
 pub(super) fn requests(cpu: &str, memory: &str) -> ResourceRequirements {
     let amounts = [("cpu", cpu), ("memory", memory)].map(|(name, amount)| (name.to_owned(), Quantity(amount.into())));
     ResourceRequirements { requests: Some(amounts.into()), ..ResourceRequirements::default() }
-}
-
-/// external-dns gives up on its provider after a few attempts, so the provider starts first.
-pub(super) fn webhook_provider(cx: &Context<'_>, webhook: &Webhook, volumes: &mut Volumes) -> Container {
-    let scratch = VolumeMount { read_only: Some(false), ..volumes.empty("webhook-tmp", "/tmp") };
-    let secret_ref = Some(SecretEnvSource { name: credentials_name(cx.name), optional: None });
-    as_sidecar(Container {
-        env: unless_empty(environment(cx, &webhook.env)),
-        env_from: webhook.credentials.as_ref().map(|_| vec![EnvFromSource { secret_ref, ..EnvFromSource::default() }]),
-        volume_mounts: Some(volumes.trusted_ca(cx).into_iter().chain([scratch]).collect()),
-        ..container(cx, "webhook", webhook.image.trim(), &webhook.args)
-    })
 }
 
 /// The namespaces are arguments, so a change of scope is one restart and is never seen half done.

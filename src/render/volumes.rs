@@ -6,9 +6,11 @@ use k8s_openapi::api::core::v1::{
     VolumeMount, VolumeProjection,
 };
 
+use super::unless_empty;
 use crate::resource::{
     Context, credentials_name,
-    launch::{CONFIG_DIR, ProviderLaunch, TRUSTED_CA_DIR, TRUSTED_CA_FILE},
+    launch::{BOUND_TOKEN_DIR, CONFIG_DIR, ProviderLaunch, TOKEN_DIR, TRUSTED_CA_DIR, TRUSTED_CA_FILE},
+    volumes as written,
 };
 
 #[derive(Default)]
@@ -18,11 +20,11 @@ fn item(key: &str, path: &str) -> KeyToPath {
     KeyToPath { key: key.into(), path: path.into(), mode: None }
 }
 
-fn token(audience: Option<&str>, seconds: i64) -> VolumeProjection {
+fn token(audience: Option<&str>, seconds: i64, path: &str) -> VolumeProjection {
     let token = ServiceAccountTokenProjection {
         audience: audience.map(str::to_owned),
         expiration_seconds: Some(seconds),
-        path: "token".into(),
+        path: path.into(),
     };
     VolumeProjection { service_account_token: Some(token), ..VolumeProjection::default() }
 }
@@ -31,6 +33,36 @@ fn projected(sources: Vec<VolumeProjection>) -> Volume {
     Volume {
         projected: Some(ProjectedVolumeSource { sources: Some(sources), default_mode: None }),
         ..Volume::default()
+    }
+}
+
+fn user_volume(volume: &written::Volume) -> Volume {
+    let items = |items: &[written::Item]| unless_empty(items.iter().map(|each| item(&each.key, &each.path)).collect());
+    let projection = |written::Projection { service_account_token: asked }: &written::Projection| {
+        token(Some(&asked.audience), asked.expiration_seconds.unwrap_or(3600), &asked.path)
+    };
+    Volume {
+        secret: volume.secret.as_ref().map(|secret| SecretVolumeSource {
+            secret_name: Some(secret.secret_name.clone()),
+            items: items(&secret.items),
+            default_mode: secret.default_mode,
+            optional: secret.optional,
+        }),
+        config_map: volume.config_map.as_ref().map(|map| ConfigMapVolumeSource {
+            name: map.name.clone(),
+            items: items(&map.items),
+            default_mode: map.default_mode,
+            optional: map.optional,
+        }),
+        empty_dir: volume.empty_dir.clone().map(|folder| EmptyDirVolumeSource {
+            medium: folder.medium.filter(|medium| !medium.is_empty()),
+            size_limit: folder.size_limit,
+        }),
+        ..volume
+            .projected
+            .as_ref()
+            .map(|tokens| projected(tokens.sources.iter().map(projection).collect()))
+            .unwrap_or_default()
     }
 }
 
@@ -61,10 +93,24 @@ impl Volumes {
             mounts.push(self.add(file.volume, CONFIG_DIR, Volume { secret, ..Volume::default() }));
         }
         if launch.bound_token {
-            let source = projected(vec![token(Some("openshift"), 3600)]);
-            mounts.push(self.add("bound-sa-token", "/var/run/secrets/openshift/serviceaccount", source));
+            let source = projected(vec![token(Some("openshift"), 3600, "token")]);
+            mounts.push(self.add("bound-sa-token", BOUND_TOKEN_DIR, source));
         }
+        mounts.extend(self.users(cx, &cx.spec.workload().volume_mounts));
         mounts
+    }
+
+    /// Only what `spec.workload.volumes` declares can be mounted, so never a volume of the operator's.
+    pub fn users(&mut self, cx: &Context<'_>, mounts: &[written::VolumeMount]) -> Vec<VolumeMount> {
+        let mount = |mount: &written::VolumeMount| {
+            let volume = cx.spec.workload().volumes.iter().find(|volume| volume.name == mount.name)?;
+            Some(VolumeMount {
+                sub_path: mount.sub_path.clone().filter(|path| !path.is_empty()),
+                read_only: mount.read_only.filter(|read_only| *read_only),
+                ..self.add(&mount.name, &mount.mount_path, user_volume(volume))
+            })
+        };
+        mounts.iter().filter_map(mount).collect()
     }
 
     /// What Kubernetes would otherwise mount into every container.
@@ -79,13 +125,13 @@ impl Volumes {
         let namespace =
             DownwardAPIVolumeFile { path: "namespace".into(), field_ref, ..DownwardAPIVolumeFile::default() };
         let sources = vec![
-            token(None, 3607),
+            token(None, 3607, "token"),
             VolumeProjection { config_map: Some(authority), ..VolumeProjection::default() },
             VolumeProjection {
                 downward_api: Some(DownwardAPIProjection { items: Some(vec![namespace]) }),
                 ..VolumeProjection::default()
             },
         ];
-        self.add("token", "/var/run/secrets/kubernetes.io/serviceaccount", projected(sources))
+        self.add("token", TOKEN_DIR, projected(sources))
     }
 }

@@ -26,7 +26,7 @@ pub const EXAMPLES: usize = 20;
 
 /// Where the gate listens, and where external-dns serves a provider.
 pub const ADDRESS: &str = "127.0.0.1:7976";
-pub const PROVIDER_ADDRESS: &str = "127.0.0.1:8888";
+pub const PROVIDER_PORT: u16 = 8888;
 
 /// Whether an entry of `extraArgs` would upset the gate's pace, or let the planner take a held change for made.
 pub fn is_pacing(argument: &str) -> bool {
@@ -88,6 +88,9 @@ pub struct GateSettings {
     pub deletes: bool,
     pub dry_run: bool,
     pub purge: bool,
+    /// `None` for [`PROVIDER_PORT`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider_port: Option<u16>,
 }
 
 /// The options that a provider takes for one record.

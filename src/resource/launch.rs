@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Context, LogLevel, Policy, domains};
+use super::{Context, LogLevel, Policy, domains, records};
 
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
@@ -18,6 +18,8 @@ pub struct Launch {
 pub struct ProviderLaunch {
     pub args: Arguments,
     pub env: Vec<(&'static str, Variable)>,
+    /// Makes a variable of every key of the credentials.
+    pub env_from_credentials: bool,
     /// A key of the credentials to mount, in [`CONFIG_DIR`].
     pub file: Option<File>,
     /// Mounts a ServiceAccount token for OpenShift's AWS STS.
@@ -42,6 +44,9 @@ pub struct File {
     pub name: &'static str,
 }
 
+pub const TOKEN_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+pub const BOUND_TOKEN_DIR: &str = "/var/run/secrets/openshift/serviceaccount";
+pub const VIEW_DIR: &str = "/var/run/view";
 pub const CONFIG_DIR: &str = "/etc/kubernetes";
 pub const TRUSTED_CA_DIR: &str = "/etc/pki/ca-trust/extracted/pem";
 pub const TRUSTED_CA_FILE: &str = "tls-ca-bundle.pem";
@@ -54,6 +59,7 @@ impl Launch {
         spec.source.configure(cx, &mut launch.planner);
         spec.configure_registry(cx.name, &mut launch.planner);
         launch.planner.flag("policy", spec.effective_policy().argument());
+        records::configure(cx, &mut launch);
         launch
     }
 

@@ -1,30 +1,91 @@
-//! The TXT records that mark DNS records as one resource's own.
+//! How DNS records are marked as one resource's own.
 
 use std::borrow::Cow;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Spec, launch::Arguments};
+use super::{Policy, Spec, launch::Arguments, providers::SecretReference};
 
 pub const DEFAULT_TXT_PREFIX: &str = "external-dns-";
+/// Our name for the key of the Secret that ownership records are encrypted with.
+pub const ENCRYPTION_KEY: &str = "aesKey";
+pub const ENCRYPTION_VARIABLE: &str = "EXTERNAL_DNS_TXT_ENCRYPT_AES_KEY";
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Registry {
+    /// Where ownership is kept: in TXT records, in a DynamoDB table, or in AWS Cloud Map (AWSSD, for the Builtin
+    /// provider aws-sd). With None, every record counts as this resource's own. Default: TXT.
+    #[serde(rename = "type")]
+    pub kind: Option<RegistryType>,
     /// The id written into ownership records. Two instances with one id over one zone delete each other's records.
     /// Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create.
     #[serde(rename = "ownerID")]
     pub owner_id: Option<String>,
     /// What is put before a record's name to name its ownership record. With the default, a record at a zone's apex
     /// or with a first label over 44 characters gets none; "%{record_type}.external-dns." has neither limit.
-    /// Default: external-dns-, stored on create.
+    /// Default: external-dns-, or none with txtSuffix; stored on create.
     pub txt_prefix: Option<String>,
+    /// What is put after the first label of a record's name to name its ownership record, in place of txtPrefix.
+    pub txt_suffix: Option<String>,
     /// What stands for the * of a wildcard in the name of its ownership record. Default: any for Azure, else none.
     pub wildcard_replacement: Option<String>,
+    /// Encrypts ownership records, which otherwise show the owner id and the name of each source object.
+    pub encryption: Option<Encryption>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq, Eq)]
+pub enum RegistryType {
+    #[default]
+    TXT,
+    DynamoDB,
+    AWSSD,
+    None,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
+pub struct Encryption {
+    /// A Secret with the key aesKey, which holds 32 bytes, or for the v0.22 operand their base64 text.
+    pub secret: SecretReference,
+}
+
+impl RegistryType {
+    pub fn argument(self) -> &'static str {
+        match self {
+            Self::TXT => "txt",
+            Self::DynamoDB => "dynamodb",
+            Self::AWSSD => "aws-sd",
+            Self::None => "noop",
+        }
+    }
+
+    /// DynamoDB reads them to take over the records that they mark.
+    pub fn reads_txt_records(self) -> bool {
+        matches!(self, Self::TXT | Self::DynamoDB)
+    }
+
+    /// Why the gate cannot stand behind it.
+    pub fn obstacle_to_gate(self) -> Option<&'static str> {
+        match self {
+            Self::TXT | Self::None => None,
+            Self::DynamoDB => Some(
+                "external-dns writes the table itself, past the gate, so a held deletion would leave its record \
+                 without an owner",
+            ),
+            Self::AWSSD => Some(
+                "the gate tells owned records by their TXT records, and Cloud Map keeps the owner in a service's \
+                 description",
+            ),
+        }
+    }
 }
 
 impl Spec {
+    pub fn registry_kind(&self) -> RegistryType {
+        self.registry.as_ref().and_then(|registry| registry.kind).unwrap_or_default()
+    }
+
     /// An absent field means the OpenShift operator's value, whatever the cluster's name is.
     pub fn owner_id(&self, name: &str) -> Cow<'_, str> {
         match self.registry.as_ref().and_then(|registry| registry.owner_id.as_deref()) {
@@ -34,7 +95,13 @@ impl Spec {
     }
 
     pub fn txt_prefix(&self) -> &str {
-        self.registry.as_ref().and_then(|registry| registry.txt_prefix.as_deref()).unwrap_or(DEFAULT_TXT_PREFIX)
+        let default = if self.txt_suffix().is_empty() { DEFAULT_TXT_PREFIX } else { "" };
+        self.registry.as_ref().and_then(|registry| registry.txt_prefix.as_deref()).unwrap_or(default)
+    }
+
+    /// Empty when there is none.
+    pub fn txt_suffix(&self) -> &str {
+        self.registry.as_ref().and_then(|registry| registry.txt_suffix.as_deref()).unwrap_or_default()
     }
 
     /// Empty when there is none.
@@ -43,10 +110,31 @@ impl Spec {
         written.unwrap_or(self.provider.traits().wildcard_replacement)
     }
 
+    /// The name of the Secret that ownership records are encrypted with, and the key in it.
+    pub fn encryption_key(&self) -> Option<(&str, &str)> {
+        let secret = &self.registry.as_ref()?.encryption.as_ref()?.secret;
+        self.registry_kind().reads_txt_records().then(|| (secret.name.trim(), secret.key(ENCRYPTION_KEY)))
+    }
+
+    pub fn encrypts(&self) -> bool {
+        self.encryption_key().is_some()
+    }
+
+    /// Whether it deletes every record that it sees and does not want, whoever made it.
+    pub fn sweeps(&self) -> bool {
+        self.registry_kind() == RegistryType::None && self.effective_policy() == Policy::Sync
+    }
+
     pub fn configure_registry(&self, name: &str, args: &mut Arguments) {
-        args.flag("registry", "txt");
+        args.flag("registry", self.registry_kind().argument());
         args.flag("txt-owner-id", self.owner_id(name));
-        args.flag("txt-prefix", self.txt_prefix());
+        match self.txt_suffix() {
+            "" => args.flag("txt-prefix", self.txt_prefix()),
+            suffix => args.flag("txt-suffix", suffix),
+        }
         args.flags("txt-wildcard-replacement", Some(self.wildcard_replacement()).filter(|text| !text.is_empty()));
+        if self.encrypts() {
+            args.switch("txt-encrypt-enabled");
+        }
     }
 }

@@ -6,6 +6,8 @@ use super::{Spec, env::EnvVar};
 #[derive(Clone, Copy)]
 pub enum SecretField {
     Credentials,
+    Encryption,
+    Volume { index: usize },
     Variable { list: &'static str, index: usize },
 }
 
@@ -13,6 +15,8 @@ impl SecretField {
     pub fn path(self, spec: &Spec) -> String {
         match self {
             Self::Credentials => spec.provider.secret_field(),
+            Self::Encryption => "spec.registry.encryption.secret.name".into(),
+            Self::Volume { index } => format!("spec.workload.volumes[{index}].secret.secretName"),
             Self::Variable { list, index } => format!("{list}[{index}].valueFrom.secretKeyRef.name"),
         }
     }
@@ -21,10 +25,30 @@ impl SecretField {
 impl Spec {
     pub fn secrets(&self) -> impl Iterator<Item = (SecretField, &str)> {
         let credentials = self.provider.named_secret().map(|name| (SecretField::Credentials, name));
-        credentials.into_iter().chain(self.variable_secrets())
+        credentials.into_iter().chain(self.uncopied_secrets())
     }
 
-    pub fn variable_secrets(&self) -> impl Iterator<Item = (SecretField, &str)> {
+    /// Those that the pod reads itself.
+    pub fn uncopied_secrets(&self) -> impl Iterator<Item = (SecretField, &str)> {
+        let key = self.encryption_key().map(|(name, _)| (SecretField::Encryption, name));
+        let volumes = self.workload().volumes.iter().enumerate().filter_map(|(index, volume)| {
+            Some((SecretField::Volume { index }, volume.secret.as_ref()?.secret_name.as_str()))
+        });
+        self.variable_secrets().chain(key).chain(volumes)
+    }
+
+    /// Of those, the ones that the operand waits for.
+    pub fn awaited_secrets(&self) -> impl Iterator<Item = (SecretField, &str)> {
+        self.uncopied_secrets().filter(|(field, _)| match field {
+            SecretField::Encryption => true,
+            SecretField::Volume { index } => {
+                self.workload().volumes[*index].secret.as_ref().is_some_and(|secret| secret.optional != Some(true))
+            }
+            SecretField::Credentials | SecretField::Variable { .. } => false,
+        })
+    }
+
+    fn variable_secrets(&self) -> impl Iterator<Item = (SecretField, &str)> {
         fn named_in<'a>(list: &'static str, variables: &'a [EnvVar]) -> impl Iterator<Item = (SecretField, &'a str)> {
             let secret = move |(index, variable): (usize, &'a EnvVar)| {
                 Some((SecretField::Variable { list, index }, variable.secret()?.name.as_str()))

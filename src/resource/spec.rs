@@ -4,13 +4,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Registry, Safety, Status,
-    domains::Domain,
-    providers::ProviderSpec,
-    sources::{ADDRESS_TYPES, Source},
-    workload::Workload,
-};
+use super::{Registry, Safety, Status, domains::Domain, providers::ProviderSpec, sources::Source, workload::Workload};
 use crate::syntax::text::distinct;
 
 /// What to publish, and to which DNS provider.
@@ -38,6 +32,14 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 10))]
     pub zones: Vec<String>,
+    /// The types of record to manage, of A, AAAA, CNAME, TXT, SRV, NS, PTR, MX, NAPTR and DNAME. Records of a type that
+    /// is taken out stay in DNS. Default: A, AAAA and CNAME.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub record_types: Vec<String>,
+    /// The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136.
+    #[serde(rename = "defaultTTLSeconds")]
+    #[schemars(range(min = 1, max = 604_800))]
+    pub default_ttl_seconds: Option<i32>,
     /// Seconds between syncs. Default: 60.
     #[schemars(range(min = 60, max = 3600))]
     pub interval_seconds: Option<i32>,
@@ -52,7 +54,7 @@ pub struct Spec {
     pub safety: Option<Box<Safety>>,
     /// Stops external-dns. Its records stay.
     pub suspend: Option<bool>,
-    /// Logs changes without making them. PowerDNS and Webhook need safety for it.
+    /// Logs changes without making them. PowerDNS, Webhook and some Builtin providers need safety for it.
     pub dry_run: Option<bool>,
     /// How much external-dns logs. Default: Info.
     pub log_level: Option<LogLevel>,
@@ -132,15 +134,5 @@ impl Spec {
 
     pub fn has_extra_switch(&self, flag: &str) -> bool {
         self.extra_args.iter().any(|argument| argument.trim() == flag)
-    }
-
-    /// `--managed-record-types` replaces the default list, and does not add to it.
-    pub fn record_types(&self) -> Vec<&str> {
-        let mut types: Vec<&str> = self.extra_values("--managed-record-types").collect();
-        if types.is_empty() {
-            types.extend(ADDRESS_TYPES);
-        }
-        types.retain(|kind| self.extra_values("--exclude-record-types").all(|excluded| excluded != *kind));
-        types
     }
 }

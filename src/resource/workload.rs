@@ -9,7 +9,12 @@ use k8s_openapi::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{env::EnvVar, providers::SecretReference};
+use super::{
+    Context,
+    env::EnvVar,
+    operand_name,
+    volumes::{Volume, VolumeMount},
+};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
@@ -27,7 +32,7 @@ pub struct Workload {
     pub priority_class_name: Option<String>,
     /// Secrets for pulling the pod's images.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub image_pull_secrets: Vec<SecretReference>,
+    pub image_pull_secrets: Vec<PullSecret>,
     /// More labels for the pod.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pod_labels: BTreeMap<String, String>,
@@ -41,6 +46,21 @@ pub struct Workload {
     /// More variables for external-dns. Those that set its flags, or that the operator sets, are refused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub env: Vec<EnvVar>,
+    /// An existing ServiceAccount in the operator's namespace to run as. The operator binds it to the roles that the
+    /// sources need, and does not alter it. Default: external-dns-NAME, which the operator makes.
+    pub service_account_name: Option<String>,
+    /// More volumes for the pod, each a secret, a configMap, an emptyDir or projected tokens.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub volumes: Vec<Volume>,
+    /// Where external-dns finds them. With safety, only the process that reaches the provider has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub volume_mounts: Vec<VolumeMount>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
+pub struct PullSecret {
+    /// The name of a Secret in the operator's namespace.
+    pub name: String,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
@@ -51,4 +71,23 @@ pub struct Resources {
     /// The most that may be used.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub limits: BTreeMap<String, Quantity>,
+}
+
+impl Workload {
+    /// The ServiceAccount that the user provides.
+    pub fn existing_account(&self) -> Option<&str> {
+        self.service_account_name.as_deref().map(str::trim).filter(|name| !name.is_empty())
+    }
+
+    /// Whether external-dns has a volume at that path.
+    pub fn mounts(&self, file: &str) -> bool {
+        self.volume_mounts.iter().any(|mount| mount.holds(file))
+    }
+}
+
+impl Context<'_> {
+    /// The name of the ServiceAccount that the operand runs as.
+    pub fn service_account(&self) -> String {
+        self.spec.workload().existing_account().map_or_else(|| operand_name(self.name), str::to_owned)
+    }
 }

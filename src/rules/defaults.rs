@@ -1,39 +1,45 @@
 //! Defaults, set on raw JSON so that nothing the user wrote is touched.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
     resource::{
-        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, operand_name, scope,
+        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, RegistryType, Report, Settings, operand_name, scope,
         sources::DEFAULT_ANNOTATION_PREFIX,
     },
     syntax::text::listed,
 };
 
 const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
+const TXT_PREFIX: [&str; 2] = ["registry", "txtPrefix"];
 const NAMESPACES: [&str; 2] = ["source", "namespaces"];
 
 /// A field's path, and what its absence means.
 type Pin = (&'static [&'static str], Value);
 
 /// The digest on every Deployment is of a spec with exactly these filled in, so this list never changes.
-fn first_pinned(name: &str) -> [Pin; 4] {
+fn first_pinned(name: &str, spec: &Value) -> [Pin; 4] {
     [
         (&["policy"], "Sync".into()),
         (&OWNER_ID, operand_name(name).into()),
-        (&["registry", "txtPrefix"], DEFAULT_TXT_PREFIX.into()),
+        (&TXT_PREFIX, if has_suffix(spec) { "" } else { DEFAULT_TXT_PREFIX }.into()),
         (&["source", "annotationPrefix"], DEFAULT_ANNOTATION_PREFIX.into()),
     ]
 }
 
 /// The fields that are stored so that no upgrade can change their meaning. A new one goes here, not in the list above.
-fn pinned(name: &str) -> impl Iterator<Item = Pin> {
-    first_pinned(name).into_iter()
+fn pinned(name: &str, spec: &Value) -> impl Iterator<Item = Pin> + use<> {
+    first_pinned(name, spec).into_iter()
+}
+
+fn has_suffix(spec: &Value) -> bool {
+    spec["registry"]["txtSuffix"].as_str().is_some_and(|suffix| !suffix.is_empty())
 }
 
 /// Spells out the fields that `spec` leaves to the OpenShift operator's meaning.
 pub fn spell_out(spec: &mut Value, name: &str) {
-    for (path, value) in first_pinned(name) {
+    for (path, value) in first_pinned(name, spec) {
         fill(spec, path, value);
     }
 }
@@ -50,10 +56,16 @@ pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, 
 }
 
 /// For `--default-safety`. A manifest that replaces the resource keeps the gate too, unless that is confirmed.
+/// A registry that cannot have the gate goes without.
 pub fn add_safety(resource: &mut Value, stored: Option<&Value>) {
     let confirmed = resource["metadata"]["annotations"][CONFIRM].as_str().unwrap_or_default();
     let had_defaults = stored.is_none_or(|stored| stored["spec"]["safety"] == json!({}));
-    if had_defaults && resource["spec"].is_object() && !super::confirms(confirmed, "safety", "off") {
+    let registry = RegistryType::deserialize(&resource["spec"]["registry"]["type"]).unwrap_or_default();
+    if had_defaults
+        && registry.obstacle_to_gate().is_none()
+        && resource["spec"].is_object()
+        && !super::confirms(confirmed, "safety", "off")
+    {
         fill(resource, &["spec", "safety"], json!({}));
     }
 }
@@ -70,7 +82,7 @@ fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
         }
     }
     // With generateName there is no name yet to make an owner id from.
-    for (path, value) in pinned(&name).filter(|(path, _)| *path != OWNER_ID || !name.is_empty()) {
+    for (path, value) in pinned(&name, spec).filter(|(path, _)| *path != OWNER_ID || !name.is_empty()) {
         fill(spec, path, value);
     }
     if let Some(ceiling) = &settings.ceiling
@@ -96,8 +108,8 @@ fn warn_of_takeover(spec: &Value, name: &str, report: &mut Report) {
     if get(spec, &OWNER_ID).as_str().is_none_or(is_ours) {
         return;
     }
-    let mut defaults: Vec<String> = pinned(name)
-        .filter(|(path, _)| get(spec, path).is_null())
+    let mut defaults: Vec<String> = pinned(name, spec)
+        .filter(|(path, value)| get(spec, path).is_null() && value != "")
         .map(|(path, value)| format!("{}: {}", path.join("."), value.as_str().unwrap_or_default()))
         .collect();
     if defaults.is_empty() {
@@ -116,7 +128,10 @@ fn warn_of_takeover(spec: &Value, name: &str, report: &mut Report) {
 }
 
 fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
-    for (path, _) in pinned("") {
+    if has_suffix(&resource["spec"]) {
+        make_way_for_suffix(&mut resource["spec"], &stored["spec"], report);
+    }
+    for (path, _) in pinned("", &stored["spec"]) {
         fill(&mut resource["spec"], path, get(&stored["spec"], path).clone());
     }
 
@@ -143,6 +158,16 @@ fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
     if let Some(annotations) = resource["metadata"].get_mut("annotations") {
         remove(annotations, DEFAULTED_NAMESPACES);
     }
+}
+
+/// An apply keeps the prefix that was stored on create, though its author never wrote it.
+fn make_way_for_suffix(spec: &mut Value, stored: &Value, report: &mut Report) {
+    let is_default = |spec: &Value| get(spec, &TXT_PREFIX) == DEFAULT_TXT_PREFIX;
+    if is_default(spec) && is_default(stored) && !has_suffix(stored) {
+        remove(&mut spec["registry"], "txtPrefix");
+        report.warn("spec.registry.txtPrefix", "the default that was stored on create gives way to txtSuffix");
+    }
+    fill(spec, &TXT_PREFIX, "".into());
 }
 
 fn mark(resource: &mut Value, list: Value) {

@@ -63,6 +63,12 @@ spec:
           spec:
             description: What to publish, and to which DNS provider.
             properties:
+              defaultTTLSeconds:
+                description: "The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136."
+                format: int32
+                maximum: 604800.0
+                minimum: 1.0
+                type: integer
               domains:
                 description: "Limits the names that are managed. A filter applies to zone names too, so an include must match the zone itself. Records that a change leaves outside the filter stay in DNS. Default: every name."
                 items:
@@ -94,7 +100,9 @@ spec:
                   type: object
                 type: array
               dryRun:
-                description: Logs changes without making them. PowerDNS and Webhook need safety for it.
+                description: >-
+                  Logs changes without making them. PowerDNS, Webhook and some Builtin providers
+                  need safety for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -153,6 +161,11 @@ spec:
                           shared credentials file in the key credentials. Leave it out with
                           WorkloadIdentity, or on OpenShift to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -177,6 +190,11 @@ spec:
                           A Secret with the key azure.json. Only zones in that file's resourceGroup are
                           found. On OpenShift, leave it out to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -193,6 +211,11 @@ spec:
                           gatewayPassword, dnsConfiguration, dnsView, rootZone, and dnsDeployType (no-deploy
                           or full-deploy).
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -202,12 +225,51 @@ spec:
                     required:
                     - configFile
                     type: object
+                  builtin:
+                    description: Any other provider in the operand's image.
+                    properties:
+                      args:
+                        description: >-
+                          That provider's flags, each as --name or --name=value. Those that hold a secret
+                          are refused.
+                        items:
+                          type: string
+                        type: array
+                      credentials:
+                        description: >-
+                          A Secret whose keys all become variables of external-dns, such as
+                          EXTERNAL_DNS_PIHOLE_PASSWORD.
+                        properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
+                          name:
+                            description: The name of a Secret in the operator's namespace.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      name:
+                        description: The value of external-dns's --provider, such as pihole.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   cloudflare:
                     description: Cloudflare DNS.
                     properties:
                       credentials:
-                        description: A Secret with the key apiToken. The token needs Zone Read and DNS Edit.
+                        description: >-
+                          A Secret with the key apiToken, whose token needs Zone Read and DNS Edit. Or
+                          one with an account's global key, in the keys apiKey and apiEmail.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -230,6 +292,11 @@ spec:
                           A Secret with a service account key in gcp-credentials.json. Leave it out with
                           WorkloadIdentity, or on OpenShift to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -248,6 +315,11 @@ spec:
                           A Secret with the keys EXTERNAL_DNS_INFOBLOX_WAPI_USERNAME and
                           EXTERNAL_DNS_INFOBLOX_WAPI_PASSWORD.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -282,6 +354,11 @@ spec:
                       credentials:
                         description: A Secret with the key apiKey.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -319,6 +396,11 @@ spec:
                               A Secret with the key tsigSecret, which holds the base64 text from the server's
                               configuration.
                             properties:
+                              keys:
+                                additionalProperties:
+                                  type: string
+                                description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                                type: object
                               name:
                                 description: The name of a Secret in the operator's namespace.
                                 type: string
@@ -352,6 +434,7 @@ spec:
                     - RFC2136
                     - PowerDNS
                     - Webhook
+                    - Builtin
                     type: string
                   webhook:
                     description: An out-of-tree provider, run as a sidecar.
@@ -364,6 +447,11 @@ spec:
                       credentials:
                         description: A Secret whose keys all become variables of the provider.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -434,25 +522,266 @@ spec:
                         type: array
                       image:
                         description: >-
-                          The provider's image. It must serve the webhook API on localhost:8888, and run
-                          as any user with a read-only root file system; /tmp is writable.
+                          The provider's image. It must serve the webhook API on localhost, and run as
+                          any user with a read-only root file system; /tmp is writable.
                         type: string
+                      livenessProbe:
+                        description: Restarts it when it fails, once it has started.
+                        properties:
+                          exec:
+                            description: A command that must succeed in the container.
+                            properties:
+                              command:
+                                description: The program and its arguments.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - command
+                            type: object
+                          failureThreshold:
+                            description: The failures in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          httpGet:
+                            description: A request that must succeed.
+                            properties:
+                              path:
+                                description: Its path, such as /healthz.
+                                type: string
+                              port:
+                                description: The number of a port that is open on the pod's address, usually 8080.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                              scheme:
+                                description: "Default: HTTP."
+                                enum:
+                                - HTTP
+                                - HTTPS
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 0.0
+                            type: integer
+                          periodSeconds:
+                            description: Seconds between probes.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          successThreshold:
+                            description: The successes in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          tcpSocket:
+                            description: A port that must be open.
+                            properties:
+                              port:
+                                description: The number of a port that is open on the pod's address.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                            required:
+                            - port
+                            type: object
+                          timeoutSeconds:
+                            description: Seconds that one may take.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                        type: object
+                      port:
+                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888."
+                        format: int32
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      readinessProbe:
+                        description: Tells when the pod is ready.
+                        properties:
+                          exec:
+                            description: A command that must succeed in the container.
+                            properties:
+                              command:
+                                description: The program and its arguments.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - command
+                            type: object
+                          failureThreshold:
+                            description: The failures in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          httpGet:
+                            description: A request that must succeed.
+                            properties:
+                              path:
+                                description: Its path, such as /healthz.
+                                type: string
+                              port:
+                                description: The number of a port that is open on the pod's address, usually 8080.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                              scheme:
+                                description: "Default: HTTP."
+                                enum:
+                                - HTTP
+                                - HTTPS
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 0.0
+                            type: integer
+                          periodSeconds:
+                            description: Seconds between probes.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          successThreshold:
+                            description: The successes in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          tcpSocket:
+                            description: A port that must be open.
+                            properties:
+                              port:
+                                description: The number of a port that is open on the pod's address.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                            required:
+                            - port
+                            type: object
+                          timeoutSeconds:
+                            description: Seconds that one may take.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                        type: object
+                      resources:
+                        description: "Its requests and limits. Default: spec.workload.resources."
+                        properties:
+                          limits:
+                            additionalProperties:
+                              description: "Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors. The serialization format is: ``` <quantity> ::= <signedNumber><suffix> (Note that <suffix> may be empty, from the \"\" case in <decimalSI>.) <digit> ::= 0 | 1 | ... | 9 <digits> ::= <digit> | <digit><digits> <number> ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign> ::= \"+\" | \"-\" <signedNumber> ::= <number> | <sign><number> <suffix> ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI> ::= Ki | Mi | Gi | Ti | Pi | Ei (International System of units; See: http://physics.nist.gov/cuu/Units/binary.html) <decimalSI> ::= m | \"\" | k | M | G | T | P | E (Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.) <decimalExponent> ::= \"e\" <signedNumber> | \"E\" <signedNumber> ``` No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities. When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized. Before serializing, Quantity will be put in \"canonical form\". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that: - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible. The sign will be omitted unless the number is negative. Examples: - 1.5 will be serialized as \"1500m\" - 1.5Gi will be serialized as \"1536Mi\" Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise. Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.) This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation."
+                              x-kubernetes-int-or-string: true
+                            description: The most that may be used.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              description: "Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors. The serialization format is: ``` <quantity> ::= <signedNumber><suffix> (Note that <suffix> may be empty, from the \"\" case in <decimalSI>.) <digit> ::= 0 | 1 | ... | 9 <digits> ::= <digit> | <digit><digits> <number> ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign> ::= \"+\" | \"-\" <signedNumber> ::= <number> | <sign><number> <suffix> ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI> ::= Ki | Mi | Gi | Ti | Pi | Ei (International System of units; See: http://physics.nist.gov/cuu/Units/binary.html) <decimalSI> ::= m | \"\" | k | M | G | T | P | E (Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.) <decimalExponent> ::= \"e\" <signedNumber> | \"E\" <signedNumber> ``` No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities. When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized. Before serializing, Quantity will be put in \"canonical form\". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that: - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible. The sign will be omitted unless the number is negative. Examples: - 1.5 will be serialized as \"1500m\" - 1.5Gi will be serialized as \"1536Mi\" Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise. Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.) This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation."
+                              x-kubernetes-int-or-string: true
+                            description: "What is reserved: cpu, memory or ephemeral-storage."
+                            type: object
+                        type: object
+                      volumeMounts:
+                        description: Where it finds the volumes of spec.workload.volumes.
+                        items:
+                          properties:
+                            mountPath:
+                              description: Where it appears in the container.
+                              type: string
+                            name:
+                              description: The name of an entry of spec.workload.volumes.
+                              type: string
+                            readOnly:
+                              description: Forbids writing, which only an emptyDir allows anyway.
+                              type: boolean
+                            subPath:
+                              description: "The part of the volume to mount. Default: all."
+                              type: string
+                          required:
+                          - mountPath
+                          - name
+                          type: object
+                        type: array
                     required:
                     - image
                     type: object
                 required:
                 - type
                 type: object
+              recordTypes:
+                description: "The types of record to manage, of A, AAAA, CNAME, TXT, SRV, NS, PTR, MX, NAPTR and DNAME. Records of a type that is taken out stay in DNS. Default: A, AAAA and CNAME."
+                items:
+                  type: string
+                type: array
               registry:
                 description: >-
                   How records are marked as this resource's own. A change orphans them, so it
                   must be confirmed with the annotation externaldns.olm.openshift.io/confirm.
                 properties:
+                  encryption:
+                    description: >-
+                      Encrypts ownership records, which otherwise show the owner id and the name of
+                      each source object.
+                    properties:
+                      secret:
+                        description: >-
+                          A Secret with the key aesKey, which holds 32 bytes, or for the v0.22 operand
+                          their base64 text.
+                        properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
+                          name:
+                            description: The name of a Secret in the operator's namespace.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secret
+                    type: object
                   ownerID:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, stored on create."
+                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    type: string
+                  txtSuffix:
+                    description: >-
+                      What is put after the first label of a record's name to name its ownership
+                      record, in place of txtPrefix.
+                    type: string
+                  type:
+                    description: "Where ownership is kept: in TXT records, in a DynamoDB table, or in AWS Cloud Map (AWSSD, for the Builtin provider aws-sd). With None, every record counts as this resource's own. Default: TXT."
+                    enum:
+                    - TXT
+                    - DynamoDB
+                    - AWSSD
+                    - None
                     type: string
                   wildcardReplacement:
                     description: "What stands for the * of a wildcard in the name of its ownership record. Default: any for Azure, else none."
@@ -1488,6 +1817,9 @@ spec:
                       Annotations for the ServiceAccount external-dns-NAME, such as
                       eks.amazonaws.com/role-arn. A change restarts the pod.
                     type: object
+                  serviceAccountName:
+                    description: "An existing ServiceAccount in the operator's namespace to run as. The operator binds it to the roles that the sources need, and does not alter it. Default: external-dns-NAME, which the operator makes."
+                    type: string
                   tolerations:
                     description: "The pod's tolerations. Default: one for node-role.kubernetes.io/master."
                     items:
@@ -1525,6 +1857,155 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  volumeMounts:
+                    description: >-
+                      Where external-dns finds them. With safety, only the process that reaches the
+                      provider has them.
+                    items:
+                      properties:
+                        mountPath:
+                          description: Where it appears in the container.
+                          type: string
+                        name:
+                          description: The name of an entry of spec.workload.volumes.
+                          type: string
+                        readOnly:
+                          description: Forbids writing, which only an emptyDir allows anyway.
+                          type: boolean
+                        subPath:
+                          description: "The part of the volume to mount. Default: all."
+                          type: string
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    type: array
+                  volumes:
+                    description: >-
+                      More volumes for the pod, each a secret, a configMap, an emptyDir or projected
+                      tokens.
+                    items:
+                      properties:
+                        configMap:
+                          description: >-
+                            A ConfigMap in the operator's namespace. A change there does not restart the
+                            pod.
+                          properties:
+                            defaultMode:
+                              description: "The files' permissions. Default: 420, which is 0644."
+                              format: int32
+                              maximum: 511.0
+                              minimum: 0.0
+                              type: integer
+                            items:
+                              description: "The keys to present. Default: all, each under its own name."
+                              items:
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                  path:
+                                    description: Its file's path within the volume.
+                                    type: string
+                                required:
+                                - key
+                                - path
+                                type: object
+                              type: array
+                            name:
+                              description: The ConfigMap's name.
+                              type: string
+                            optional:
+                              description: Lets the pod start without it.
+                              type: boolean
+                          required:
+                          - name
+                          type: object
+                        emptyDir:
+                          description: An empty folder that lasts as long as the pod.
+                          properties:
+                            medium:
+                              description: Memory, or empty for the node's disk.
+                              type: string
+                            sizeLimit:
+                              description: The most that it may hold.
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        name:
+                          description: The name that mounts refer to.
+                          type: string
+                        projected:
+                          description: >-
+                            Tokens of the pod's ServiceAccount, for a service that takes them in place of a
+                            key.
+                          properties:
+                            sources:
+                              description: One entry for each token.
+                              items:
+                                properties:
+                                  serviceAccountToken:
+                                    description: The token.
+                                    properties:
+                                      audience:
+                                        description: Whom it is for, such as sts.amazonaws.com.
+                                        type: string
+                                      expirationSeconds:
+                                        description: "Its lifetime. Default: 3600."
+                                        format: int64
+                                        maximum: 31536000.0
+                                        minimum: 600.0
+                                        type: integer
+                                      path:
+                                        description: Its file's path within the volume.
+                                        type: string
+                                    required:
+                                    - audience
+                                    - path
+                                    type: object
+                                required:
+                                - serviceAccountToken
+                                type: object
+                              type: array
+                          required:
+                          - sources
+                          type: object
+                        secret:
+                          description: A Secret in the operator's namespace. A change there does not restart the pod.
+                          properties:
+                            defaultMode:
+                              description: "The files' permissions. Default: 420, which is 0644."
+                              format: int32
+                              maximum: 511.0
+                              minimum: 0.0
+                              type: integer
+                            items:
+                              description: "The keys to present. Default: all, each under its own name."
+                              items:
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                  path:
+                                    description: Its file's path within the volume.
+                                    type: string
+                                required:
+                                - key
+                                - path
+                                type: object
+                              type: array
+                            optional:
+                              description: Lets the pod start without it.
+                              type: boolean
+                            secretName:
+                              description: The Secret's name.
+                              type: string
+                          required:
+                          - secretName
+                          type: object
+                      required:
+                      - name
                       type: object
                     type: array
                 type: object
@@ -1742,6 +2223,12 @@ spec:
           spec:
             description: What to publish, and to which DNS provider.
             properties:
+              defaultTTLSeconds:
+                description: "The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136."
+                format: int32
+                maximum: 604800.0
+                minimum: 1.0
+                type: integer
               domains:
                 description: "Limits the names that are managed. A filter applies to zone names too, so an include must match the zone itself. Records that a change leaves outside the filter stay in DNS. Default: every name."
                 items:
@@ -1773,7 +2260,9 @@ spec:
                   type: object
                 type: array
               dryRun:
-                description: Logs changes without making them. PowerDNS and Webhook need safety for it.
+                description: >-
+                  Logs changes without making them. PowerDNS, Webhook and some Builtin providers
+                  need safety for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -1832,6 +2321,11 @@ spec:
                           shared credentials file in the key credentials. Leave it out with
                           WorkloadIdentity, or on OpenShift to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1856,6 +2350,11 @@ spec:
                           A Secret with the key azure.json. Only zones in that file's resourceGroup are
                           found. On OpenShift, leave it out to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1872,6 +2371,11 @@ spec:
                           gatewayPassword, dnsConfiguration, dnsView, rootZone, and dnsDeployType (no-deploy
                           or full-deploy).
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1881,12 +2385,51 @@ spec:
                     required:
                     - configFile
                     type: object
+                  builtin:
+                    description: Any other provider in the operand's image.
+                    properties:
+                      args:
+                        description: >-
+                          That provider's flags, each as --name or --name=value. Those that hold a secret
+                          are refused.
+                        items:
+                          type: string
+                        type: array
+                      credentials:
+                        description: >-
+                          A Secret whose keys all become variables of external-dns, such as
+                          EXTERNAL_DNS_PIHOLE_PASSWORD.
+                        properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
+                          name:
+                            description: The name of a Secret in the operator's namespace.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      name:
+                        description: The value of external-dns's --provider, such as pihole.
+                        type: string
+                    required:
+                    - name
+                    type: object
                   cloudflare:
                     description: Cloudflare DNS.
                     properties:
                       credentials:
-                        description: A Secret with the key apiToken. The token needs Zone Read and DNS Edit.
+                        description: >-
+                          A Secret with the key apiToken, whose token needs Zone Read and DNS Edit. Or
+                          one with an account's global key, in the keys apiKey and apiEmail.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1909,6 +2452,11 @@ spec:
                           A Secret with a service account key in gcp-credentials.json. Leave it out with
                           WorkloadIdentity, or on OpenShift to have credentials minted.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1927,6 +2475,11 @@ spec:
                           A Secret with the keys EXTERNAL_DNS_INFOBLOX_WAPI_USERNAME and
                           EXTERNAL_DNS_INFOBLOX_WAPI_PASSWORD.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1961,6 +2514,11 @@ spec:
                       credentials:
                         description: A Secret with the key apiKey.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -1998,6 +2556,11 @@ spec:
                               A Secret with the key tsigSecret, which holds the base64 text from the server's
                               configuration.
                             properties:
+                              keys:
+                                additionalProperties:
+                                  type: string
+                                description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                                type: object
                               name:
                                 description: The name of a Secret in the operator's namespace.
                                 type: string
@@ -2031,6 +2594,7 @@ spec:
                     - RFC2136
                     - PowerDNS
                     - Webhook
+                    - Builtin
                     type: string
                   webhook:
                     description: An out-of-tree provider, run as a sidecar.
@@ -2043,6 +2607,11 @@ spec:
                       credentials:
                         description: A Secret whose keys all become variables of the provider.
                         properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
                           name:
                             description: The name of a Secret in the operator's namespace.
                             type: string
@@ -2113,25 +2682,266 @@ spec:
                         type: array
                       image:
                         description: >-
-                          The provider's image. It must serve the webhook API on localhost:8888, and run
-                          as any user with a read-only root file system; /tmp is writable.
+                          The provider's image. It must serve the webhook API on localhost, and run as
+                          any user with a read-only root file system; /tmp is writable.
                         type: string
+                      livenessProbe:
+                        description: Restarts it when it fails, once it has started.
+                        properties:
+                          exec:
+                            description: A command that must succeed in the container.
+                            properties:
+                              command:
+                                description: The program and its arguments.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - command
+                            type: object
+                          failureThreshold:
+                            description: The failures in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          httpGet:
+                            description: A request that must succeed.
+                            properties:
+                              path:
+                                description: Its path, such as /healthz.
+                                type: string
+                              port:
+                                description: The number of a port that is open on the pod's address, usually 8080.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                              scheme:
+                                description: "Default: HTTP."
+                                enum:
+                                - HTTP
+                                - HTTPS
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 0.0
+                            type: integer
+                          periodSeconds:
+                            description: Seconds between probes.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          successThreshold:
+                            description: The successes in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          tcpSocket:
+                            description: A port that must be open.
+                            properties:
+                              port:
+                                description: The number of a port that is open on the pod's address.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                            required:
+                            - port
+                            type: object
+                          timeoutSeconds:
+                            description: Seconds that one may take.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                        type: object
+                      port:
+                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888."
+                        format: int32
+                        maximum: 65535.0
+                        minimum: 1.0
+                        type: integer
+                      readinessProbe:
+                        description: Tells when the pod is ready.
+                        properties:
+                          exec:
+                            description: A command that must succeed in the container.
+                            properties:
+                              command:
+                                description: The program and its arguments.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - command
+                            type: object
+                          failureThreshold:
+                            description: The failures in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          httpGet:
+                            description: A request that must succeed.
+                            properties:
+                              path:
+                                description: Its path, such as /healthz.
+                                type: string
+                              port:
+                                description: The number of a port that is open on the pod's address, usually 8080.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                              scheme:
+                                description: "Default: HTTP."
+                                enum:
+                                - HTTP
+                                - HTTPS
+                                type: string
+                            required:
+                            - port
+                            type: object
+                          initialDelaySeconds:
+                            description: Seconds before the first probe.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 0.0
+                            type: integer
+                          periodSeconds:
+                            description: Seconds between probes.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          successThreshold:
+                            description: The successes in a row that count.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                          tcpSocket:
+                            description: A port that must be open.
+                            properties:
+                              port:
+                                description: The number of a port that is open on the pod's address.
+                                format: int32
+                                maximum: 65535.0
+                                minimum: 1.0
+                                type: integer
+                            required:
+                            - port
+                            type: object
+                          timeoutSeconds:
+                            description: Seconds that one may take.
+                            format: int32
+                            maximum: 3600.0
+                            minimum: 1.0
+                            type: integer
+                        type: object
+                      resources:
+                        description: "Its requests and limits. Default: spec.workload.resources."
+                        properties:
+                          limits:
+                            additionalProperties:
+                              description: "Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors. The serialization format is: ``` <quantity> ::= <signedNumber><suffix> (Note that <suffix> may be empty, from the \"\" case in <decimalSI>.) <digit> ::= 0 | 1 | ... | 9 <digits> ::= <digit> | <digit><digits> <number> ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign> ::= \"+\" | \"-\" <signedNumber> ::= <number> | <sign><number> <suffix> ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI> ::= Ki | Mi | Gi | Ti | Pi | Ei (International System of units; See: http://physics.nist.gov/cuu/Units/binary.html) <decimalSI> ::= m | \"\" | k | M | G | T | P | E (Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.) <decimalExponent> ::= \"e\" <signedNumber> | \"E\" <signedNumber> ``` No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities. When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized. Before serializing, Quantity will be put in \"canonical form\". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that: - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible. The sign will be omitted unless the number is negative. Examples: - 1.5 will be serialized as \"1500m\" - 1.5Gi will be serialized as \"1536Mi\" Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise. Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.) This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation."
+                              x-kubernetes-int-or-string: true
+                            description: The most that may be used.
+                            type: object
+                          requests:
+                            additionalProperties:
+                              description: "Quantity is a fixed-point representation of a number. It provides convenient marshaling/unmarshaling in JSON and YAML, in addition to String() and AsInt64() accessors. The serialization format is: ``` <quantity> ::= <signedNumber><suffix> (Note that <suffix> may be empty, from the \"\" case in <decimalSI>.) <digit> ::= 0 | 1 | ... | 9 <digits> ::= <digit> | <digit><digits> <number> ::= <digits> | <digits>.<digits> | <digits>. | .<digits> <sign> ::= \"+\" | \"-\" <signedNumber> ::= <number> | <sign><number> <suffix> ::= <binarySI> | <decimalExponent> | <decimalSI> <binarySI> ::= Ki | Mi | Gi | Ti | Pi | Ei (International System of units; See: http://physics.nist.gov/cuu/Units/binary.html) <decimalSI> ::= m | \"\" | k | M | G | T | P | E (Note that 1024 = 1Ki but 1000 = 1k; I didn't choose the capitalization.) <decimalExponent> ::= \"e\" <signedNumber> | \"E\" <signedNumber> ``` No matter which of the three exponent forms is used, no quantity may represent a number greater than 2^63-1 in magnitude, nor may it have more than 3 decimal places. Numbers larger or more precise will be capped or rounded up. (E.g.: 0.1m will rounded up to 1m.) This may be extended in the future if we require larger or smaller quantities. When a Quantity is parsed from a string, it will remember the type of suffix it had, and will use the same type again when it is serialized. Before serializing, Quantity will be put in \"canonical form\". This means that Exponent/suffix will be adjusted up or down (with a corresponding increase or decrease in Mantissa) such that: - No precision is lost - No fractional digits will be emitted - The exponent (or suffix) is as large as possible. The sign will be omitted unless the number is negative. Examples: - 1.5 will be serialized as \"1500m\" - 1.5Gi will be serialized as \"1536Mi\" Note that the quantity will NEVER be internally represented by a floating point number. That is the whole point of this exercise. Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.) This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation."
+                              x-kubernetes-int-or-string: true
+                            description: "What is reserved: cpu, memory or ephemeral-storage."
+                            type: object
+                        type: object
+                      volumeMounts:
+                        description: Where it finds the volumes of spec.workload.volumes.
+                        items:
+                          properties:
+                            mountPath:
+                              description: Where it appears in the container.
+                              type: string
+                            name:
+                              description: The name of an entry of spec.workload.volumes.
+                              type: string
+                            readOnly:
+                              description: Forbids writing, which only an emptyDir allows anyway.
+                              type: boolean
+                            subPath:
+                              description: "The part of the volume to mount. Default: all."
+                              type: string
+                          required:
+                          - mountPath
+                          - name
+                          type: object
+                        type: array
                     required:
                     - image
                     type: object
                 required:
                 - type
                 type: object
+              recordTypes:
+                description: "The types of record to manage, of A, AAAA, CNAME, TXT, SRV, NS, PTR, MX, NAPTR and DNAME. Records of a type that is taken out stay in DNS. Default: A, AAAA and CNAME."
+                items:
+                  type: string
+                type: array
               registry:
                 description: >-
                   How records are marked as this resource's own. A change orphans them, so it
                   must be confirmed with the annotation externaldns.olm.openshift.io/confirm.
                 properties:
+                  encryption:
+                    description: >-
+                      Encrypts ownership records, which otherwise show the owner id and the name of
+                      each source object.
+                    properties:
+                      secret:
+                        description: >-
+                          A Secret with the key aesKey, which holds 32 bytes, or for the v0.22 operand
+                          their base64 text.
+                        properties:
+                          keys:
+                            additionalProperties:
+                              type: string
+                            description: "Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do."
+                            type: object
+                          name:
+                            description: The name of a Secret in the operator's namespace.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secret
+                    type: object
                   ownerID:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, stored on create."
+                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    type: string
+                  txtSuffix:
+                    description: >-
+                      What is put after the first label of a record's name to name its ownership
+                      record, in place of txtPrefix.
+                    type: string
+                  type:
+                    description: "Where ownership is kept: in TXT records, in a DynamoDB table, or in AWS Cloud Map (AWSSD, for the Builtin provider aws-sd). With None, every record counts as this resource's own. Default: TXT."
+                    enum:
+                    - TXT
+                    - DynamoDB
+                    - AWSSD
+                    - None
                     type: string
                   wildcardReplacement:
                     description: "What stands for the * of a wildcard in the name of its ownership record. Default: any for Azure, else none."
@@ -3167,6 +3977,9 @@ spec:
                       Annotations for the ServiceAccount external-dns-NAME, such as
                       eks.amazonaws.com/role-arn. A change restarts the pod.
                     type: object
+                  serviceAccountName:
+                    description: "An existing ServiceAccount in the operator's namespace to run as. The operator binds it to the roles that the sources need, and does not alter it. Default: external-dns-NAME, which the operator makes."
+                    type: string
                   tolerations:
                     description: "The pod's tolerations. Default: one for node-role.kubernetes.io/master."
                     items:
@@ -3204,6 +4017,155 @@ spec:
                             Value is the taint value the toleration matches to. If the operator is Exists,
                             the value should be empty, otherwise just a regular string.
                           type: string
+                      type: object
+                    type: array
+                  volumeMounts:
+                    description: >-
+                      Where external-dns finds them. With safety, only the process that reaches the
+                      provider has them.
+                    items:
+                      properties:
+                        mountPath:
+                          description: Where it appears in the container.
+                          type: string
+                        name:
+                          description: The name of an entry of spec.workload.volumes.
+                          type: string
+                        readOnly:
+                          description: Forbids writing, which only an emptyDir allows anyway.
+                          type: boolean
+                        subPath:
+                          description: "The part of the volume to mount. Default: all."
+                          type: string
+                      required:
+                      - mountPath
+                      - name
+                      type: object
+                    type: array
+                  volumes:
+                    description: >-
+                      More volumes for the pod, each a secret, a configMap, an emptyDir or projected
+                      tokens.
+                    items:
+                      properties:
+                        configMap:
+                          description: >-
+                            A ConfigMap in the operator's namespace. A change there does not restart the
+                            pod.
+                          properties:
+                            defaultMode:
+                              description: "The files' permissions. Default: 420, which is 0644."
+                              format: int32
+                              maximum: 511.0
+                              minimum: 0.0
+                              type: integer
+                            items:
+                              description: "The keys to present. Default: all, each under its own name."
+                              items:
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                  path:
+                                    description: Its file's path within the volume.
+                                    type: string
+                                required:
+                                - key
+                                - path
+                                type: object
+                              type: array
+                            name:
+                              description: The ConfigMap's name.
+                              type: string
+                            optional:
+                              description: Lets the pod start without it.
+                              type: boolean
+                          required:
+                          - name
+                          type: object
+                        emptyDir:
+                          description: An empty folder that lasts as long as the pod.
+                          properties:
+                            medium:
+                              description: Memory, or empty for the node's disk.
+                              type: string
+                            sizeLimit:
+                              description: The most that it may hold.
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        name:
+                          description: The name that mounts refer to.
+                          type: string
+                        projected:
+                          description: >-
+                            Tokens of the pod's ServiceAccount, for a service that takes them in place of a
+                            key.
+                          properties:
+                            sources:
+                              description: One entry for each token.
+                              items:
+                                properties:
+                                  serviceAccountToken:
+                                    description: The token.
+                                    properties:
+                                      audience:
+                                        description: Whom it is for, such as sts.amazonaws.com.
+                                        type: string
+                                      expirationSeconds:
+                                        description: "Its lifetime. Default: 3600."
+                                        format: int64
+                                        maximum: 31536000.0
+                                        minimum: 600.0
+                                        type: integer
+                                      path:
+                                        description: Its file's path within the volume.
+                                        type: string
+                                    required:
+                                    - audience
+                                    - path
+                                    type: object
+                                required:
+                                - serviceAccountToken
+                                type: object
+                              type: array
+                          required:
+                          - sources
+                          type: object
+                        secret:
+                          description: A Secret in the operator's namespace. A change there does not restart the pod.
+                          properties:
+                            defaultMode:
+                              description: "The files' permissions. Default: 420, which is 0644."
+                              format: int32
+                              maximum: 511.0
+                              minimum: 0.0
+                              type: integer
+                            items:
+                              description: "The keys to present. Default: all, each under its own name."
+                              items:
+                                properties:
+                                  key:
+                                    description: The key.
+                                    type: string
+                                  path:
+                                    description: Its file's path within the volume.
+                                    type: string
+                                required:
+                                - key
+                                - path
+                                type: object
+                              type: array
+                            optional:
+                              description: Lets the pod start without it.
+                              type: boolean
+                            secretName:
+                              description: The Secret's name.
+                              type: string
+                          required:
+                          - secretName
+                          type: object
+                      required:
+                      - name
                       type: object
                     type: array
                 type: object

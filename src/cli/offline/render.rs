@@ -62,7 +62,8 @@ fn assumed_coverage(cx: &Context<'_>, selected: Option<&Names>) -> Coverage {
 
 fn objects(cx: &Context<'_>, coverage: &Coverage) -> serde_json::Result<Vec<Value>> {
     let credentials = cx.spec.provider.credentials(cx.platform);
-    let mut objects = vec![to_value(render::service_account(cx, ""))];
+    let makes_account = cx.spec.workload().existing_account().is_none();
+    let mut objects = Vec::from_iter(makes_account.then(|| to_value(render::service_account(cx, ""))));
     objects.extend((credentials == Credentials::Minted).then(|| to_value(render::credentials_request(cx))));
     objects.extend(credentials.secret().map(|secret| {
         let mut copy = render::credentials(cx, "", secret, "", &SecretData::new());

@@ -31,8 +31,8 @@ pub struct Resource {
     status: Box<str>,
     /// The Secret that its provider names.
     pub secret: Option<Box<str>>,
-    /// Those that its variables name.
-    pub variable_secrets: Box<[Box<str>]>,
+    /// Those that its pod reads itself.
+    pub uncopied_secrets: Box<[Box<str>]>,
     /// Whether minted credentials would need more than the usual permissions.
     pub needs_extra_permission: bool,
     /// Whether it names or selects namespaces.
@@ -67,7 +67,7 @@ impl From<Fields> for Resource {
             undo: metadata.annotations.remove(gate::UNDO).map(Box::from),
             lifetime: metadata.annotations.get(gate::LIFETIME).and_then(|seconds| seconds.parse().ok()),
             secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
-            variable_secrets: decoded.iter().flat_map(Spec::variable_secrets).map(|(_, name)| name.into()).collect(),
+            uncopied_secrets: decoded.iter().flat_map(Spec::uncopied_secrets).map(|(_, name)| name.into()).collect(),
             needs_extra_permission: decoded
                 .as_ref()
                 .is_some_and(|spec| spec.provider.block().extra_permission(spec).is_some()),

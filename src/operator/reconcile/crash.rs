@@ -64,7 +64,7 @@ async fn secrets_of(
         return Ok(None);
     }
     let mut secrets = Vec::from_iter(fetch(cluster, &credentials_name(subject.name)).await?);
-    for name in &subject.resource.variable_secrets {
+    for name in &subject.resource.uncopied_secrets {
         let Some(secret) = fetch(cluster, name).await? else { return Ok(None) };
         secrets.push(secret);
     }

@@ -135,7 +135,7 @@ impl Controller {
         let access = cx.spec.source.access(cx.dialect());
         let resources =
             access.iter().filter(|access| access.reach != Reach::Cluster).filter_map(|access| access.resources.first());
-        let user = format!("system:serviceaccount:{}:{}", cx.settings.namespace, operand_name(cx.name));
+        let user = format!("system:serviceaccount:{}:{}", cx.settings.namespace, cx.service_account());
         let mut questions = Vec::new();
         for (namespace, resource) in
             resources.flat_map(|resource| namespaces.iter().map(move |namespace| (namespace, resource)))

@@ -111,7 +111,7 @@ impl Cluster {
     fn secret_changed(&self, name: &str) {
         self.enqueue_where(|resource| {
             resource.secret.as_deref().unwrap_or(MINTED_SECRET) == name
-                || resource.variable_secrets.iter().any(|other| **other == *name)
+                || resource.uncopied_secrets.iter().any(|other| **other == *name)
         });
         // A held operand goes on using the Secret of an earlier spec.
         for copy in self.copies.keys_where(|_, copy| copy.origin.rsplit('/').next() == Some(name)) {

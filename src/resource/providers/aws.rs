@@ -28,6 +28,7 @@ pub(super) const TRAITS: Traits = Traits {
         "check the zone ids; if spec.domains names a subdomain of the zone, add --aws-zone-match-parent to extraArgs",
     ),
     record_options: &[("aws-*", "aws/*")],
+    secret_forms: &[&[FILE.key], &["aws_access_key_id", "aws_secret_access_key"]],
     ..Traits::new(
         "aws",
         "aws-",

@@ -27,6 +27,7 @@ pub(super) const TRAITS: Traits = Traits {
     // Azure refuses an asterisk inside a label.
     wildcard_replacement: "any",
     record_options: &[("azure-tags", "azure/tags")],
+    secret_forms: &[&[FILE.key]],
     ..Traits::new(
         "azure",
         "azure-",

@@ -18,6 +18,7 @@ pub(super) const TRAITS: Traits = Traits {
     managed_flags: &[(BLOCK, &["bluecat-*"])],
     secret_field: "configFile",
     legacy_only: true,
+    secret_forms: &[&[FILE.key]],
     ..Traits::new(
         "bluecat",
         "bluecat-",

@@ -24,25 +24,42 @@ pub(super) const TRAITS: Traits = Traits {
         ("cloudflare-record-comment", "{prefix}cloudflare-record-comment"),
         ("cloudflare-tags", "{prefix}cloudflare-tags"),
     ],
+    secret_forms: &[&[TOKEN], &GLOBAL_KEY],
     ..Traits::new(
         "cloudflare",
         "cloudflare-",
         Manual {
-            secret_keys: "`apiToken`",
+            secret_keys: "`apiToken`, or `apiKey` and `apiEmail`",
             zone_ids: "Zone ids",
             sample: "{block: {credentials: {name: s}}, secret: {apiToken: token}}",
         },
     )
 };
 
-const KEY: &str = "apiToken";
+const TOKEN: &str = "apiToken";
+const GLOBAL_KEY: [&str; 2] = ["apiKey", "apiEmail"];
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Cloudflare {
-    /// A Secret with the key apiToken. The token needs Zone Read and DNS Edit.
+    /// A Secret with the key apiToken, whose token needs Zone Read and DNS Edit. Or one with an account's global key, in
+    /// the keys apiKey and apiEmail.
     pub credentials: SecretReference,
     /// Sends traffic through Cloudflare's proxy, unless an object's annotation says otherwise.
     pub proxied: Option<bool>,
+}
+
+/// Whether an operand's copy holds the global key, for which the pod needs other variables than for a token.
+pub fn has_global_key(copy: &SecretData) -> bool {
+    GLOBAL_KEY.iter().all(|key| copy.contains_key(*key))
+}
+
+impl Cloudflare {
+    /// Spells out what the Secret has turned out to hold.
+    pub fn choose_global_key(&mut self) {
+        for key in GLOBAL_KEY {
+            self.credentials.keys.entry(key.into()).or_insert_with(|| key.into());
+        }
+    }
 }
 
 impl Provider for Cloudflare {
@@ -51,10 +68,15 @@ impl Provider for Cloudflare {
     }
 
     fn copy_credentials(&self, _: &Origin, _: &Platform, source: &SecretData) -> Result<SecretData, SecretError> {
-        match line(source, KEY)?.trim() {
+        if !source.contains_key(TOKEN) && GLOBAL_KEY.iter().any(|key| source.contains_key(*key)) {
+            return GLOBAL_KEY.into_iter().map(|key| Ok((key.to_owned(), line(source, key)?.trim().into()))).collect();
+        }
+        match line(source, TOKEN)?.trim() {
             // external-dns would send that file of its pod as the token.
-            token if token.starts_with("file:") => Err(SecretError::malformed(KEY, "names a file instead of a token")),
-            token => Ok(single(KEY, token)),
+            token if token.starts_with("file:") => {
+                Err(SecretError::malformed(TOKEN, "names a file instead of a token"))
+            }
+            token => Ok(single(TOKEN, token)),
         }
     }
 
@@ -62,7 +84,11 @@ impl Provider for Cloudflare {
         if self.proxied == Some(true) {
             launch.args.switch("cloudflare-proxied");
         }
-        launch.env.push(("CF_API_TOKEN", Variable::Credential(KEY)));
+        if GLOBAL_KEY.iter().any(|key| self.credentials.keys.contains_key(*key)) {
+            launch.env.extend(["CF_API_KEY", "CF_API_EMAIL"].into_iter().zip(GLOBAL_KEY.map(Variable::Credential)));
+        } else {
+            launch.env.push(("CF_API_TOKEN", Variable::Credential(TOKEN)));
+        }
     }
 
     fn check_zone_id(&self, id: &str) -> Result<(), names::NameError> {

@@ -18,6 +18,19 @@ pub type SecretData = BTreeMap<String, Vec<u8>>;
 pub struct SecretReference {
     /// The name of a Secret in the operator's namespace.
     pub name: String,
+    /// Other names for its keys, as {ours: theirs}. Where keys become variables, only those listed here then do.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub keys: Keys,
+}
+
+/// From the name that the operator knows a key by, to its name in the user's Secret.
+pub type Keys = BTreeMap<String, String>;
+
+impl SecretReference {
+    /// The Secret's name for one of our keys.
+    pub fn key<'a>(&'a self, ours: &'a str) -> &'a str {
+        self.keys.get(ours).map_or(ours, String::as_str)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +55,8 @@ pub enum SecretError {
     NotJson { key: String, line: usize },
     #[error("{0}, and has no key {1}")]
     NeitherForm(Box<Self>, &'static str),
+    #[error("has a key {0} that would change how external-dns runs; remove it, or list the wanted keys in keys")]
+    Overrides(String),
     /// A provider's own rule on the content of a file.
     #[error("has {0}")]
     Content(&'static str),
@@ -50,6 +65,19 @@ pub enum SecretError {
 impl SecretError {
     pub(super) fn malformed(key: &str, fault: &'static str) -> Self {
         Self::Malformed { key: key.into(), fault }
+    }
+
+    /// The same, naming the key as the user's Secret does.
+    pub(super) fn in_terms_of(mut self, keys: &Keys) -> Self {
+        if let Self::NeitherForm(cause, other) = self {
+            return Self::NeitherForm(cause.in_terms_of(keys).into(), other);
+        }
+        if let Self::Empty(key) | Self::Malformed { key, .. } | Self::NotJson { key, .. } = &mut self
+            && let Some(theirs) = keys.get(key)
+        {
+            key.clone_from(theirs);
+        }
+        self
     }
 }
 
@@ -93,6 +121,18 @@ pub(super) fn text<'a>(source: &'a SecretData, key: &str) -> Result<&'a str, Sec
 pub(super) fn line<'a>(source: &'a SecretData, key: &str) -> Result<&'a str, SecretError> {
     let line = text(source, key)?.trim_end_matches(['\r', '\n']);
     if line.contains(['\n', '\0']) { Err(SecretError::malformed(key, "is not one line")) } else { Ok(line) }
+}
+
+/// Every key, as the value of a variable.
+pub(super) fn variables(source: &SecretData) -> Result<SecretData, SecretError> {
+    if source.is_empty() {
+        return Err(SecretError::NoKeys);
+    }
+    let entry = |(key, bytes): (&String, &Vec<u8>)| match str::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => Ok((key.clone(), text.trim_end_matches(['\r', '\n']).into())),
+        _ => Err(SecretError::malformed(key, "is not text, so it cannot be a variable")),
+    };
+    source.iter().map(entry).collect()
 }
 
 pub(super) fn json_object(text: &str, key: &str) -> Result<Map<String, Value>, SecretError> {

@@ -22,6 +22,8 @@ pub struct Traits {
     /// The field of its block that names its Secret.
     pub secret_field: &'static str,
     pub secret_required: bool,
+    /// Each set of keys that its Secret may hold. With none, every key becomes a variable.
+    pub secret_forms: &'static [&'static [&'static str]],
     /// One of the three clouds: it has workload identity, and OpenShift can mint its credentials.
     pub cloud: bool,
     /// Its Secret holds settings too, so workload identity does not replace it.
@@ -66,6 +68,7 @@ impl Traits {
             filter_flags: &[],
             secret_field: "credentials",
             secret_required: true,
+            secret_forms: &[],
             cloud: false,
             identity_needs_secret: false,
             hosted: false,
@@ -91,8 +94,8 @@ pub struct Process<'a> {
 pub trait Provider {
     fn secret(&self) -> Option<&SecretReference>;
 
-    /// Makes the operand's copy from the user's Secret. It reads nothing of the block, since a held operand's copy
-    /// must be made without its spec.
+    /// Makes the operand's copy from the user's Secret, whose keys have our names by now. It reads nothing of the block,
+    /// since a held operand's copy must be made without its spec.
     fn copy_credentials(
         &self,
         origin: &Origin,
@@ -103,7 +106,7 @@ pub trait Provider {
     /// That copy, for this resource.
     fn credentials(&self, cx: &Context<'_>, source: &SecretData) -> Result<SecretData, SecretError> {
         let secret = cx.spec.provider.credentials(cx.platform).secret();
-        self.copy_credentials(&Origin::of(cx, secret.unwrap_or_default()), cx.platform, source)
+        Origin::of(cx, secret.unwrap_or_default()).copy(cx.platform, source)
     }
 
     fn configure(&self, cx: &Context<'_>, launch: &mut ProviderLaunch);

@@ -21,6 +21,7 @@ pub(super) const TRAITS: Traits = Traits {
     cloud: true,
     hosted: true,
     empty_listing: Some(FILTER_MISSES_ZONE),
+    secret_forms: &[&[FILE.key]],
     ..Traits::new(
         "google",
         "google-",

@@ -21,6 +21,7 @@ pub(super) const TRAITS: Traits = Traits {
     ],
     filter_flags: &["infoblox-view", "infoblox-*-regex"],
     legacy_only: true,
+    secret_forms: &[&KEYS],
     ..Traits::new(
         "infoblox",
         "infoblox-",

@@ -7,7 +7,7 @@ mod server;
 
 use std::sync::LazyLock;
 
-pub use credentials::{Credentials, MINTED_SECRET, SecretData, SecretError, SecretReference};
+pub use credentials::{Credentials, Keys, MINTED_SECRET, SecretData, SecretError, SecretReference};
 pub use description::{Manual, Process, Provider, Traits};
 pub use origin::Origin;
 use schemars::JsonSchema;
@@ -97,6 +97,8 @@ providers! {
     PowerDNS: power_dns as "powerDNS", powerdns::PowerDns;
     /// An out-of-tree provider, run as a sidecar.
     Webhook: webhook as "webhook", webhook::Webhook;
+    /// Any other provider in the operand's image.
+    Builtin: builtin as "builtin", builtin::Builtin;
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq)]
@@ -107,7 +109,17 @@ pub enum Authentication {
 
 impl ProviderSpec {
     pub fn traits(&self) -> &'static Traits {
-        self.kind.traits()
+        self.builtin_block().map_or(self.kind.traits(), |builtin| &builtin.entry().traits)
+    }
+
+    /// The block of a Builtin provider, if that is the chosen one.
+    pub fn builtin_block(&self) -> Option<&builtin::Builtin> {
+        self.builtin.as_deref().filter(|_| self.kind == ProviderType::Builtin)
+    }
+
+    /// What messages call it.
+    pub fn label(&self) -> String {
+        self.builtin_block().map_or_else(|| format!("{:?}", self.kind), builtin::Builtin::name)
     }
 
     /// The block of a webhook provider, if that is the chosen one.

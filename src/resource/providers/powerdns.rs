@@ -21,6 +21,7 @@ pub(super) const TRAITS: Traits = Traits {
     honours_zone_ids: false,
     honours_dry_run: false,
     empty_listing: Some(FILTER_MISSES_ZONE),
+    secret_forms: &[&[KEY]],
     ..Traits::new(
         "pdns",
         "pdns-",

@@ -41,6 +41,7 @@ pub(super) const TRAITS: Traits = Traits {
         "the server refuses a zone transfer, so nothing is updated or deleted, and a name in use gains a second \
          address; allow transfers for the key",
     ),
+    secret_forms: &[&[KEY]],
     ..Traits::new(
         "rfc2136",
         "rfc2136-",

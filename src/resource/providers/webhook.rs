@@ -1,12 +1,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits, description::BLOCK};
+use super::{
+    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits, credentials::variables,
+    description::BLOCK,
+};
 use crate::{
     resource::{
         Context, Platform, Report,
         env::{self, EnvVar},
+        gate::PROVIDER_PORT,
         launch::ProviderLaunch,
+        probe::Probe,
+        volumes::VolumeMount,
+        workload::Resources,
     },
     syntax::names,
 };
@@ -29,8 +36,9 @@ pub(super) const TRAITS: Traits = Traits {
 };
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "camelCase")]
 pub struct Webhook {
-    /// The provider's image. It must serve the webhook API on localhost:8888, and run as any user with a read-only root
+    /// The provider's image. It must serve the webhook API on localhost, and run as any user with a read-only root
     /// file system; /tmp is writable.
     pub image: String,
     /// Its arguments.
@@ -41,6 +49,35 @@ pub struct Webhook {
     pub env: Vec<EnvVar>,
     /// A Secret whose keys all become variables of the provider.
     pub credentials: Option<SecretReference>,
+    /// The port of its webhook API. With this or a probe, external-dns starts only once that port is open.
+    /// Default: 8888.
+    #[schemars(range(min = 1, max = 65535))]
+    pub port: Option<i32>,
+    /// Restarts it when it fails, once it has started.
+    pub liveness_probe: Option<Probe>,
+    /// Tells when the pod is ready.
+    pub readiness_probe: Option<Probe>,
+    /// Its requests and limits. Default: spec.workload.resources.
+    pub resources: Option<Resources>,
+    /// Where it finds the volumes of spec.workload.volumes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub volume_mounts: Vec<VolumeMount>,
+}
+
+impl Webhook {
+    pub fn port(&self) -> u16 {
+        self.port.and_then(|port| port.try_into().ok()).unwrap_or(PROVIDER_PORT)
+    }
+
+    /// Its liveness probe, then its readiness probe.
+    pub fn probes(&self) -> [Option<&Probe>; 2] {
+        [&self.liveness_probe, &self.readiness_probe].map(|probe| probe.as_ref().filter(|probe| !probe.is_empty()))
+    }
+
+    /// A block without any of these keeps the pod that it has always had.
+    pub fn is_awaited(&self) -> bool {
+        self.port.is_some() || self.probes().iter().any(Option::is_some)
+    }
 }
 
 impl Provider for Webhook {
@@ -49,18 +86,11 @@ impl Provider for Webhook {
     }
 
     fn copy_credentials(&self, _: &Origin, _: &Platform, source: &SecretData) -> Result<SecretData, SecretError> {
-        if source.is_empty() {
-            return Err(SecretError::NoKeys);
-        }
-        let entry = |(key, bytes): (&String, &Vec<u8>)| match str::from_utf8(bytes) {
-            Ok(text) if !text.contains('\0') => Ok((key.clone(), text.trim_end_matches(['\r', '\n']).into())),
-            _ => Err(SecretError::malformed(key, "is not text, so it cannot be a variable")),
-        };
-        source.iter().map(entry).collect()
+        variables(source)
     }
 
     fn configure(&self, _: &Context<'_>, launch: &mut ProviderLaunch) {
-        launch.args.flag("webhook-provider-url", "http://localhost:8888");
+        launch.args.flag("webhook-provider-url", format_args!("http://localhost:{}", self.port()));
     }
 
     fn check(&self, cx: &Context<'_>, report: &mut Report) {

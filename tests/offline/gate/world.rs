@@ -35,6 +35,7 @@ pub fn settings() -> GateSettings {
         deletes: true,
         dry_run: false,
         purge: false,
+        provider_port: None,
     }
 }
 
