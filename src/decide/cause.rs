@@ -15,6 +15,7 @@ pub enum Reason {
     // These end when something arrives, or leaves.
     SecretNotFound,
     SecretInvalid,
+    ServiceAccountNotFound,
     TrustedCANotFound,
     SourceAPINotServed,
     NoNamespaces,

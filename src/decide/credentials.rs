@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     render,
-    resource::{Context, providers::Origin},
+    resource::{
+        Context, check_encryption_key,
+        providers::{Origin, cloudflare},
+    },
     rules::review,
     syntax::text::distinct,
 };
@@ -15,6 +18,7 @@ use crate::{
 pub(super) struct Usable {
     pub origin: Origin,
     pub digest: String,
+    pub has_global_key: bool,
     /// `None` when it is stored already.
     pub write: Option<Write>,
 }
@@ -39,19 +43,24 @@ pub fn secret_names(subject: &Subject<'_>, facts: &Facts) -> Vec<String> {
     origins(subject, facts).map(|origin| origin.secret).chain(uncopied).collect()
 }
 
-/// Those whose content does too. A restart reads none, as each copy records the version that it was made from.
+/// Those whose content does too. A restart reads only encryption keys, as each copy records the version that it was
+/// made from.
 pub fn secrets_to_read(subject: &Subject<'_>, facts: &Facts) -> Vec<String> {
     let is_usable = |origin: &Origin| facts.secrets.get(&origin.secret).is_some_and(|secret| !secret.is_token);
-    distinct(
-        origins(subject, facts)
-            .filter(|origin| is_usable(origin) && !is_fresh(origin, facts))
-            .map(|origin| origin.secret),
-    )
+    let stale = origins(subject, facts).filter(|origin| is_usable(origin) && !is_fresh(origin, facts));
+    let key = subject.spec.as_ref().ok().and_then(|spec| Some(spec.encryption_key()?.0.to_owned()));
+    let key = key.filter(|name| facts.secrets.get(name).is_some_and(|secret| !secret.is_token));
+    distinct(stale.map(|origin| origin.secret).chain(key))
 }
 
 fn last_good(origin: &Origin, facts: &Facts) -> Option<Usable> {
-    let digest = facts.copy.as_ref().filter(|copy| copy.origin == origin.to_string())?.digest.clone()?;
-    Some(Usable { origin: origin.clone(), digest, write: None })
+    let copy = facts.copy.as_ref().filter(|copy| copy.origin == origin.to_string())?;
+    Some(Usable {
+        origin: origin.clone(),
+        digest: copy.digest.clone()?,
+        has_global_key: copy.has_global_key,
+        write: None,
+    })
 }
 
 fn is_fresh(origin: &Origin, facts: &Facts) -> bool {
@@ -63,8 +72,7 @@ fn is_fresh(origin: &Origin, facts: &Facts) -> bool {
 impl Pass<'_> {
     /// `None` when the provider needs no Secret.
     pub(super) fn credentials(&mut self, cx: &Context<'_>) -> Result<Option<Usable>, Cause> {
-        if let Some((_, token)) = cx.spec.secrets().find(|(_, name)| self.is_token(name)) {
-            let cause = Reason::SecretInvalid.because(review::token_refusal(token));
+        if let Err(cause) = self.check_uncopied(cx) {
             self.findings.credentials = Some(Err(cause.clone()));
             return Err(cause);
         }
@@ -90,6 +98,23 @@ impl Pass<'_> {
             self.findings.credentials = Some(Err(cause.clone()));
             kept.map(Some).ok_or(cause)
         })
+    }
+
+    /// A new pod could not start without the Secrets that it reads itself, and `Recreate` would first stop the old one.
+    fn check_uncopied(&self, cx: &Context<'_>) -> Result<(), Cause> {
+        if let Some((_, token)) = cx.spec.secrets().find(|(_, name)| self.is_token(name)) {
+            return Err(Reason::SecretInvalid.because(review::token_refusal(token)));
+        }
+        let about = |name: &str| format!("the Secret {}/{name}", cx.settings.namespace);
+        if let Some((_, name)) = cx.spec.awaited_secrets().find(|(_, name)| !self.facts.secrets.contains_key(*name)) {
+            return Err(Reason::SecretNotFound.because(format!("{} does not exist", about(name))));
+        }
+        let Some((name, key)) = cx.spec.encryption_key() else { return Ok(()) };
+        let content = self.facts.contents.get(name);
+        let content =
+            content.ok_or_else(|| Reason::SecretNotFound.because(format!("{} does not exist", about(name))))?;
+        check_encryption_key(&content.data, key, cx.dialect())
+            .map_err(|fault| Reason::SecretInvalid.because(format!("{} {fault}", about(name))))
     }
 
     pub(super) fn is_token(&self, secret: &str) -> bool {
@@ -118,7 +143,12 @@ impl Pass<'_> {
             .is_some_and(|copy| copy.digest.is_some() && copy.child.has_metadata_of(&secret.metadata));
         let take_over = facts.copy.as_ref().map_or(facts.unlabelled_copy.is_some(), |copy| copy.digest.is_none());
         let write = (!is_stored).then_some(Write::ApplyCopy { secret, take_over });
-        Ok(Usable { origin: origin.clone(), digest: render::data_digest(&data), write })
+        Ok(Usable {
+            origin: origin.clone(),
+            digest: render::data_digest(&data),
+            has_global_key: cloudflare::has_global_key(&data),
+            write,
+        })
     }
 
     /// All resources of a provider share the request, so it follows the one that needs most.

@@ -38,6 +38,9 @@ pub struct Facts {
     pub zone_deployments: BTreeMap<Arc<str>, Arc<Deployment>>,
     pub journal: BTreeMap<(JournalKind, String), Arc<JournalPart>>,
     pub service_account: Option<Arc<Child>>,
+    /// The ServiceAccount that the spec names instead, and the other resources that name it.
+    pub existing_account: Option<Arc<Child>>,
+    pub account_sharers: Vec<(Arc<str>, Arc<Resource>)>,
     pub copy: Option<Arc<CredentialsCopy>>,
     /// A copy without our labels, as the OpenShift operator leaves it.
     pub unlabelled_copy: Option<Arc<SourceSecret>>,
@@ -95,6 +98,8 @@ pub struct Rival {
     /// When it was created, if its spec overlaps. Otherwise only its operand does.
     pub asking_since: Option<i64>,
     pub running: bool,
+    /// Whether it has no registry, and deletes the records of every owner.
+    pub sweeps: bool,
 }
 
 /// Ordered from best to worst, as a pod is no better than its worst container.

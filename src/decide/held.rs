@@ -65,6 +65,10 @@ impl Pass<'_> {
             return self.decision.then(self.delete_copy());
         }
         let Ok(copy) = self.current_copy(&origin) else { return };
+        // The pod's variables fit one of Cloudflare's two forms.
+        if self.facts.copy.as_ref().is_some_and(|present| present.has_global_key != copy.has_global_key) {
+            return;
+        }
         self.decision.then(copy.write);
         // A new pod would wait for the forbidden namespace.
         let mut all = self.subject.zone_deployments(self.facts).map(|(_, zone)| zone).chain([deployment]);

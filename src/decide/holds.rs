@@ -8,7 +8,7 @@ use super::{
 use crate::{
     render::State,
     resource::{CONFIRM, Context, Problem, Report, Rule, Spec, crd, credentials_name, operand_name},
-    rules::{self, Guarded, review},
+    rules::{self, Guarded, account, review},
     syntax::text::listed,
 };
 
@@ -58,7 +58,8 @@ impl<'a> Pass<'a> {
         self.check_ownership(&cx)?;
         validate(&cx)?;
         self.check_guards(&cx)?;
-        self.check_names()?;
+        self.check_names(&cx)?;
+        self.check_account()?;
         Ok(cx)
     }
 
@@ -76,9 +77,14 @@ impl<'a> Pass<'a> {
 
     /// The older resource wins.
     fn check_ownership(&self, cx: &Context<'_>) -> Result<(), Cause> {
-        match self.facts.rivals.iter().filter_map(|rival| Some((rival.asking_since?, &*rival.name))).min() {
-            Some(oldest) if oldest < (self.subject.resource.created, cx.name) => {
-                Err(Reason::OwnershipClash.because(review::clash(oldest.1, &cx.spec.owner_id(cx.name))))
+        match self.facts.rivals.iter().filter_map(|rival| Some((rival.asking_since?, &*rival.name, rival.sweeps))).min()
+        {
+            Some((since, rival, sweeps)) if (since, rival) < (self.subject.resource.created, cx.name) => {
+                Err(Reason::OwnershipClash.because(if sweeps || cx.spec.sweeps() {
+                    review::sweep_clash(rival)
+                } else {
+                    review::clash(rival, &cx.spec.owner_id(cx.name))
+                }))
             }
             _ => Ok(()),
         }
@@ -97,13 +103,27 @@ impl<'a> Pass<'a> {
         if report.errors.is_empty() { Ok(()) } else { Err(Reason::UnconfirmedChange.because(joined(&report.errors))) }
     }
 
+    /// Of two that may not share a ServiceAccount, the older keeps it.
+    fn check_account(&self) -> Result<(), Cause> {
+        let (subject, facts) = (self.subject, self.facts);
+        let Some(account) = &subject.resource.account else { return Ok(()) };
+        let owner = facts.existing_account.as_ref().and_then(|found| Some(&*found.owner.as_ref()?.name));
+        let older = facts.account_sharers.iter().filter_map(|(name, other)| {
+            let is_older = (other.created, &**name) < (subject.resource.created, subject.name);
+            Some((&**name, other.account.as_deref().filter(|_| is_older)?))
+        });
+        let fault = account.obstacle(subject.name, owner, older);
+        fault.map_or(Ok(()), |fault| Err(Reason::InvalidSpec.because(format!("{}: {fault}", account::FIELD))))
+    }
+
     /// An object that the resource does not own is never taken over.
-    fn check_names(&self) -> Result<(), Cause> {
+    fn check_names(&self, cx: &Context<'_>) -> Result<(), Cause> {
         let (subject, facts) = (self.subject, self.facts);
         let (operand, copy) = (operand_name(subject.name), credentials_name(subject.name));
+        let makes_account = cx.spec.workload().existing_account().is_none();
         let present: [(&str, &str, Option<&Child>); 4] = [
             ("Deployment", &operand, facts.deployment.as_ref().map(|found| &found.child)),
-            ("ServiceAccount", &operand, facts.service_account.as_deref()),
+            ("ServiceAccount", &operand, facts.service_account.as_deref().filter(|_| makes_account)),
             ("Secret", &copy, facts.copy.as_ref().map(|found| &found.child)),
             ("Secret", &copy, facts.unlabelled_copy.as_ref().map(|found| &found.child)),
         ];
@@ -131,6 +151,10 @@ impl<'a> Pass<'a> {
         if let Some(name) = settings.trusted_ca.as_ref().filter(|_| facts.trusted_ca_digest.is_none()) {
             let message = format!("waiting for the ConfigMap {}/{name} with the key ca-bundle.crt", settings.namespace);
             return Err(Reason::TrustedCANotFound.because(message));
+        }
+        if let Some(account) = self.subject.resource.account.as_ref().filter(|_| facts.existing_account.is_none()) {
+            let message = format!("the ServiceAccount {}/{} does not exist", settings.namespace, account.name);
+            return Err(Reason::ServiceAccountNotFound.because(message));
         }
         if let Some(api) = facts.missing_api {
             return Err(Reason::SourceAPINotServed.because(format!("the cluster does not serve {api}")));

@@ -1,6 +1,8 @@
 //! The writes that make an operand what its spec says. Every hold is checked before the Deployment or its
 //! credentials change.
 
+use std::borrow::Cow;
+
 use k8s_openapi::api::apps::v1 as apps;
 
 use super::{
@@ -12,7 +14,8 @@ use super::{
 };
 use crate::{
     render::{self, JournalKind, State},
-    resource::{Context, Policy, Spec},
+    resource::{Context, Policy},
+    rules::Guarded,
 };
 
 /// A Deployment as it should be.
@@ -126,14 +129,22 @@ impl Pass<'_> {
             credentials_digest: copy.map(|copy| copy.digest.as_str()),
             trusted_ca_digest: self.facts.trusted_ca_digest.as_deref(),
         };
-        let without_deletions =
-            (!access.unread.is_empty()).then(|| Spec { policy: Some(Policy::UpsertOnly), ..cx.spec.clone() });
-        let objects =
-            render::deployments(&Context { spec: without_deletions.as_ref().unwrap_or(cx.spec), ..*cx }, &facts);
+        let (mut spec, is_partial) = (Cow::Borrowed(cx.spec), !access.unread.is_empty());
+        if is_partial {
+            spec.to_mut().policy = Some(Policy::UpsertOnly);
+        }
+        if copy.is_some_and(|copy| copy.has_global_key)
+            && let Some(cloudflare) = &mut spec.to_mut().provider.cloudflare
+        {
+            cloudflare.choose_global_key();
+        }
+        let objects = render::deployments(&Context { spec: &spec, ..*cx }, &facts);
         let annotations = [
             (render::SPEC, Some(self.fingerprint.clone())),
             (render::ORIGIN, copy.map(|copy| copy.origin.to_string())),
-            (render::UNREAD, without_deletions.map(|_| Vec::from_iter(access.unread.clone()).join(","))),
+            (render::UNREAD, is_partial.then(|| Vec::from_iter(access.unread.clone()).join(","))),
+            // Turning deletions back on is no change of the user's.
+            (render::GUARDED, is_partial.then(|| render::canonical(&Guarded::of(cx)))),
         ];
         let annotations = annotations.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
         let wanted = |mut object: apps::Deployment| {

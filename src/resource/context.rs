@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::Spec;
+use super::{OPERATOR, Spec, credentials_name, operand_name, providers::MINTED_SECRET};
 use crate::{
     dialect::{Dialect, Image},
     syntax::names::{self, NameError},
 };
+
+/// How the names of Helm's Secrets begin. They hold the chart's values.
+const HELM_RELEASES: &str = "sh.helm.release.";
 
 /// How the operator was started.
 #[derive(Clone, Debug)]
@@ -62,14 +65,33 @@ pub(crate) enum SecretNameError {
     Name(#[from] NameError),
     #[error("the Secret {0} holds the operator's own keys; name another Secret")]
     Reserved(String),
+    #[error("{0} is named like the Secrets of the operator and its operands; give yours another name")]
+    Operands(String),
 }
 
 impl Settings {
     pub(crate) fn check_secret_name(&self, name: &str) -> Result<(), SecretNameError> {
         names::object_name(name)?;
-        if self.reserved_secrets.iter().any(|reserved| reserved == name) {
+        if self.reserved_secrets.iter().any(|reserved| reserved == name) || name.starts_with(HELM_RELEASES) {
             return Err(SecretNameError::Reserved(name.into()));
         }
         Ok(())
     }
+
+    /// For a Secret that a pod is given whole, with no copy in between.
+    pub(crate) fn check_mounted_secret_name(&self, name: &str) -> Result<(), SecretNameError> {
+        self.check_secret_name(name)?;
+        if name == MINTED_SECRET || name.starts_with(OPERATOR) || name.starts_with(&credentials_name("")) {
+            return Err(SecretNameError::Operands(name.into()));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_config_map_name(name: &str) -> Result<(), NameError> {
+    names::object_name(name)?;
+    let is_gate_id = |part: &str| part.len() == 10 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_journal = name.starts_with(&operand_name(""))
+        && name.rsplit_once("-journal-").and_then(|(_, rest)| rest.split('-').next()).is_some_and(is_gate_id);
+    names::require(!is_journal, name, "open to a resource, as it is a gate's journal; name another ConfigMap")
 }

@@ -71,11 +71,15 @@ impl EnvVar {
     }
 }
 
+pub(super) fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && names::token(name, "_-.", "").is_ok()
+}
+
 pub(crate) fn check(cx: &Context<'_>, variables: &[EnvVar], field: &str, report: &mut Report) {
     let mut seen = BTreeSet::new();
     for (index, variable) in variables.iter().enumerate() {
         let (field, name) = (format!("{field}[{index}]"), &variable.name);
-        if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') || names::token(name, "_-.", "").is_err() {
+        if !is_variable_name(name) {
             let message = format!("{} is not a variable's name; use letters, digits and _", quoted(name));
             report.refuse(format_args!("{field}.name"), message);
         } else if !seen.insert(name) {
@@ -104,7 +108,9 @@ pub(crate) fn check(cx: &Context<'_>, variables: &[EnvVar], field: &str, report:
 fn check_source(cx: &Context<'_>, source: &ValueFrom, field: &str, report: &mut Report) {
     let (kind, reference, name) = match (&source.secret_key_ref, &source.config_map_key_ref, &source.field_ref) {
         (Some(secret), None, None) => ("secretKeyRef", secret, cx.settings.check_secret_name(&secret.name)),
-        (None, Some(map), None) => ("configMapKeyRef", map, names::object_name(&map.name).map_err(Into::into)),
+        (None, Some(map), None) => {
+            ("configMapKeyRef", map, super::check_config_map_name(&map.name).map_err(Into::into))
+        }
         (None, None, Some(pod)) if POD_FIELDS.contains(&pod.field_path.as_str()) => return,
         (None, None, Some(_)) => {
             let message = format!("is not one of {}", POD_FIELDS.join(", "));
@@ -113,11 +119,5 @@ fn check_source(cx: &Context<'_>, source: &ValueFrom, field: &str, report: &mut 
         _ => return report.refuse(field, "needs exactly one of secretKeyRef, configMapKeyRef and fieldRef"),
     };
     report.check(format_args!("{field}.{kind}.name"), name);
-    let key = &reference.key;
-    if names::token(key, "-_.", "").is_err() || key.len() > 253 || key == "." || key.starts_with("..") {
-        report.refuse(
-            format_args!("{field}.{kind}.key"),
-            format!("{} is not a key; use letters, digits and - _ .", quoted(key)),
-        );
-    }
+    report.check(format_args!("{field}.{kind}.key"), names::data_key(&reference.key));
 }

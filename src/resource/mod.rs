@@ -20,9 +20,12 @@ mod status;
 pub mod volumes;
 pub mod workload;
 
+pub(crate) use context::check_config_map_name;
 pub use context::{Context, Platform, Settings};
 pub use records::RECORD_TYPES;
-pub use registry::{DEFAULT_TXT_PREFIX, ENCRYPTION_KEY, ENCRYPTION_VARIABLE, Encryption, Registry, RegistryType};
+pub use registry::{
+    DEFAULT_TXT_PREFIX, ENCRYPTION_KEY, ENCRYPTION_VARIABLE, Encryption, Registry, RegistryType, check_encryption_key,
+};
 pub use report::{Problem, Report, Rule};
 pub use safety::{Limit, Safety};
 pub use spec::{ExternalDNS, LogLevel, Policy, Spec};

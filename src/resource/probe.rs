@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Report;
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Probe {
@@ -63,5 +65,19 @@ impl Probe {
     /// `{}` is no probe, as in a chart's values.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn port(&self) -> Option<i32> {
+        self.http_get.as_ref().map(|request| request.port).or(self.tcp_socket.as_ref().map(|socket| socket.port))
+    }
+
+    pub(crate) fn check(&self, field: &str, report: &mut Report) {
+        let actions = [self.http_get.is_some(), self.tcp_socket.is_some(), self.exec.is_some()];
+        if actions.into_iter().filter(|is_set| *is_set).count() != 1 {
+            report.refuse(field, "needs exactly one of httpGet, tcpSocket and exec");
+        }
+        if self.exec.as_ref().is_some_and(|exec| exec.command.first().is_none_or(|program| program.trim().is_empty())) {
+            report.refuse(format_args!("{field}.exec.command"), "is empty; name a program");
+        }
     }
 }

@@ -2,10 +2,16 @@
 
 use std::borrow::Cow;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Policy, Spec, launch::Arguments, providers::SecretReference};
+use super::{
+    Policy, Spec,
+    launch::Arguments,
+    providers::{SecretData, SecretError, SecretReference},
+};
+use crate::dialect::Dialect;
 
 pub const DEFAULT_TXT_PREFIX: &str = "external-dns-";
 /// Our name for the key of the Secret that ownership records are encrypted with.
@@ -81,6 +87,21 @@ impl RegistryType {
     }
 }
 
+/// What external-dns would exit on, in the Secret that holds the encryption key.
+pub fn check_encryption_key(data: &SecretData, key: &str, dialect: Dialect) -> Result<(), SecretError> {
+    let bytes = data.get(key).ok_or_else(|| SecretError::Missing(key.into()))?;
+    // Go's decoder skips line ends.
+    let text: Vec<u8> = bytes.iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
+    let is_encoded = dialect == Dialect::V022 && BASE64_STANDARD.decode(text).is_ok_and(|key| key.len() == 32);
+    let is_plain = bytes.len() == 32 && str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
+    let fault = match dialect {
+        _ if is_plain || is_encoded => return Ok(()),
+        Dialect::V014 => "is not 32 bytes of text; a final newline counts",
+        Dialect::V022 => "is neither 32 bytes of text, where a final newline counts, nor the base64 of 32 bytes",
+    };
+    Err(SecretError::Malformed { key: key.into(), fault })
+}
+
 impl Spec {
     pub fn registry_kind(&self) -> RegistryType {
         self.registry.as_ref().and_then(|registry| registry.kind).unwrap_or_default()
@@ -122,7 +143,7 @@ impl Spec {
 
     /// Whether it deletes every record that it sees and does not want, whoever made it.
     pub fn sweeps(&self) -> bool {
-        self.registry_kind() == RegistryType::None && self.effective_policy() == Policy::Sync
+        self.registry_kind() == RegistryType::None && self.policy() == Policy::Sync && !self.is_dry_run()
     }
 
     pub fn configure_registry(&self, name: &str, args: &mut Arguments) {

@@ -1,6 +1,14 @@
 //! The Secrets whose content reaches an operand's containers.
 
-use super::{Spec, env::EnvVar};
+use super::{
+    Report, Spec,
+    env::{self, EnvVar},
+    providers::SecretReference,
+};
+use crate::syntax::{
+    names,
+    text::{not_one_of, quoted},
+};
 
 /// Where a spec names one.
 #[derive(Clone, Copy)]
@@ -18,6 +26,27 @@ impl SecretField {
             Self::Encryption => "spec.registry.encryption.secret.name".into(),
             Self::Volume { index } => format!("spec.workload.volumes[{index}].secret.secretName"),
             Self::Variable { list, index } => format!("{list}[{index}].valueFrom.secretKeyRef.name"),
+        }
+    }
+}
+
+impl SecretReference {
+    /// `forms` are the sets of keys that are read. With none, each key becomes a variable.
+    pub(crate) fn check_keys(&self, forms: &[&[&str]], field: &str, report: &mut Report) {
+        let known = forms.concat();
+        for (ours, theirs) in &self.keys {
+            if !known.is_empty() && !known.contains(&ours.as_str()) {
+                let hint = if known.contains(&theirs.as_str()) { "; our name comes first, then yours" } else { "" };
+                report.refuse(field, not_one_of(ours, &known) + hint);
+            } else if known.is_empty() && (names::data_key(ours).is_err() || !env::is_variable_name(ours)) {
+                report.refuse(field, format!("{} is not a variable's name; use letters, digits and _", quoted(ours)));
+            }
+            report.check(field, names::data_key(theirs));
+        }
+        let named = forms.iter().filter(|form| form.iter().any(|key| self.keys.contains_key(*key)));
+        if let [one, other, ..] = named.collect::<Vec<_>>()[..] {
+            report
+                .refuse(field, format!("has both {} and {}; keep one form", one.join(" with "), other.join(" with ")));
         }
     }
 }

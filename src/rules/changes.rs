@@ -36,8 +36,20 @@ pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts
         }
         _ => {}
     }
-    for flag in extra_args::changed_filters(&old.spec.extra_args, &new.spec.extra_args) {
-        report.warn("spec.extraArgs", format!("changing {flag} can delete records or leave them behind"));
+    let [before, after] =
+        [old, new].map(|cx| cx.spec.provider.builtin_block().map_or(&[][..], |builtin| &builtin.args));
+    for (field, before, after) in [
+        ("spec.extraArgs", &*old.spec.extra_args, &*new.spec.extra_args),
+        ("spec.provider.builtin.args", before, after),
+    ] {
+        for flag in extra_args::changed_filters(before, after) {
+            report.warn(field, format!("changing {flag} can delete records or leave them behind"));
+        }
+    }
+    let reach =
+        |spec: &Spec| (spec.domains.clone(), spec.zones.clone(), spec.record_types.clone(), spec.provider.clone());
+    if old.spec.sweeps() && new.spec.sweeps() && reach(old.spec) != reach(new.spec) {
+        report.warn("spec.registry.type", "with None, any record that this edit brings within reach will be deleted");
     }
 }
 
@@ -115,7 +127,7 @@ fn abandoned(old: &Spec, new: &Spec) -> Vec<Loss> {
     let provider = if old.provider.kind == new.provider.kind {
         from.location().filter(|was| Some(was) != to.location().as_ref())
     } else {
-        Some(format!("{:?}", old.provider.kind))
+        Some(old.provider.label())
     };
     let visibility = |public: Option<bool>| public.map(|public| if public { "public" } else { "private" });
     [
@@ -135,5 +147,10 @@ fn abandoned(old: &Spec, new: &Spec) -> Vec<Loss> {
     ]
     .into_iter()
     .filter_map(|(field, place)| Some((field, format!("records in {}", place?))))
+    .chain(
+        narrowed(&old.record_types(), &new.record_types(), "records of type")
+            .filter(|_| old.record_types != new.record_types)
+            .map(|records| ("spec.recordTypes", records)),
+    )
     .collect()
 }

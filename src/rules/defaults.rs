@@ -5,14 +5,15 @@ use serde_json::{Value, json};
 
 use crate::{
     resource::{
-        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, RegistryType, Report, Settings, operand_name, scope,
-        sources::DEFAULT_ANNOTATION_PREFIX,
+        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, RegistryType, Report, Settings, gate::PROVIDER_PORT,
+        operand_name, scope, sources::DEFAULT_ANNOTATION_PREFIX,
     },
     syntax::text::listed,
 };
 
 const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
 const TXT_PREFIX: [&str; 2] = ["registry", "txtPrefix"];
+const WEBHOOK_PORT: [&str; 3] = ["provider", "webhook", "port"];
 const NAMESPACES: [&str; 2] = ["source", "namespaces"];
 
 /// A field's path, and what its absence means.
@@ -74,6 +75,7 @@ fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
     let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     let spec = &mut resource["spec"];
     warn_of_takeover(spec, &name, report);
+    fill_webhook_port(spec, PROVIDER_PORT.into());
     if let Some(cluster) = settings.cluster_name.as_ref().filter(|_| !name.is_empty()) {
         let owner = format!("{}_{cluster}", operand_name(&name));
         if fill(spec, &OWNER_ID, owner.as_str().into()) {
@@ -131,6 +133,9 @@ fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
     if has_suffix(&resource["spec"]) {
         make_way_for_suffix(&mut resource["spec"], &stored["spec"], report);
     }
+    let is_new_provider = stored["spec"]["provider"]["type"] != "Webhook";
+    let port = if is_new_provider { PROVIDER_PORT.into() } else { get(&stored["spec"], &WEBHOOK_PORT).clone() };
+    fill_webhook_port(&mut resource["spec"], port);
     for (path, _) in pinned("", &stored["spec"]) {
         fill(&mut resource["spec"], path, get(&stored["spec"], path).clone());
     }
@@ -157,6 +162,14 @@ fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
     }
     if let Some(annotations) = resource["metadata"].get_mut("annotations") {
         remove(annotations, DEFAULTED_NAMESPACES);
+    }
+}
+
+/// With a port, external-dns waits for its provider. That takes the operator's image, which the pod of an older
+/// resource may be unable to pull, so only new ones get it unasked.
+fn fill_webhook_port(spec: &mut Value, port: Value) {
+    if spec["provider"]["type"] == "Webhook" && spec["provider"]["webhook"].is_object() {
+        fill(spec, &WEBHOOK_PORT, port);
     }
 }
 

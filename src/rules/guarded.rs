@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::resource::{CONFIRM, Context, Report, Rule, scope::Scope};
+use crate::resource::{CONFIRM, Context, RegistryType, Report, Rule, scope::Scope};
 
 const ORPHANS: &str = "orphans the existing records: they keep resolving but are never updated or deleted";
+const SWEEPS: &str = "deletes every record in its domains that no source asks for, whoever made it";
 
 /// The values whose change orphans, deletes or exposes records.
 #[derive(Debug, Deserialize, Serialize)]
@@ -25,6 +26,25 @@ pub struct Guarded {
     open: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     gate: Option<Gate>,
+    #[serde(default, skip_serializing_if = "Marking::is_usual")]
+    marking: Marking,
+}
+
+/// The rest of the registry.
+#[derive(Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+#[serde(default)]
+struct Marking {
+    kind: RegistryType,
+    suffix: String,
+    /// `SECRET/KEY`.
+    encryption: Option<String>,
+    sweeps: bool,
+}
+
+impl Marking {
+    fn is_usual(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
@@ -62,6 +82,12 @@ impl Guarded {
                 .safety
                 .as_ref()
                 .map(|_| if spec.is_purging() && !spec.is_dry_run() { Gate::Purging } else { Gate::On }),
+            marking: Marking {
+                kind: spec.registry_kind(),
+                suffix: spec.txt_suffix().into(),
+                encryption: spec.encryption_key().map(|(secret, key)| format!("{secret}/{key}")),
+                sweeps: spec.sweeps(),
+            },
         }
     }
 
@@ -69,18 +95,52 @@ impl Guarded {
         self.wildcard.as_ref().unwrap_or(&self.default_wildcard)
     }
 
-    /// A new resource can take over records, so its purge must be confirmed too.
+    /// A new resource can take over records, so a purge, or a sweep with no registry, must be confirmed too.
     pub fn check_new(cx: &Context<'_>, confirmed: &str, report: &mut Report) {
-        if cx.spec.is_purging() {
-            Self::of(cx).check(&Self { gate: None, ..Self::of(cx) }, confirmed, report);
+        if cx.spec.is_purging() || cx.spec.sweeps() {
+            let mut harmless = Self { gate: None, ..Self::of(cx) };
+            if cx.spec.sweeps() {
+                (harmless.marking.kind, harmless.marking.sweeps) = (RegistryType::TXT, false);
+            }
+            Self::of(cx).check(&harmless, confirmed, report);
         }
     }
 
     /// Refuses each change since `old` that the annotation does not confirm.
     pub fn check(&self, old: &Self, confirmed: &str, report: &mut Report) {
+        let (was, now, kind) = (&old.marking, &self.marking, format!("{:?}", self.marking.kind));
+        let kind_effect = match now.kind {
+            _ if now.sweeps => SWEEPS,
+            RegistryType::None => {
+                "takes every record in its domains for its own, and overwrites those that a source asks for"
+            }
+            RegistryType::DynamoDB if was.kind == RegistryType::TXT => {
+                "moves ownership into the table, with no way back"
+            }
+            _ => ORPHANS,
+        };
         let mut changes = vec![
+            (was.kind != now.kind, "registry.type", kind.as_str(), kind_effect),
+            (was.kind == now.kind && now.sweeps && !was.sweeps, "policy", "Sync", SWEEPS),
+            (was.suffix != now.suffix, "registry.txtSuffix", &now.suffix, ORPHANS),
+            (
+                was.encryption != now.encryption,
+                "registry.encryption",
+                now.encryption.as_deref().unwrap_or("off"),
+                if was.encryption.is_some() {
+                    ORPHANS
+                } else {
+                    "keeps existing records from being updated or deleted, as their ownership records are not encrypted"
+                },
+            ),
             (old.owner != self.owner, "registry.ownerID", self.owner.as_str(), ORPHANS),
-            (old.txt_prefix != self.txt_prefix, "registry.txtPrefix", &self.txt_prefix, ORPHANS),
+            // A suffix takes the prefix's place, which is one change.
+            (
+                old.txt_prefix != self.txt_prefix && now.suffix.is_empty(),
+                "registry.txtPrefix",
+                &self.txt_prefix,
+                ORPHANS,
+            ),
             (
                 old.wildcard != self.wildcard && old.wildcard() != self.wildcard(),
                 "registry.wildcardReplacement",

@@ -1,5 +1,6 @@
 //! Defaults, validation, guarded changes and ownership. The webhook, the reconciler and `check` all use these.
 
+pub mod account;
 mod changes;
 pub mod defaults;
 mod domains;

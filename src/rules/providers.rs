@@ -11,6 +11,7 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
     let block_is_optional = traits.cloud && (cx.platform.openshift || provider.is_keyless());
     if provider.has_block(kind) || block_is_optional {
         check_credentials(cx, report);
+        check_keys(cx, report);
         provider.block().check(cx, report);
     } else {
         let message =
@@ -24,7 +25,13 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
         );
     }
     if cx.spec.is_dry_run() && !traits.honours_dry_run && cx.spec.safety.is_none() {
-        report.refuse("spec.dryRun", format!("{kind:?} has no dry run, and would exit or really write; use suspend"));
+        let message = format!("{} has no dry run, and would exit or really write; use suspend", provider.label());
+        report.refuse("spec.dryRun", message);
+    }
+    if cx.spec.default_ttl_seconds.is_some() && cx.ttl_flag().is_none() {
+        let message =
+            "external-dns v0.14 has a default TTL only for RFC2136; use the ttl annotation, or the v0.22 operand";
+        report.refuse("spec.defaultTTLSeconds", message);
     }
     check_zones(cx, report);
 }
@@ -33,7 +40,10 @@ fn check_credentials(cx: &Context<'_>, report: &mut Report) {
     let provider = &cx.spec.provider;
     let traits = provider.traits();
     if provider.is_keyless() && !traits.cloud {
-        let message = format!("{:?} has no workload identity; use Secret", provider.kind);
+        let message = match provider.builtin_block() {
+            Some(_) => "is not used with Builtin; without credentials, it signs in as the pod anyway; remove it".into(),
+            None => format!("{:?} has no workload identity; use Secret", provider.kind),
+        };
         report.refuse("spec.provider.authentication", message);
     }
     let replaced_by_identity = provider.is_keyless() && traits.cloud && !traits.identity_needs_secret;
@@ -57,10 +67,20 @@ fn check_credentials(cx: &Context<'_>, report: &mut Report) {
     report.refuse(provider.secret_field(), problem);
 }
 
+fn check_keys(cx: &Context<'_>, report: &mut Report) {
+    let provider = &cx.spec.provider;
+    let Some(secret) = provider.block().secret().filter(|secret| !secret.keys.is_empty()) else { return };
+    let field = format!("spec.provider.{}.{}.keys", provider.kind.field(), provider.traits().secret_field);
+    if provider.named_secret().is_none() {
+        report.refuse(&field, "needs the name of your Secret beside it");
+    }
+    secret.check_keys(provider.traits().secret_forms, &field, report);
+}
+
 fn check_zones(cx: &Context<'_>, report: &mut Report) {
     let provider = &cx.spec.provider;
     if !provider.traits().honours_zone_ids && !cx.spec.zones.is_empty() {
-        let message = format!("{:?} ignores zone ids and would manage every zone; use spec.domains", provider.kind);
+        let message = format!("{} ignores zone ids and would manage every zone; use spec.domains", provider.label());
         return report.refuse("spec.zones", message);
     }
     for (index, zone) in cx.spec.zones.iter().enumerate() {

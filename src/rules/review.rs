@@ -5,7 +5,12 @@ use std::{collections::BTreeSet, sync::Arc};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{changes, ownership::Claim, validate};
+use super::{
+    account::{self, AccountError, AccountUse},
+    changes,
+    ownership::Claim,
+    validate,
+};
 use crate::{
     resource::{
         Context, Problem, Report, Rule, Spec,
@@ -19,6 +24,19 @@ use crate::{
 pub trait Facts {
     /// The oldest other resource that `claim` overlaps.
     fn first_rival(&self, name: &str, claim: &Claim) -> Option<Arc<str>>;
+
+    /// Whether that resource deletes the records of every owner.
+    fn sweeps(&self, _resource: &str) -> bool {
+        false
+    }
+
+    fn has_account(&self, _name: &str) -> bool {
+        true
+    }
+
+    fn account_obstacle(&self, _resource: &str, _account: &AccountUse) -> Option<AccountError> {
+        None
+    }
 
     fn has_secret(&self, _name: &str) -> bool {
         true
@@ -93,7 +111,14 @@ fn judge(cx: &Context<'_>, facts: &dyn Facts) -> Report {
     let mut report = validate(cx);
     let claim = Claim::of(cx.name, cx.spec);
     if let Some(rival) = facts.first_rival(cx.name, &claim) {
-        report.refuse_as(Rule::Ownership, "spec.registry.ownerID", clash(&rival, &claim.owner));
+        if claim.sweeps() || facts.sweeps(&rival) {
+            report.refuse_as(Rule::Ownership, "spec.registry.type", sweep_clash(&rival));
+        } else {
+            report.refuse_as(Rule::Ownership, "spec.registry.ownerID", clash(&rival, &claim.owner));
+        }
+    }
+    if let Some(fault) = AccountUse::of(cx.spec).and_then(|account| facts.account_obstacle(cx.name, &account)) {
+        report.refuse_as(Rule::Workload, account::FIELD, fault.to_string());
     }
     for (field, name) in cx.spec.secrets().filter(|(_, name)| facts.is_token(name)) {
         report.refuse_as(Rule::Provider, field.path(cx.spec), token_refusal(name));
@@ -116,12 +141,26 @@ pub fn clash(rival: &str, owner: &str) -> String {
     )
 }
 
+pub fn sweep_clash(rival: &str) -> String {
+    format!(
+        "the ExternalDNS {rival} reaches the same zones or domains, and with the registry None and the policy Sync, one \
+         would delete the other's records; use UpsertOnly, or give the two separate zones or domains"
+    )
+}
+
 fn warn_of_absences(cx: &Context<'_>, facts: &dyn Facts, report: &mut Report) {
-    let (provider, source) = (&cx.spec.provider, &cx.spec.source);
-    if let Some(name) = provider.named_secret().filter(|name| !facts.has_secret(name)) {
-        let message =
-            format!("the Secret {}/{name} does not exist yet; external-dns waits for it", cx.settings.namespace);
-        report.warn(provider.secret_field(), message);
+    let (spec, source) = (cx.spec, &cx.spec.source);
+    let absent = |kind, name| {
+        format!("the {kind} {}/{name} does not exist yet; external-dns waits for it", cx.settings.namespace)
+    };
+    if let Some(name) = spec.provider.named_secret().filter(|name| !facts.has_secret(name)) {
+        report.warn(spec.provider.secret_field(), absent("Secret", name));
+    }
+    for (field, name) in spec.awaited_secrets().filter(|(_, name)| !facts.has_secret(name)) {
+        report.warn(field.path(spec), absent("Secret", name));
+    }
+    if let Some(name) = spec.workload().existing_account().filter(|name| !facts.has_account(name)) {
+        report.warn(account::FIELD, absent("ServiceAccount", name));
     }
     for (field, scope) in
         [("spec.source.namespaces", Scope::of(source)), ("spec.source.gateway.namespaces", Scope::of_gateways(source))]

@@ -68,6 +68,19 @@ fn check_reach(cx: &Context<'_>, report: &mut Report) {
             report.refuse("spec.source.gateway.namespaces", message);
         }
     }
+    if source.types().contains(&SourceType::GlooProxy)
+        && let Some(list) = Scope::of(source).and_then(|scope| scope.list)
+    {
+        let mut homes: Vec<&str> = cx.spec.extra_values("--gloo-namespace").collect();
+        homes.extend(homes.is_empty().then_some("gloo-system"));
+        if !homes.iter().any(|home| list.contains(*home)) {
+            let message = format!(
+                "lacks {}, where Proxies are read; add it, or name Gloo's namespace with --gloo-namespace in extraArgs",
+                listed(homes)
+            );
+            report.refuse("spec.source.namespaces", message);
+        }
+    }
     if source.types().contains(&SourceType::Node) && Scope::of(source).is_some() {
         report.warn("spec.source.namespaces", "does not limit the source Node, as Nodes have no namespace");
     }

@@ -97,3 +97,18 @@ pub fn token(text: &str, others: &str, advice: &'static str) -> Result<(), NameE
         (1..=2048).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
     require(holds, text, advice)
 }
+
+/// A key of a Secret or a ConfigMap.
+pub fn data_key(key: &str) -> Result<(), NameError> {
+    let holds = token(key, "-_.", "").is_ok() && key.len() <= NAME_LENGTH && key != "." && !key.starts_with("..");
+    require(holds, key, "a key; use letters, digits and - _ .")
+}
+
+/// A path within a volume.
+pub fn relative_path(path: &str) -> Result<(), NameError> {
+    let holds = (1..=NAME_LENGTH).contains(&path.len())
+        && !path.contains(char::is_control)
+        && !path.starts_with('/')
+        && path.split('/').all(|part| !part.starts_with(".."));
+    require(holds, path, "a path within the volume; write one like certs/ca.crt, without ..")
+}

@@ -64,3 +64,24 @@
 - from: {source: {type: TraefikProxy}}
   edit: {source: {traefik: {apiGroups: [traefik.containo.us]}}}
   warned: {source.traefik.apiGroups: routes of the API group traefik.io will be deleted}
+
+# Other registries, and record types
+- {edit: {registry: {type: TXT}}}
+- {edit: {registry: {type: DynamoDB}}, refused: {registry.type: '"registry.type=DynamoDB"'}}
+- {from: {registry: {type: DynamoDB}}, edit: {registry: null}, confirm: registry.type=TXT, warned: {registry.type: orphans}}
+- {from: {registry: {type: DynamoDB}}, edit: {extraArgs: [--dynamodb-table=a]}, warned: {extraArgs: changing --dynamodb-table}}
+- {from: {zones: [Z1]}, edit: {registry: {type: None}}, refused: {registry.type: whoever made it}}
+- from: {zones: [Z1], registry: {type: None}, policy: UpsertOnly}
+  edit: {policy: Sync}
+  confirm: registry.type=None
+  refused: {policy: '"policy=Sync"'}
+  warned: {policy: will be deleted}
+- {from: {zones: [Z1], registry: {type: None}}, edit: {zones: [Z1, Z2]}, warned: {registry.type: brings within reach will be deleted}}
+- {edit: {registry: {txtSuffix: -x}}, refused: {registry.txtSuffix: '"registry.txtSuffix=-x"'}}
+- {edit: {registry: {encryption: {secret: {name: s}}}}, refused: {registry.encryption: '"registry.encryption=s/aesKey"'}}
+- {from: &encrypted {registry: {encryption: {secret: {name: s}}}}, edit: {registry: null}, refused: {registry.encryption: '"registry.encryption=off"'}}
+- {from: *encrypted, edit: {registry: {encryption: {secret: {keys: {aesKey: new}}}}}, refused: {registry.encryption: orphans}}
+- {edit: {recordTypes: [A]}, warned: {recordTypes: "records of type AAAA, CNAME stay in DNS"}}
+- from: {provider: {type: Builtin, builtin: {name: ovh}}}
+  edit: {provider: {builtin: {name: scaleway}}}
+  warned: {provider: records in the provider ovh stay}

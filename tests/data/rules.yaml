@@ -8,7 +8,8 @@
 - {spec: {source: {type: Node, additionalTypes: [Ingress]}}, refused: {source.fqdnTemplate: or Nodes get no name}}
 - {spec: {source: {type: Node, namespaces: [a]}}, warned: {source.namespaces: does not limit the source Node}}
 - {spec: {source: {type: KongTCPIngress, fqdnTemplate: ["{{.Name}}.example.com"]}}, refused: {source.fqdnTemplate: ignored by the source KongTCPIngress}}
-- {spec: {source: {type: GlooProxy, namespaces: [a]}}, warned: {source.namespaces: an object that it cannot see}}
+- {spec: {source: {type: GlooProxy, namespaces: [a, gloo-system]}}, warned: {source.namespaces: an object that it cannot see}}
+- {spec: {source: {type: GlooProxy, namespaces: [a]}}, refused: {source.namespaces: "lacks gloo-system, where Proxies are read"}}
 - {spec: {source: {type: IstioVirtualService, namespaces: [a], gateway: {namespaces: [b]}}}}
 - spec: {source: {additionalTypes: [IstioGateway], gateway: {namespaces: [b]}}}
   refused: {source.gateway.namespaces: would publish the services there too}

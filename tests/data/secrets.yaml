@@ -27,3 +27,13 @@
 - {provider: {type: RFC2136}, secret: {tsigSecret: "hunter2!"}, fault: not base64}
 - {provider: {type: PowerDNS}, secret: {apiKey: "k\n"}, copy: {apiKey: k}}
 - {provider: {type: Webhook}, secret: {A: "a\n", B: "b\nc"}, copy: {A: a, B: "b\nc"}}
+- {provider: {type: Cloudflare}, secret: {apiKey: "k\n", apiEmail: a@example.com}, copy: {apiKey: k, apiEmail: a@example.com}}
+- {provider: {type: Cloudflare}, secret: {apiKey: hunter2}, fault: lacks the key apiEmail}
+- provider: {type: Cloudflare, cloudflare: {credentials: {name: s, keys: {apiKey: key}}}}
+  secret: {apiToken: t, key: k, apiEmail: e}
+  copy: {apiKey: k, apiEmail: e}
+- {provider: &renamed {type: PowerDNS, powerDNS: {server: a, credentials: {name: s, keys: {apiKey: mine}}}}, secret: {mine: k}, copy: {apiKey: k}}
+- {provider: *renamed, secret: {apiKey: hunter2}, fault: lacks the key mine}
+- {provider: *renamed, secret: {mine: " "}, fault: empty key mine}
+- {provider: {type: Builtin, builtin: {name: civo, credentials: {name: s, keys: {CIVO_TOKEN: t}}}}, secret: {t: a, HOME: b}, copy: {CIVO_TOKEN: a}}
+- {provider: {type: Builtin}, secret: {EXTERNAL_DNS_TXT_OWNER_ID: hunter2}, fault: would change how external-dns runs}

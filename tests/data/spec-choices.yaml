@@ -18,6 +18,7 @@ providers:
   - provider:
       type: Webhook
       webhook: {image: "provider:1", args: ["$(X)"], env: [{name: A, value: $B}], credentials: {name: infoblox-webhook}}
+  - provider: {type: Builtin, builtin: {name: inmemory, args: [--inmemory-zone=example.com]}}
 sources:
   - {type: Service, fqdnTemplate: ["{{.Name}}.example.com"]}
   - {type: Service, service: {serviceType: [ClusterIP, ClusterIP, NodePort]}, hostnameAnnotation: Allow}
@@ -43,6 +44,15 @@ changes:
   - {suspend: true, intervalSeconds: 3600}
   - registry: {ownerID: "$(HOME)@x", txtPrefix: "%{record_type}.Own.", wildcardReplacement: star}
   - registry: {txtPrefix: ""}
+  - registry: {txtSuffix: "-%{record_type}"}
+  - {registry: {type: None}, policy: UpsertOnly}
+  - {recordTypes: [a, CNAME, NS], defaultTTLSeconds: 300}
+  - workload:
+      volumes:
+        - {name: files, secret: {secretName: files, optional: true, items: [{key: a, path: b/c}], defaultMode: 256}}
+        - {name: scratch, emptyDir: {medium: "", sizeLimit: 0.5Gi}}
+        - {name: identity, projected: {sources: [{serviceAccountToken: {audience: sts, path: token}}]}}
+      volumeMounts: [{name: files, mountPath: /files/, subPath: b}, {name: scratch, mountPath: /tmp}, {name: identity, mountPath: /id}]
   - source: {namespaces: [" Team-A,team-b", team-a]}
   - source: {namespaceSelector: {}}
   - source: {labelFilter: {}}

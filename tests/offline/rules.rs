@@ -8,7 +8,7 @@ use crate::{V022, assert_problems, cases, in_context, settings, spec};
 
 #[test]
 fn each_case_has_exactly_its_problems() {
-    for case in cases("rules.yaml") {
+    for case in [cases("rules.yaml"), cases("rules-of-other-installations.yaml")].concat() {
         let image = case["operand"].as_str().map_or(V022.into(), |version| format!("external-dns:{version}"));
         let report = in_context(&spec(&case["spec"]), &settings(&image), api::validate);
         assert_problems(&report.errors, &case["refused"], &case);

@@ -604,7 +604,7 @@ spec:
                             type: integer
                         type: object
                       port:
-                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888."
+                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888, stored on create."
                         format: int32
                         maximum: 65535.0
                         minimum: 1.0
@@ -2764,7 +2764,7 @@ spec:
                             type: integer
                         type: object
                       port:
-                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888."
+                        description: "The port of its webhook API. With this or a probe, external-dns starts only once that port is open. Default: 8888, stored on create."
                         format: int32
                         maximum: 65535.0
                         minimum: 1.0

@@ -70,6 +70,10 @@ impl Facts for Claims {
     fn first_rival(&self, name: &str, claim: &Claim) -> Option<Arc<str>> {
         self.rivals(name, claim).into_iter().next().map(|(_, rival)| rival)
     }
+
+    fn sweeps(&self, resource: &str) -> bool {
+        Self::sweeps(self, resource)
+    }
 }
 
 impl Input {

@@ -11,7 +11,7 @@ use crate::{
         gate::{self, Orders},
         scope::Scope,
     },
-    rules::{self, defaults},
+    rules::{self, account::AccountUse, defaults},
 };
 
 #[derive(Deserialize, Debug, PartialEq)]
@@ -33,6 +33,8 @@ pub struct Resource {
     pub secret: Option<Box<str>>,
     /// Those that its pod reads itself.
     pub uncopied_secrets: Box<[Box<str>]>,
+    /// The existing ServiceAccount that it runs as.
+    pub account: Option<Box<AccountUse>>,
     /// Whether minted credentials would need more than the usual permissions.
     pub needs_extra_permission: bool,
     /// Whether it names or selects namespaces.
@@ -68,6 +70,7 @@ impl From<Fields> for Resource {
             lifetime: metadata.annotations.get(gate::LIFETIME).and_then(|seconds| seconds.parse().ok()),
             secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
             uncopied_secrets: decoded.iter().flat_map(Spec::uncopied_secrets).map(|(_, name)| name.into()).collect(),
+            account: decoded.as_ref().and_then(AccountUse::of).map(Box::new),
             needs_extra_permission: decoded
                 .as_ref()
                 .is_some_and(|spec| spec.provider.block().extra_permission(spec).is_some()),

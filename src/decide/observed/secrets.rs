@@ -7,7 +7,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::metadata::{Child, Meta, OnlyMeta, Versioned};
-use crate::{render, resource::providers::SecretData};
+use crate::{
+    render,
+    resource::providers::{SecretData, cloudflare},
+};
 
 /// A Secret that is not one of our copies. Its content is never cached by a watch.
 #[derive(Deserialize, PartialEq)]
@@ -63,11 +66,13 @@ pub struct CredentialsCopy {
     pub origin_version: String,
     /// The digest of its data, unless someone has altered that.
     pub digest: Option<String>,
+    pub has_global_key: bool,
 }
 
 impl From<SecretFields> for CredentialsCopy {
     fn from(mut fields: SecretFields) -> Self {
-        let actual = render::data_digest(&fields.take_data());
+        let data = fields.take_data();
+        let actual = render::data_digest(&data);
         let child = Child::of(&mut fields.metadata);
         let mut annotation = |key: &str| fields.metadata.annotations.remove(key);
         Self {
@@ -75,6 +80,7 @@ impl From<SecretFields> for CredentialsCopy {
             origin: annotation(render::ORIGIN).unwrap_or_default(),
             origin_version: annotation(render::ORIGIN_VERSION).unwrap_or_default(),
             digest: annotation(render::APPLIED).filter(|applied| *applied == actual),
+            has_global_key: cloudflare::has_global_key(&data),
             uid: fields.metadata.uid.into(),
         }
     }

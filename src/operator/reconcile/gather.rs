@@ -97,6 +97,10 @@ impl Controller {
     fn gather_for_spec(&self, cx: &Context<'_>, facts: &mut Facts) {
         let (cluster, source) = (&self.cluster, &cx.spec.source);
         facts.missing_api = source.optional_apis(cx.dialect()).find(|api| !cluster.apis.serves(api));
+        if let Some(account) = cx.spec.workload().existing_account() {
+            facts.existing_account = cluster.service_accounts.get(account);
+            facts.account_sharers = cluster.running_as(account);
+        }
         facts.rivals = self.rivals(cx.name, &Claim::of(cx.name, cx.spec));
         for scope in [Scope::of(source), Scope::of_gateways(source)].into_iter().flatten() {
             match scope.list {
@@ -127,7 +131,11 @@ impl Controller {
             .into_iter()
             .map(|(created, name)| (Some(created), name))
             .chain(running.into_iter().map(|(_, name)| (None, name)));
-        both.map(|(asking_since, name)| Rival { running: cluster.is_running(&name), name, asking_since }).collect()
+        both.map(|(asking_since, name)| {
+            let sweeps = cluster.claims.read().sweeps(&name);
+            Rival { running: cluster.is_running(&name), sweeps, name, asking_since }
+        })
+        .collect()
     }
 
     /// A namespace about which the API server gives no answer counts as readable.

@@ -32,6 +32,7 @@ use crate::{
         sources::ApiResource,
     },
     rules::{
+        account::{AccountError, AccountUse},
         ownership::{Claim, Claims},
         review::Facts,
     },
@@ -220,6 +221,14 @@ impl Cluster {
                 .is_some_and(|(deployment, owner)| deployment.wanted > 0 && deployment.child.is_owned_by(&owner.uid))
     }
 
+    /// The resources that name an existing ServiceAccount.
+    pub fn running_as(&self, account: &str) -> Vec<(Arc<str>, Arc<Resource>)> {
+        let names = self
+            .resources
+            .keys_where(|_, resource| resource.account.as_ref().is_some_and(|used| *used.name == *account));
+        names.into_iter().filter_map(|name| self.resources.get(&name).map(|resource| (name, resource))).collect()
+    }
+
     /// The live namespaces that a scope chooses.
     fn choose(&self, scope: Option<&Scope>) -> Names {
         let ceiling = self.settings.ceiling.as_ref();
@@ -256,6 +265,20 @@ impl<T: Summary> Watched for Cache<T> {
 impl Facts for Cluster {
     fn first_rival(&self, name: &str, claim: &Claim) -> Option<Arc<str>> {
         self.claims.read().rivals(name, claim).into_iter().next().map(|(_, rival)| rival)
+    }
+
+    fn sweeps(&self, resource: &str) -> bool {
+        self.claims.read().sweeps(resource)
+    }
+
+    fn has_account(&self, name: &str) -> bool {
+        self.service_accounts.get(name).is_some()
+    }
+
+    fn account_obstacle(&self, resource: &str, account: &AccountUse) -> Option<AccountError> {
+        let (found, sharers) = (self.service_accounts.get(&account.name), self.running_as(&account.name));
+        let others = sharers.iter().filter_map(|(name, other)| Some((&**name, other.account.as_deref()?)));
+        account.obstacle(resource, found.as_ref().and_then(|found| Some(&*found.owner.as_ref()?.name)), others)
     }
 
     fn has_secret(&self, name: &str) -> bool {

@@ -41,7 +41,13 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
         }
         cluster.operand_changed(resource);
     });
-    on(cluster, &cluster.service_accounts, |cluster, name, _, _| cluster.child_changed(name, resource::operand_name));
+    on(cluster, &cluster.service_accounts, |cluster, name, old, new| {
+        cluster.child_changed(name, resource::operand_name);
+        // An operand's own is no other resource's to use, so its many changes need no search.
+        if old.into_iter().chain(new).any(|account| account.owner.is_none()) {
+            cluster.account_changed(name);
+        }
+    });
     on(cluster, &cluster.copies, |cluster, name, _, _| cluster.child_changed(name, resource::credentials_name));
     on(cluster, &cluster.secrets, |cluster, name, _, _| {
         cluster.child_changed(name, resource::credentials_name);
@@ -108,6 +114,10 @@ impl Cluster {
         self.enqueue_where(|resource| resource.scoped || resource.operand_namespace.as_deref() == Some(name));
     }
 
+    fn account_changed(&self, name: &str) {
+        self.enqueue_where(|resource| resource.account.as_ref().is_some_and(|account| *account.name == *name));
+    }
+
     fn secret_changed(&self, name: &str) {
         self.enqueue_where(|resource| {
             resource.secret.as_deref().unwrap_or(MINTED_SECRET) == name
@@ -143,6 +153,9 @@ impl Cluster {
             rivals.extend(claims.rivals_of(name));
             drop(claims);
             rivals.iter().for_each(|(_, rival)| self.queue.add(rival));
+            old.and_then(|old| old.account.as_ref())
+                .into_iter()
+                .for_each(|account| self.account_changed(&account.name));
         }
         self.queue.add(name);
     }

@@ -48,8 +48,12 @@ impl Builtin {
     }
 
     pub fn entry(&self) -> &'static Entry {
-        let is_named = |entry: &&Entry| entry.traits.name.eq_ignore_ascii_case(self.name.trim());
-        CATALOG.iter().find(is_named).unwrap_or(&catalog::UNKNOWN)
+        Entry::named(self.name.trim())
+    }
+
+    /// Whether a variable stands for one of this provider's flags.
+    pub fn takes_variable(&self, variable: &str) -> bool {
+        flags::of_variable(variable).is_some_and(|flag| self.entry().takes(&flag))
     }
 
     /// What `args` gives a flag, which is empty for a switch.

@@ -35,6 +35,9 @@ pub(super) const TRAITS: Traits = Traits {
     )
 };
 
+/// Those of the gate, the view and external-dns's metrics.
+const TAKEN_PORTS: std::ops::RangeInclusive<u16> = 7976..=7979;
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Webhook {
@@ -50,7 +53,7 @@ pub struct Webhook {
     /// A Secret whose keys all become variables of the provider.
     pub credentials: Option<SecretReference>,
     /// The port of its webhook API. With this or a probe, external-dns starts only once that port is open.
-    /// Default: 8888.
+    /// Default: 8888, stored on create.
     #[schemars(range(min = 1, max = 65535))]
     pub port: Option<i32>,
     /// Restarts it when it fails, once it has started.
@@ -100,6 +103,22 @@ impl Provider for Webhook {
             report.refuse(format_args!("spec.provider.webhook.args[{index}]"), "holds a NUL character; remove it");
         }
         env::check(cx, &self.env, "spec.provider.webhook.env", report);
+        if TAKEN_PORTS.contains(&self.port()) {
+            let message = format!("{} is kept for the pod's other containers; choose another", self.port());
+            report.refuse("spec.provider.webhook.port", message);
+        }
+        for (name, probe) in ["livenessProbe", "readinessProbe"].into_iter().zip(self.probes()) {
+            let (field, Some(probe)) = (format!("spec.provider.webhook.{name}"), probe) else { continue };
+            probe.check(&field, report);
+            if name == "livenessProbe" && probe.success_threshold.is_some_and(|count| count != 1) {
+                report.refuse(format_args!("{field}.successThreshold"), "must be 1 for liveness; remove it");
+            }
+            if probe.port() == Some(self.port().into()) {
+                let message = "most providers open this port on loopback only, where no probe reaches; use the \
+                               port of its health check, usually 8080";
+                report.warn(&field, message);
+            }
+        }
     }
 
     fn location(&self) -> Option<String> {

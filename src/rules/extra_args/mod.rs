@@ -1,4 +1,4 @@
-//! `extraArgs`: any flag of the dialect, short of those that get round a guard or make external-dns exit.
+//! `extraArgs` and a Builtin provider's `args`: any flag of the dialect, short of those that get round a guard or make external-dns exit.
 
 mod record_types;
 mod tables;
@@ -10,7 +10,7 @@ use super::templates;
 use crate::{
     dialect::flags,
     resource::{
-        Context, Report,
+        Context, RegistryType, Report,
         launch::{TRUSTED_CA_DIR, TRUSTED_CA_FILE},
         providers::ProviderType,
         sources::{HostnameAnnotation, SourceType},
@@ -18,6 +18,8 @@ use crate::{
     syntax::{selector_text, template::hosts, text::listed},
 };
 
+const EXTRA_ARGS: &str = "spec.extraArgs";
+const BUILTIN_ARGS: &str = "spec.provider.builtin.args";
 const LONG_LABEL: &str = "one object that makes a label of this template over 63 characters crashes external-dns for \
                           all; give each value a label of its own, as in {{.Name}}.{{.Namespace}}.example.com";
 
@@ -28,7 +30,9 @@ enum ArgumentError {
     NotAFlag,
     #[error("with --ignore-ingress-tls-spec, Ingresses get no name; keep one of the two, or give a template")]
     NoIngressNames,
-    #[error("--create-ptr makes external-dns exit without --managed-record-types=PTR; add that too")]
+    #[error(
+        "--create-ptr makes external-dns exit without PTR in spec.recordTypes, or --managed-record-types=PTR; add one"
+    )]
     PtrNotManaged,
     #[error("the value of {0} must be one line of at most 4096 bytes")]
     NotOneLine(String),
@@ -38,8 +42,19 @@ enum ArgumentError {
     Forbidden(String, &'static str),
     #[error("--{0} is ignored by this provider and these sources; remove it")]
     Ignored(String),
-    #[error("--tls-ca can name only {0}, which the operator's --trusted-ca-configmap provides")]
-    TlsCa(String),
+    #[error(
+        "{0} names a file that the operand does not have; mount it with spec.workload.volumeMounts, or for a CA, \
+         use {TRUSTED_CA_DIR}/{TRUSTED_CA_FILE} from the operator's --trusted-ca-configmap"
+    )]
+    NoSuchFile(String),
+    #[error("--{} is a secret, and anyone who sees the pod sees its arguments; put it in the provider's Secret as {}", .0, flags::variable(.0))]
+    Secret(String),
+    #[error(
+        "{0} has a password in its URL, and anyone who sees the pod sees its arguments; put it in the provider's Secret"
+    )]
+    SecretInUrl(String),
+    #[error("--{0} is not a flag of the provider {1}; put it in spec.extraArgs")]
+    NotProviders(String, String),
     #[error(transparent)]
     Flag(#[from] flags::FlagError),
     #[error(transparent)]
@@ -52,7 +67,7 @@ fn bare_name(argument: &str) -> &str {
     name.strip_prefix("no-").unwrap_or(name)
 }
 
-pub(super) fn changed_filters<'a>(old: &'a [String], new: &'a [String]) -> BTreeSet<String> {
+pub(super) fn changed_filters(old: &[String], new: &[String]) -> BTreeSet<String> {
     let (old, new): (BTreeSet<_>, BTreeSet<_>) = (old.iter().collect(), new.iter().collect());
     let changed = old.symmetric_difference(&new).map(|argument| bare_name(argument));
     changed.filter(|name| tables::is_filter(name)).map(|name| format!("--{name}")).collect()
@@ -60,11 +75,22 @@ pub(super) fn changed_filters<'a>(old: &'a [String], new: &'a [String]) -> BTree
 
 pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
     let (mut seen, errors) = (BTreeSet::new(), report.errors.len());
-    for (index, argument) in cx.spec.extra_args.iter().enumerate() {
-        let field = format_args!("spec.extraArgs[{index}]");
+    let builtin = cx.spec.provider.builtin_block();
+    let providers = builtin.iter().flat_map(|builtin| builtin.args.iter().enumerate()).map(|item| (BUILTIN_ARGS, item));
+    for (list, (index, argument)) in
+        providers.chain(cx.spec.extra_args.iter().enumerate().map(|item| (EXTRA_ARGS, item)))
+    {
+        let field = format_args!("{list}[{index}]");
         let (name, value) = flags::split(argument.trim());
         let bare = bare_name(argument);
-        if report.check(field, check_form(name, argument).and_then(|()| check_allowed(cx, bare))).is_none() {
+        let allowed = || match builtin {
+            Some(builtin) if builtin.entry().takes(bare) => check_no_secret(bare, value),
+            Some(builtin) if list == BUILTIN_ARGS => {
+                check_allowed(cx, bare).and_then(|()| Err(ArgumentError::NotProviders(bare.into(), builtin.name())))
+            }
+            _ => check_allowed(cx, bare),
+        };
+        if report.check(field, check_form(name, argument).and_then(|()| allowed())).is_none() {
             continue;
         }
         match flags::find(cx.dialect(), name) {
@@ -96,7 +122,7 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             Err(unknown) => report.refuse(field, unknown.to_string()),
         }
     }
-    if !seen.is_empty() && report.errors.len() == errors {
+    if report.errors.len() == errors {
         record_types::check(cx, report);
     }
 }
@@ -114,7 +140,28 @@ fn check_form(name: &str, argument: &str) -> Result<(), ArgumentError> {
     Ok(())
 }
 
+fn check_no_secret(flag: &str, value: Option<&str>) -> Result<(), ArgumentError> {
+    let authority = value.and_then(|url| url.split_once("://")?.1.split('/').next());
+    if flags::holds_secret(flag) {
+        Err(ArgumentError::Secret(flag.into()))
+    } else if authority.is_some_and(|authority| authority.contains('@')) {
+        Err(ArgumentError::SecretInUrl(format!("--{flag}")))
+    } else {
+        Ok(())
+    }
+}
+
 fn check_allowed(cx: &Context<'_>, flag: &str) -> Result<(), ArgumentError> {
+    let spec = cx.spec;
+    if flag.starts_with("dynamodb-") && spec.registry_kind() == RegistryType::DynamoDB {
+        return Ok(());
+    }
+    if spec.default_ttl_seconds.is_some() && cx.ttl_flag() == Some(flag) {
+        return Err(ArgumentError::Managed(flag.into(), "spec.defaultTTLSeconds alone"));
+    }
+    if !spec.record_types.is_empty() && flag == "managed-record-types" {
+        return Err(ArgumentError::Managed(flag.into(), "spec.recordTypes alone"));
+    }
     if let Some((field, _)) = tables::managed().find(|row| matches(row.1, flag)) {
         return Err(ArgumentError::Managed(flag.into(), field));
     }
@@ -144,8 +191,9 @@ fn check_value(cx: &Context<'_>, name: &str, value: &str) -> Result<(), Argument
         "target-net-filter" | "exclude-target-net" if value.parse::<ipnet::IpNet>().is_err() => {
             "a network such as 10.0.0.0/8"
         }
-        "tls-ca" if cx.settings.trusted_ca.is_none() || value != trusted_ca => {
-            return Err(ArgumentError::TlsCa(trusted_ca));
+        "tls-ca" if cx.settings.trusted_ca.is_some() && value == trusted_ca => return Ok(()),
+        "tls-ca" | "tls-client-cert" | "tls-client-cert-key" if !cx.spec.workload().mounts(value) => {
+            return Err(ArgumentError::NoSuchFile(name.into()));
         }
         "ignore-ingress-rules-spec"
             if has("--ignore-ingress-tls-spec")
@@ -154,7 +202,7 @@ fn check_value(cx: &Context<'_>, name: &str, value: &str) -> Result<(), Argument
         {
             return Err(ArgumentError::NoIngressNames);
         }
-        "create-ptr" if !has("--managed-record-types=PTR") => {
+        "create-ptr" if !cx.spec.record_types().contains(&"PTR") => {
             return Err(ArgumentError::PtrNotManaged);
         }
         "gateway-label-filter" if value.contains("!=") => "a selector with notin in place of !=",

@@ -34,7 +34,10 @@ const MANAGED: &[Row] = &[
     ("spec.source.namespaces", &["namespace", "gateway-namespace", "kubeconfig", "server"]),
     ("spec.domains", &["domain-filter", "exclude-domains", "regex-domain-*"]),
     ("spec.zones", &["zone-id-filter", "zone-name-filter"]),
-    ("spec.registry", &["registry", "txt-owner-id", "txt-prefix", "txt-suffix", "txt-wildcard-replacement"]),
+    (
+        "spec.registry",
+        &["registry", "txt-owner-id", "txt-prefix", "txt-suffix", "txt-wildcard-replacement", "txt-encrypt-*"],
+    ),
     ("spec.policy", &["policy"]),
     ("spec.intervalSeconds", &["interval"]),
     ("spec.dryRun", &["dry-run"]),
@@ -46,10 +49,9 @@ pub(super) const FORBIDDEN: &[Row] = &[
         "makes external-dns exit, or run no sync",
         &["once", "help", "help-*", "version", "completion-*", "webhook-server"],
     ),
-    ("changes which records external-dns takes for its own", &["migrate-from-txt-owner", "txt-encrypt-*"]),
+    ("changes which records external-dns takes for its own", &["migrate-from-txt-owner"]),
     ("is how the operator reads the sync status", &["metrics-address"]),
     ("needs permissions that the operand is not given", &["events-emit", "gateway-listener-sets"]),
-    ("names a file that the operand does not have", &["tls-client-cert", "tls-client-cert-key"]),
 ];
 
 /// Flags of the operand's other providers and sources. A description that claims one overrules this list.
@@ -94,6 +96,8 @@ const FILTERS: &[&str] = &[
     "*target-template",
     "*default-targets",
     "prefer-alias",
+    "coredns-*",
+    "dynamodb-*",
 ];
 
 pub(super) fn matches(patterns: &[&str], flag: &str) -> bool {

@@ -32,6 +32,8 @@ pub struct Claims {
     /// With each resource's creation time.
     by_resource: HashMap<Arc<str>, (i64, Claim)>,
     by_owner: HashMap<String, Holders>,
+    /// The few that overlap claims of any owner.
+    sweepers: BTreeSet<Arc<str>>,
 }
 
 /// Nearly every owner id has one holder, which needs no index.
@@ -87,7 +89,8 @@ impl Index {
 
     /// Each axis yields every overlap and more, so the one that runs out first is enough.
     fn candidates(&self, claim: &Claim) -> Vec<&Arc<str>> {
-        let zones_compare = self.providers.keys().all(|provider| *provider == claim.provider);
+        let zones_compare =
+            claim.builtin.is_none() && self.providers.keys().all(|provider| *provider == claim.provider);
         let mut by_zones = self.near(claim, Axis::Zones);
         let (mut names, mut zones) = (Vec::new(), Vec::new());
         for name in self.near(claim, Axis::Names) {
@@ -122,11 +125,13 @@ impl Claims {
             }
         };
         self.by_owner.insert(claim.owner.clone(), holders);
+        self.sweepers.extend(claim.sweeps().then(|| name.clone()));
         self.by_resource.insert(name, (created, claim));
     }
 
     pub fn remove(&mut self, name: &str) {
         let Some((name, (_, claim))) = self.by_resource.remove_entry(name) else { return };
+        self.sweepers.remove(&name);
         if let Some(Holders::Many(index)) = self.by_owner.get_mut(&claim.owner) {
             index.remove(&name, &claim);
             if !index.entries.is_empty() {
@@ -139,12 +144,14 @@ impl Claims {
     /// The other resources that `claim` overlaps, oldest first, each with its creation time.
     pub fn rivals(&self, name: &str, claim: &Claim) -> Vec<(i64, Arc<str>)> {
         let candidates = match self.by_owner.get(&claim.owner) {
-            None => return Vec::new(),
+            _ if claim.sweeps() => self.by_resource.keys().collect(),
+            None => Vec::new(),
             Some(Holders::One(only)) => vec![only],
             Some(Holders::Many(index)) => index.candidates(claim),
         };
         let mut rivals: Vec<_> = candidates
             .into_iter()
+            .chain(&self.sweepers)
             .filter(|other| other.as_ref() != name)
             .filter_map(|other| self.by_resource.get_key_value(other))
             .filter(|(_, (_, theirs))| theirs.overlaps(claim))
@@ -153,6 +160,10 @@ impl Claims {
         rivals.sort();
         rivals.dedup();
         rivals
+    }
+
+    pub fn sweeps(&self, name: &str) -> bool {
+        self.sweepers.contains(name)
     }
 
     /// The rivals of a stored resource.
@@ -175,7 +186,10 @@ mod tests {
             let domains = ["com", "a.com", "b.a.com", "ba.com", "org", "c.org"];
             let (zones, included, excluded) = (some(&["1", "21", "2", "32"]), some(&domains), some(&domains[2..]));
             let provider = if rng.u8(..20) == 0 { ProviderType::Infoblox } else { ProviderType::AWS };
-            let (name, claim) = (rng.u8(..8).to_string(), claim(provider, &zones, &included, &excluded));
+            let (name, mut claim) = (rng.u8(..8).to_string(), claim(provider, &zones, &included, &excluded));
+            if rng.u8(..10) == 0 {
+                (claim.owner, claim.unmarked) = ("other".into(), Some(super::super::Unmarked::Sweeps));
+            }
 
             let found: BTreeSet<_> = claims.rivals(&name, &claim).iter().map(|(_, name)| name.to_string()).collect();
             let overlapping = all.iter().filter(|(other, theirs)| **other != name && claim.overlaps(theirs));

@@ -6,9 +6,12 @@ pub use index::Claims;
 use serde::{Deserialize, Serialize};
 
 use crate::resource::{
-    Spec,
+    RegistryType, Spec,
     domains::{FilterType, Side, covers},
-    providers::{ProviderType, Server},
+    providers::{
+        ProviderType, Server,
+        builtin::{Builtin, Entry},
+    },
 };
 
 /// The records that a resource may touch. What cannot be told, such as the reach of a pattern, counts as everything.
@@ -28,6 +31,18 @@ pub struct Claim {
     /// A gated dry run touches nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub only_reads: bool,
+    /// The name of a Builtin provider.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    builtin: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unmarked: Option<Unmarked>,
+}
+
+/// With the registry None, the owner id means nothing.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
+enum Unmarked {
+    DeletesNothing,
+    Sweeps,
 }
 
 impl Claim {
@@ -49,21 +64,39 @@ impl Claim {
             included: included.iter().map(|name| name.trim_start_matches('.').to_owned()).collect(),
             excluded: Side::of(spec, FilterType::Exclude).names,
             only_reads: spec.cannot_write(),
+            builtin: spec.provider.builtin_block().map(Builtin::name),
+            unmarked: (spec.registry_kind() == RegistryType::None)
+                .then(|| if spec.sweeps() { Unmarked::Sweeps } else { Unmarked::DeletesNothing }),
         }
     }
 
+    /// Whether it deletes the records of every owner.
+    pub fn sweeps(&self) -> bool {
+        self.unmarked == Some(Unmarked::Sweeps)
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.owner == other.owner
-            && !self.only_reads
-            && !other.only_reads
-            && self.shares_zones(other)
-            && self.shares_names(other)
+        let deletes_others = if self.sweeps() || other.sweeps() {
+            // No other owner id would get round this refusal, so it takes more than a doubt about the server.
+            self.has_provider_of(other) && self.provider != ProviderType::Webhook
+        } else {
+            self.owner == other.owner && self.unmarked.is_none() && other.unmarked.is_none()
+        };
+        deletes_others && !self.only_reads && !other.only_reads && self.shares_zones(other) && self.shares_names(other)
+    }
+
+    fn has_provider_of(&self, other: &Self) -> bool {
+        self.provider == other.provider && self.builtin == other.builtin
+    }
+
+    fn is_hosted(&self) -> bool {
+        self.builtin.as_deref().map_or(self.provider.traits(), |name| &Entry::named(name).traits).hosted
     }
 
     fn shares_zones(&self, other: &Self) -> bool {
-        if self.provider != other.provider {
+        if !self.has_provider_of(other) {
             // RFC2136, PowerDNS or a webhook can be a second door to the same server.
-            return !(self.provider.traits().hosted && other.provider.traits().hosted);
+            return !(self.is_hosted() && other.is_hosted());
         }
         let related = |a: &String| other.zones.iter().any(|b| a.ends_with(b.as_str()) || b.ends_with(a.as_str()));
         self.server.as_ref().zip(other.server.as_ref()).is_none_or(|(a, b)| a.may_be(b))
@@ -97,6 +130,37 @@ mod tests {
             included,
             excluded,
             only_reads: false,
+            builtin: None,
+            unmarked: None,
+        }
+    }
+
+    #[test]
+    fn without_a_registry_only_a_sweep_clashes_and_with_any_owner() {
+        use ProviderType::{AWS, Builtin, Webhook};
+        let of = |provider, owner: &str, unmarked| Claim {
+            owner: owner.into(),
+            unmarked,
+            ..claim(provider, &[], &["a.com"], &[])
+        };
+        let named = |name: &str, unmarked| Claim { builtin: Some(name.into()), ..of(Builtin, "a", unmarked) };
+        let (sweeps, keeps) = (Some(Unmarked::Sweeps), Some(Unmarked::DeletesNothing));
+        for (first, second, overlaps) in [
+            (of(AWS, "a", sweeps), of(AWS, "b", None), true),
+            (of(AWS, "a", sweeps), of(AWS, "b", keeps), true),
+            (of(AWS, "a", sweeps), claim(AWS, &[], &["b.com"], &[]), false),
+            (of(AWS, "a", keeps), of(AWS, "a", None), false),
+            (of(Webhook, "a", sweeps), of(Webhook, "b", None), false),
+            (named("pihole", sweeps), of(AWS, "a", None), false),
+            (named("pihole", sweeps), named("pihole", keeps), true),
+            (named("linode", None), named("civo", None), false),
+            (named("coredns", None), named("skydns", None), true),
+        ] {
+            assert_eq!(
+                (first.overlaps(&second), second.overlaps(&first)),
+                (overlaps, overlaps),
+                "{first:?} {second:?}"
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! The variables that external-dns itself may not be given.
 
 use crate::{
+    dialect::flags,
     resource::{
         Context, Report,
         env::{EnvVar, check},
@@ -35,7 +36,13 @@ pub(super) fn check_for_operand(cx: &Context<'_>, variables: &[EnvVar], report: 
                     && (text.ends_with("iB") || number.parse::<u64>().is_ok())
                     && quantity::parse(number).is_ok())
         };
-        let fault = if name.starts_with("EXTERNAL_DNS_") && name != EXTERNAL_ID {
+        let is_providers = cx.spec.provider.builtin_block().is_some_and(|builtin| builtin.takes_variable(name));
+        let fault = if is_providers {
+            if value.is_empty() || !flags::of_variable(name).is_some_and(|flag| flags::holds_secret(&flag)) {
+                continue;
+            }
+            "is a secret, and anyone who sees the pod sees this value; use valueFrom"
+        } else if name.starts_with("EXTERNAL_DNS_") && name != EXTERNAL_ID {
             "sets a flag of external-dns; use the matching field, or spec.extraArgs"
         } else if name.starts_with("KUBERNETES_") || name.starts_with("KUBE_") || ["KUBECONFIG", "HOME"].contains(&name)
         {
@@ -50,8 +57,9 @@ pub(super) fn check_for_operand(cx: &Context<'_>, variables: &[EnvVar], report: 
             "is set by the operator for its trusted CA bundle; remove it"
         } else if ["AWS_CA_BUNDLE", "GOOGLE_APPLICATION_CREDENTIALS"].contains(&name)
             && !value.starts_with(crate::resource::launch::TRUSTED_CA_DIR)
+            && !cx.spec.workload().mounts(value)
         {
-            "names a file that the operand does not have; remove it"
+            "names a file that the operand does not have; mount it with spec.workload.volumeMounts"
         } else if name == "GOMEMLIMIT" && !value.is_empty() && !is_size(value) {
             "must be a size such as 200MiB, or external-dns exits"
         } else {

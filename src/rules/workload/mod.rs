@@ -2,6 +2,7 @@
 
 mod env;
 mod scheduling;
+mod volumes;
 
 use std::collections::BTreeMap;
 
@@ -25,10 +26,15 @@ const RESERVED_ANNOTATIONS: [&str; 6] = [
 const MOST_ANNOTATION_BYTES: usize = 128 * 1024;
 
 pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
+    volumes::check(cx, report);
+    if let Some(resources) = cx.spec.provider.webhook_block().and_then(|webhook| webhook.resources.as_ref()) {
+        check_resources(resources, "spec.provider.webhook.resources", ("a container", 6e6), report);
+    }
     let Some(workload) = &cx.spec.workload else { return };
     if let Some(resources) = &workload.resources {
-        check_resources(resources, report);
+        check_resources(resources, "spec.workload.resources", ("external-dns", 16e6), report);
     }
+    super::account::check(workload, report);
     scheduling::check(workload, report);
     for (index, secret) in workload.image_pull_secrets.iter().enumerate() {
         report.check(
@@ -63,10 +69,11 @@ fn check_annotations(annotations: &BTreeMap<String, String>, field: &str, report
     }
 }
 
-fn check_resources(resources: &Resources, report: &mut Report) {
+/// `least` is the memory in bytes that `program` needs.
+fn check_resources(resources: &Resources, field: &str, (program, least): (&str, f64), report: &mut Report) {
     for (side, amounts) in [("requests", &resources.requests), ("limits", &resources.limits)] {
         for (name, amount) in amounts {
-            let field = format_args!("spec.workload.resources.{side}.{name}");
+            let field = format_args!("{field}.{side}.{name}");
             if !["cpu", "memory", "ephemeral-storage"].contains(&name.as_str()) {
                 report.refuse(field, "is not one of cpu, memory and ephemeral-storage");
             }
@@ -75,11 +82,8 @@ fn check_resources(resources: &Resources, report: &mut Report) {
             if limit.is_some_and(|limit| value > limit * (1.0 + 1e-12)) {
                 report.refuse(field, "is above its limit; lower it or raise the limit");
             }
-            if (side, name.as_str()) == ("limits", "memory") && value > 0.0 && value < 16e6 {
-                report.refuse(
-                    field,
-                    format!("{} is too little for external-dns to start; give one like 128Mi", amount.0),
-                );
+            if (side, name.as_str()) == ("limits", "memory") && value > 0.0 && value < least {
+                report.refuse(field, format!("{} is too little for {program} to start; give one like 128Mi", amount.0));
             }
         }
     }

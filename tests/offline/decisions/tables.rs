@@ -1,8 +1,8 @@
 //! Runs the cases of `tests/data/decisions`.
 //!
 //! A case is a list of steps. Each makes a `Change` for the resource `of`, which is `a` by default, lets the world
-//! settle, and compares `then` with the [`summary`]. `says` is part of Ready's message, and `argument` one of the
-//! operand's.
+//! settle, and compares `then` with the [`summary`]. `says` is part of Ready's message, and `argument` and `variable` are
+//! among the operand's.
 
 use harness::{Json, resources::scope_of};
 use serde_json::{Value, json};
@@ -54,6 +54,10 @@ fn run(table: &str) {
                 let holds = match key.as_str() {
                     "says" => found["says"].text().contains(wanted.text()),
                     "argument" => world.arguments(name).iter().any(|argument| wanted == argument),
+                    "variable" => {
+                        let pod = &world.object(&deployment_key(name))["spec"]["template"]["spec"];
+                        pod["containers"][0]["env"].items().iter().any(|variable| variable["name"] == *wanted)
+                    }
                     _ => found.get(key) == Some(wanted),
                 };
                 if !holds {
@@ -74,4 +78,4 @@ macro_rules! tables {
     )*};
 }
 
-tables!(waiting, stalling, suspension, clashes, takeover, scope, health);
+tables!(waiting, stalling, suspension, clashes, takeover, scope, health, existing);

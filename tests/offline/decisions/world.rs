@@ -133,7 +133,11 @@ impl World {
             let asking_since = self.get(&format!("ExternalDNS/{other}")).filter(asks).map(|resource| resource.created);
             if asking_since.is_some() || deployment.as_deref().and_then(claim_of).is_some_and(|had| had.overlaps(claim))
             {
-                rivals.push(Rival { name: other.into(), asking_since, running });
+                let spec = self
+                    .get::<observed::Resource>(&format!("ExternalDNS/{other}"))
+                    .map(|found| Spec::decode(&found.spec));
+                let sweeps = matches!(spec, Some(Ok(spec)) if spec.sweeps());
+                rivals.push(Rival { name: other.into(), asking_since, running, sweeps });
             }
         }
         rivals
@@ -160,6 +164,11 @@ impl World {
         let (name, mut facts) = (subject.name, self.gather_objects(subject.name));
         if let Ok(spec) = subject.spec {
             facts.rivals = self.rivals(name, &Claim::of(name, spec));
+            if let Some(account) = spec.workload().existing_account() {
+                facts.existing_account = self.get(&format!("ServiceAccount/{account}"));
+                facts.account_sharers =
+                    self.all("ExternalDNS").map(|(name, found)| (name.into(), observe(found))).collect();
+            }
         }
         if let Some(claim) = subject.deployment(&facts).filter(|found| found.wanted == 0).and_then(claim_of) {
             facts.deployment_rivals = self.rivals(name, &claim);

@@ -18,6 +18,10 @@ pub struct Entry {
 }
 
 impl Entry {
+    pub fn named(name: &str) -> &'static Self {
+        CATALOG.iter().find(|entry| entry.traits.name.eq_ignore_ascii_case(name)).unwrap_or(&UNKNOWN)
+    }
+
     /// Whether a flag, given without its dashes, is one of this provider's.
     pub fn takes(&self, flag: &str) -> bool {
         flag.starts_with(self.traits.flag_prefix) || self.shared_flags.contains(&flag)
@@ -65,7 +69,7 @@ impl Entry {
     }
 }
 
-pub(super) const UNKNOWN: Entry = Entry {
+const UNKNOWN: Entry = Entry {
     traits: TRAITS,
     needs: &[],
     file: None,

@@ -25,7 +25,7 @@ pub(super) fn check(builtin: &Builtin, cx: &Context<'_>, report: &mut Report) {
 }
 
 fn name_fault(name: &str, cx: &Context<'_>) -> Option<String> {
-    let names = |dialect| flags::find(dialect, "--provider").into_iter().flat_map(|flag| flag.values());
+    let names = |dialect| flags::find(dialect, "--provider").into_iter().flat_map(flags::Flag::values);
     let own_type = |name: &str| {
         let name = if name.starts_with("azure-") { "azure" } else { name };
         ProviderType::ALL.iter().find(|kind| **kind != ProviderType::Builtin && kind.traits().name == name)
