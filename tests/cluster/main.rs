@@ -17,6 +17,7 @@ macro_rules! tests {
 
 mod admission;
 mod availability;
+mod builtin;
 mod certificates;
 mod chart;
 mod compatibility;
@@ -36,11 +37,13 @@ mod provider_failures;
 mod random_specs;
 mod reconcile;
 mod records;
+mod registries;
 mod route53;
 mod runner;
 mod safeguards;
 mod scoped_records;
 mod soak;
+mod sources;
 mod sync_status;
 mod takeover;
 mod upgrade;
@@ -65,6 +68,7 @@ const TIERS: &[Tier] = &[
             &[field_reports::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_commands::TESTS],
+            &[sources::TESTS, registries::TESTS, builtin::TESTS],
         ],
     },
     Tier {

@@ -34,8 +34,9 @@ fn request(texts: &[&str]) -> Vec<String> {
     texts.iter().map(ToString::to_string).collect()
 }
 
-/// They write real records, in `records` and `webhook_provider`.
-const SIGNED_IN_ELSEWHERE: [ProviderType; 3] = [ProviderType::RFC2136, ProviderType::PowerDNS, ProviderType::Webhook];
+/// They write real records, in `records`, `webhook_provider` and `builtin`.
+const SIGNED_IN_ELSEWHERE: [ProviderType; 4] =
+    [ProviderType::RFC2136, ProviderType::PowerDNS, ProviderType::Webhook, ProviderType::Builtin];
 
 /// Secrets end in the newline that `echo` adds.
 fn case(provider: ProviderType, port: u16) -> Option<Case> {
@@ -171,6 +172,14 @@ fn present_credentials(is_gated: bool) {
             &json!({"provider": {"type": provider, provider.field(): case.block}, "workload": {"env": case.env}}),
         );
         awaited.extend(case.requests);
+    }
+    if !is_gated {
+        api::secret("global-key", &json!({"apiKey": "the-global-key\n", "apiEmail": "dns@example.com"}));
+        create(
+            "global-key",
+            &json!({"provider": {"type": "Cloudflare", "cloudflare": {"credentials": {"name": "global-key"}}}}),
+        );
+        awaited.push(request(&["/client/v4/zones", "\"the-global-key\"", "\"dns@example.com\""]));
     }
     for texts in awaited {
         eventually(&format!("a request with {texts:?}"), || {

@@ -12,7 +12,7 @@ use external_dns_operator::{
     resource::{
         Context, Spec,
         launch::{Launch, Variable},
-        providers::{ProviderType, SecretData},
+        providers::{ProviderType, SecretData, builtin::CATALOG},
         sources::{self, Access, Reach, SourceType},
     },
     rules,
@@ -127,6 +127,22 @@ fn provider_table() -> String {
     table
 }
 
+fn builtin_table() -> String {
+    let mut table = "| Name | Needs | `zones` | Dry run | Operand |\n|---|---|---|---|---|\n".to_owned();
+    for entry in CATALOG {
+        let (name, yes_or_no) = (entry.traits.name, |holds| if holds { "Yes" } else { "No" });
+        let is_in = |dialect| flags::find(dialect, "--provider").unwrap().values().any(|known| known == name);
+        assert!(is_in(Dialect::V014), "{name} needs another word for its operand");
+        let mut needs: Vec<String> =
+            entry.needs.iter().map(|choices| format!("`{}`", choices.join("` or `"))).collect();
+        needs.extend(entry.file.map(|(flag, _)| format!("the file of `{flag}`")));
+        let [zones, dry_run] = [entry.traits.honours_zone_ids, entry.traits.honours_dry_run].map(yes_or_no);
+        let operand = if is_in(Dialect::V022) { "Either" } else { "v0.14" };
+        writeln!(table, "| `{name}` | {} | {zones} | {dry_run} | {operand} |", needs.join(", ")).unwrap();
+    }
+    table
+}
+
 fn source_table() -> String {
     let mut table =
         "| Source | May read, in its namespaces | May read, cluster-wide | Operand |\n|---|---|---|---|\n".to_owned();
@@ -147,13 +163,16 @@ fn source_table() -> String {
 
 #[test]
 fn the_provider_and_source_reference() {
-    let mut page = read(repository("docs/providers.md"));
-    for (name, table) in [("Providers", provider_table()), ("Sources", source_table())] {
-        let opening = format!("<!-- {name}: made from the descriptions by `make generate`. -->\n");
-        let closing = format!("<!-- End of {}. -->", name.to_lowercase());
-        let [start, end] =
-            [&opening, &closing].map(|marker| page.find(marker).unwrap_or_else(|| panic!("the page lacks {marker}")));
-        page.replace_range(start + opening.len()..end, &format!("\n{table}\n"));
+    let providers = vec![("Providers", provider_table()), ("Builtin providers", builtin_table())];
+    for (file, tables) in [("docs/providers.md", providers), ("docs/sources.md", vec![("Sources", source_table())])] {
+        let mut page = read(repository(file));
+        for (name, table) in tables {
+            let opening = format!("<!-- {name}: made from the descriptions by `make generate`. -->\n");
+            let closing = format!("<!-- End of {}. -->", name.to_lowercase());
+            let [start, end] =
+                [&opening, &closing].map(|marker| page.find(marker).unwrap_or_else(|| panic!("{file} lacks {marker}")));
+            page.replace_range(start + opening.len()..end, &format!("\n{table}\n"));
+        }
+        assert_current(file, &page);
     }
-    assert_current("docs/providers.md", &page);
 }

@@ -19,6 +19,22 @@ fn each_case_has_exactly_its_problems() {
 }
 
 #[test]
+fn a_new_webhook_provider_gets_a_port_and_a_stored_one_keeps_what_it_has() {
+    let resource = |provider: Value| json!({"metadata": {"name": "a"}, "spec": harness::resources::spec(&json!({"provider": provider}))});
+    let webhook = |port: Value| resource(json!({"type": "Webhook", "webhook": {"image": "a", "port": port}}));
+    for (stored, port) in [
+        (None, json!(8888)),
+        (Some(resource(json!({}))), json!(8888)),
+        (Some(webhook(json!(9000))), json!(9000)),
+        (Some(webhook(Value::Null)), Value::Null),
+    ] {
+        let mut written = webhook(Value::Null);
+        api::defaults::apply(&mut written, stored.as_ref(), &settings(V022), &mut api::Report::default());
+        assert_eq!(written["spec"]["provider"]["webhook"]["port"], port, "{stored:?}");
+    }
+}
+
+#[test]
 fn templates_are_judged_as_go_templates() {
     for case in cases("templates.yaml") {
         let report = in_context(&spec(&json!({"source": {"fqdnTemplate": [case[0]]}})), &settings(V022), api::validate);

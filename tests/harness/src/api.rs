@@ -107,11 +107,20 @@ pub fn delete(path: &str) {
     assert!(reply.is_ok() || reply.code == 404, "{reply:?}");
 }
 
+pub fn plural(kind: &str) -> String {
+    let kind = kind.to_lowercase();
+    match kind.strip_suffix('y').filter(|stem| !stem.ends_with('a')) {
+        Some(stem) => format!("{stem}ies"),
+        None if kind.ends_with('s') => kind + "es",
+        None => kind + "s",
+    }
+}
+
 pub fn collection_of(object: &Value) -> String {
-    let (api_version, kind) = (object["apiVersion"].text(), object["kind"].text().to_lowercase());
+    let (api_version, plural) = (object["apiVersion"].text(), plural(object["kind"].text()));
     let root = if api_version.contains('/') { "apis" } else { "api" };
     let scope = object["metadata"]["namespace"].as_str().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
-    format!("/{root}/{api_version}{scope}/{kind}{}", if kind.ends_with('s') { "es" } else { "s" })
+    format!("/{root}/{api_version}{scope}/{plural}")
 }
 
 pub fn path_of(object: &Value) -> String {

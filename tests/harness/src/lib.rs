@@ -13,6 +13,7 @@ pub mod operator;
 pub mod process;
 pub mod resources;
 pub mod route53;
+pub mod samples;
 pub mod specs;
 pub mod stand_ins;
 pub mod valve;

@@ -16,7 +16,7 @@ const XMLNS: &str = "https://route53.amazonaws.com/doc/2013-04-01/";
 const BALANCERS_ZONE: &str = "Z35SXDOTRQ7X7K";
 
 pub struct Route53 {
-    url: String,
+    pub url: String,
     _process: Process,
 }
 
@@ -47,6 +47,19 @@ impl Route53 {
         args.extend(body.iter().flat_map(|body| ["--header", "Content-Type: text/xml", "--data", body]));
         let answer = attempt("curl", &args, "");
         if answer.code == 0 { Ok(answer.stdout) } else { Err(format!("{answer:?}")) }
+    }
+
+    /// Calls one of the emulator's other services, such as `dynamodb` with the target `DynamoDB_20120810.Scan`.
+    #[track_caller]
+    pub fn call_service(&self, service: &str, target: &str, body: &Value) -> Value {
+        let headers = [
+            format!("Authorization: AWS4-HMAC-SHA256 Credential=id/20260101/us-east-1/{service}/aws4_request"),
+            format!("X-Amz-Target: {target}"),
+            "Content-Type: application/x-amz-json-1.1".into(),
+        ];
+        let mut args = vec!["--silent", "--fail-with-body", "--noproxy", "*", "--data", "@-", &self.url];
+        args.extend(headers.iter().flat_map(|header| ["--header", header]));
+        serde_json::from_str(&attempt("curl", &args, body.to_string()).ok()).unwrap()
     }
 
     /// Returns its id.

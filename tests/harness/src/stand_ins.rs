@@ -1,18 +1,20 @@
 //! Other projects' APIs, served by the real API server through CRDs that accept anything.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::{api, until};
 
 #[derive(Clone, Copy)]
-pub struct StandIn {
-    group: &'static str,
-    kind: &'static str,
-    versions: &'static [&'static str],
+pub struct StandIn<'a> {
+    group: &'a str,
+    kind: &'a str,
+    versions: &'a [&'a str],
     scope: &'static str,
 }
 
-const fn namespaced(group: &'static str, kind: &'static str, versions: &'static [&'static str]) -> StandIn {
+const fn namespaced<'a>(group: &'a str, kind: &'a str, versions: &'a [&'a str]) -> StandIn<'a> {
     StandIn { group, kind, versions, scope: "Namespaced" }
 }
 
@@ -33,9 +35,21 @@ pub fn serve_sources() {
     [ROUTE, DNS_ENDPOINT, GATEWAY, HTTP_ROUTE, GRPC_ROUTE].iter().for_each(StandIn::serve);
 }
 
-impl StandIn {
+/// Serves each `(apiVersion, kind)`.
+pub fn serve_kinds(kinds: &BTreeSet<(&str, &str)>) {
+    let each = |act: fn(&StandIn<'_>)| {
+        for (api_version, kind) in kinds {
+            let (group, version) = api_version.split_once('/').unwrap();
+            act(&namespaced(group, kind, &[version]));
+        }
+    };
+    each(|stand_in| drop(api::apply(&stand_in.definition())));
+    each(|stand_in| until(stand_in.kind, || stand_in.is_served()));
+}
+
+impl StandIn<'_> {
     fn definition(&self) -> Value {
-        let plural = format!("{}s", self.kind.to_lowercase());
+        let plural = api::plural(self.kind);
         let version = |name: &&str| {
             let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
             // Tests write the others' status together with the object.
