@@ -9,6 +9,7 @@ pub mod decide;
 pub mod dialect;
 pub mod gate;
 mod k8s;
+pub mod names;
 mod operator;
 pub mod render;
 pub mod resource;

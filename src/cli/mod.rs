@@ -28,7 +28,7 @@ struct Cli {
     serve: serve::Options,
 }
 
-/// Previews, approves and undoes the DNS changes of ExternalDNS resources.
+/// Explains names, and previews, approves and undoes the DNS changes of ExternalDNS resources.
 #[derive(Parser)]
 #[command(name = PLUGIN_FILE, bin_name = PLUGIN_CALL, version, args_override_self = true)]
 struct Plugin {

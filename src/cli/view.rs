@@ -6,12 +6,16 @@ use anyhow::{bail, ensure};
 use clap::Args;
 use futures::FutureExt;
 use kube::core::Selector;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::options::Logging;
 use crate::{
     gate,
     k8s::{client, probes},
+    names::{Reader, Reading},
     resource::{
+        ENCRYPTION_VARIABLE, decode_key,
         gate::{ADDRESS, GateSettings, PROVIDER_PORT},
         scope::{self, Names},
     },
@@ -37,8 +41,11 @@ pub struct Options {
     #[arg(long, value_name = "RESOURCE", value_parser = parse_resource)]
     status_updates: Vec<String>,
     /// Runs the gate too, with the settings that the operator writes
-    #[arg(long, value_name = "JSON", value_parser = parse_gate)]
+    #[arg(long, value_name = "JSON", requires = "reading", value_parser = parse_json::<GateSettings>)]
     gate: Option<Box<GateSettings>>,
+    /// How to read objects, as the operator writes it. The gate and annotation aliases need it
+    #[arg(long, value_name = "JSON", value_parser = parse_json::<Reading>)]
+    reading: Option<Box<Reading>>,
     /// The port of the API, on 127.0.0.1
     #[arg(long, default_value_t = 7977)]
     api_port: u16,
@@ -73,7 +80,7 @@ fn parse_filter(text: &str) -> anyhow::Result<(String, Selector)> {
     Ok((parse_resource(resource)?, selector_text::parse(selector)?))
 }
 
-fn parse_gate(json: &str) -> serde_json::Result<Box<GateSettings>> {
+fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<Box<T>> {
     serde_json::from_str(json)
 }
 
@@ -98,17 +105,22 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         kubeconfig: options.write_kubeconfig,
     };
     let client = client::connect(|_, _| {}).await?;
-    let mut extras =
-        view::Extras { filters: options.annotation_filter.into_iter().collect(), ..view::Extras::default() };
+    let mut extras = view::Extras {
+        filters: options.annotation_filter.into_iter().collect(),
+        reader: options.reading.map(|reading| Arc::new(Reader::new(*reading))),
+        ..view::Extras::default()
+    };
     let gate = match options.gate {
-        Some(settings) => {
-            let disguise =
-                |options| Arc::new(move |json: &str| gate::options::disguise(&options, json)) as view::Rewrite;
+        Some(mut settings) => {
+            settings.key = std::env::var_os(ENCRYPTION_VARIABLE).and_then(|key| decode_key(key.as_encoded_bytes()));
+            let disguise = |options| {
+                Arc::new(move |object: &mut Value| gate::options::disguise(&options, object)) as view::Rewrite
+            };
             extras.rewrite = settings.options.clone().map(disguise);
-            let changes = extras.changes.insert(Arc::default()).clone();
+            let objects = extras.objects.insert(Arc::default()).clone();
             let provider = (Ipv4Addr::LOCALHOST, settings.provider_port.unwrap_or(PROVIDER_PORT)).into();
             let listener = probes::bind(ADDRESS)?;
-            gate::run(client.clone(), gate::Config { settings: *settings, listener, provider, changes }, termination)
+            gate::run(client.clone(), gate::Config { settings: *settings, listener, provider, objects }, termination)
                 .left_future()
         }
         None => termination.map(Ok).right_future(),

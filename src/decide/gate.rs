@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     render::{self, JournalObject},
-    resource::{Context, Spec},
+    resource::{Context, Spec, gate::Orders},
+    syntax::text::distinct,
 };
 
 impl Pass<'_> {
@@ -28,6 +29,14 @@ impl Pass<'_> {
         left <= 0
     }
 
+    fn orders(&self) -> Orders {
+        let reported: Option<Vec<&Vec<String>>> =
+            self.subject.reports(self.facts).map(|(_, report)| report.zones.as_ref()).collect();
+        let zones =
+            reported.filter(|gates| gates.len() > 1).map(|gates| distinct(gates.into_iter().flatten().cloned()));
+        Orders { zones, ..self.subject.resource.orders() }
+    }
+
     fn store(&self, object: JournalObject) -> Option<Write> {
         let present = self.facts.journal.get(&object.key()).map(|part| &part.child);
         let is_stored = present.is_some_and(|child| {
@@ -39,7 +48,7 @@ impl Pass<'_> {
     /// The writes that complete the journal, and those that remove what no gate uses any more.
     pub(super) fn journal(&self, cx: &Context<'_>, layout: Option<&str>) -> (Vec<Write>, Vec<Write>) {
         let resource = self.subject.resource;
-        let wanted = render::journal(cx, &resource.uid, &resource.orders());
+        let wanted = render::journal(cx, &resource.uid, &self.orders());
         let is_in_use = self.facts.pods.iter().any(|pod| pod.layout.is_some() && pod.layout.as_deref() != layout);
         let unused = self.facts.journal.iter().filter(|(key, _)| wanted.iter().all(|object| object.key() != **key));
         let removals = unused.filter(|_| !is_in_use).map(|((kind, name), part)| Write::DeleteJournal {
@@ -53,7 +62,7 @@ impl Pass<'_> {
 
     /// A held operand's gates go on taking approvals.
     pub(super) fn deliver_orders(&mut self) {
-        let (subject, orders) = (self.subject, self.subject.resource.orders());
+        let (subject, orders) = (self.subject, self.orders());
         let ledgers = subject.reports(self.facts).map(|(name, _)| {
             render::ledger((subject.name, &subject.resource.uid), &subject.settings.namespace, name.into(), &orders)
         });

@@ -8,7 +8,7 @@ use std::fmt;
 
 pub use image::{Image, ImageError};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize, PartialEq, Eq)]
 pub enum Dialect {
     /// v0.14, which is also OpenShift's build.
     V014,

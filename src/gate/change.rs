@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
-    endpoint::{Endpoint, parse_list, plain},
+    endpoint::{Endpoint, OWNED_RECORD, parse_list},
     ownership::txt_name,
 };
-use crate::{render::digest, resource::gate::GateSettings};
+use crate::{names::plain, render::digest, resource::gate::GateSettings};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
@@ -75,7 +75,7 @@ impl Change {
     /// About the most bytes that it takes once compressed.
     pub fn weight(&self) -> usize {
         let size = |record: &Endpoint| {
-            let texts = record.targets().iter().map(String::as_str).chain(record.label("resource"));
+            let texts = record.targets().iter().map(String::as_str).chain(record.source());
             record.dns_name.len() + texts.map(str::len).sum::<usize>()
         };
         self.before.iter().chain(&self.after).map(size).sum()
@@ -149,7 +149,7 @@ pub fn parse(settings: &GateSettings, body: &[u8]) -> Result<(Envelope, Vec<Chan
 }
 
 fn marked_name(record: &Endpoint) -> Option<&str> {
-    record.label("ownedRecord").filter(|_| record.record_type == "TXT")
+    record.label(OWNED_RECORD).filter(|_| record.record_type == "TXT")
 }
 
 type Side = fn(&mut Change) -> (&Vec<Endpoint>, &mut Vec<Endpoint>);

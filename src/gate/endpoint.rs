@@ -1,11 +1,14 @@
 //! A record, as the webhook protocol carries it.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::IpAddr,
+};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::syntax::text::listed;
+use crate::{names::plain, syntax::text::listed};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase")]
@@ -21,7 +24,7 @@ pub struct Endpoint {
     #[serde(rename = "recordTTL", skip_serializing_if = "Option::is_none")]
     pub ttl: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub labels: Option<BTreeMap<String, String>>,
+    pub labels: Option<Labels>,
     /// `providerSpecific`, and whatever a later version adds.
     #[serde(flatten)]
     pub rest: Map<String, Value>,
@@ -30,10 +33,27 @@ pub struct Endpoint {
 /// What tells one record from another: its name, its type and its set identifier.
 pub type Key = (String, String, String);
 
-/// A name as it is compared.
-pub fn plain(name: &str) -> String {
-    name.trim().trim_end_matches('.').to_lowercase()
+/// A map would take several times the memory of the rest of a record.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(from = "BTreeMap<Box<str>, Box<str>>", into = "BTreeMap<Box<str>, Box<str>>")]
+pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+
+impl From<BTreeMap<Box<str>, Box<str>>> for Labels {
+    fn from(map: BTreeMap<Box<str>, Box<str>>) -> Self {
+        Self(map.into_iter().collect())
+    }
 }
+
+impl From<Labels> for BTreeMap<Box<str>, Box<str>> {
+    fn from(labels: Labels) -> Self {
+        labels.0.into_iter().collect()
+    }
+}
+
+/// The label that names the object which asks for a record.
+pub const SOURCE: &str = "resource";
+/// The label on an ownership record that names the record it marks.
+pub const OWNED_RECORD: &str = "ownedRecord";
 
 /// Go writes `null` for an empty list.
 pub fn parse_list(json: &[u8]) -> serde_json::Result<Vec<Endpoint>> {
@@ -54,7 +74,46 @@ impl Endpoint {
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {
-        self.labels.as_ref()?.get(key).map(String::as_str)
+        self.labels.as_ref()?.0.iter().find(|(own, _)| **own == *key).map(|(_, value)| &**value)
+    }
+
+    pub fn edit_labels(&mut self, edit: impl FnOnce(&mut BTreeMap<Box<str>, Box<str>>)) {
+        let mut labels = self.labels.take().unwrap_or_default().into();
+        edit(&mut labels);
+        self.labels = Some(labels.into());
+    }
+
+    pub fn source(&self) -> Option<&str> {
+        self.label(SOURCE)
+    }
+
+    pub fn set(&self) -> &str {
+        self.set_identifier.as_deref().unwrap_or_default()
+    }
+
+    /// One of `providerSpecific`.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        self.rest.get("providerSpecific")?.as_array()?.iter().find(|option| option["name"] == name)?["value"].as_str()
+    }
+
+    pub fn set_option(&mut self, name: &str, value: Option<&str>) {
+        if self.option(name) == value {
+            return;
+        }
+        let mut options = self.rest.get("providerSpecific").and_then(Value::as_array).cloned().unwrap_or_default();
+        options.retain(|option| option["name"] != name);
+        options.extend(value.map(|value| json!({"name": name, "value": value})));
+        self.rest.insert("providerSpecific".into(), options.into());
+    }
+
+    /// Whether the targets differ only in order and spelling.
+    pub fn has_targets_of(&self, other: &Self) -> bool {
+        let spelled = |target: &String| match target.parse::<IpAddr>() {
+            Ok(address) => address.to_string(),
+            Err(_) => plain(target.trim_matches('"')),
+        };
+        let targets = |record: &Self| record.targets().iter().map(spelled).collect::<BTreeSet<_>>();
+        self.targets == other.targets || targets(self) == targets(other)
     }
 
     /// What DNS holds of it, as text that does not depend on the order of any list.
@@ -64,7 +123,7 @@ impl Endpoint {
         let mut options: Vec<String> = options.map(Value::to_string).collect();
         targets.sort();
         options.sort();
-        serde_json::json!([self.key(), targets, self.ttl.unwrap_or_default(), options]).to_string()
+        json!([self.key(), targets, self.ttl.unwrap_or_default(), options]).to_string()
     }
 
     /// Whether the two cannot exist together under one name.

@@ -16,11 +16,7 @@ fn matched<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
     pattern.strip_suffix('*').map_or((pattern == text).then_some(""), |start| text.strip_prefix(start))
 }
 
-/// An object as the planner is to see it, if that is not as it is.
-pub fn disguise(options: &RecordOptions, json: &str) -> Option<Value> {
-    let mentions = |pattern: &str| json.contains(pattern.trim_end_matches('*'));
-    options.names.iter().find(|(annotation, option)| mentions(annotation) || mentions(option))?;
-    let mut object: Value = serde_json::from_str(json).ok()?;
+pub fn disguise(options: &RecordOptions, object: &mut Value) {
     if let Some(Value::Object(annotations)) = object.pointer_mut("/metadata/annotations") {
         let twin = |(key, value): (&String, &Value)| {
             let key = key.strip_prefix(&options.annotation_prefix)?;
@@ -39,12 +35,6 @@ pub fn disguise(options: &RecordOptions, json: &str) -> Option<Value> {
             name.insert_str(0, DISGUISE);
         }
     }
-    Some(object)
-}
-
-/// Whether a wanted set may hold anything for [`reveal`].
-pub fn may_be_disguised(json: &[u8]) -> bool {
-    str::from_utf8(json).is_ok_and(|json| json.contains("\"webhook/"))
 }
 
 /// Leaves a record with the options that it would have without the gate.

@@ -16,16 +16,18 @@ use axum::{
 };
 use kube::Client;
 use serde_json::Value;
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Mutex;
 
 use super::{
     engine::{Engine, Failure},
+    herald::Herald,
     pace::Pace,
     provider::{MEDIA_TYPE, MOST_BYTES, Provider},
 };
 use crate::{
     k8s::probes,
     resource::gate::{GateFault, GateSettings},
+    view::Objects,
 };
 
 /// How long a batch that is under way gets to be marked, when the gate is stopped.
@@ -36,8 +38,7 @@ pub struct Config {
     /// It must be on loopback, as the gate asks for no credentials.
     pub listener: TcpListener,
     pub provider: SocketAddr,
-    /// Told of each change that the view passes on.
-    pub changes: Arc<Notify>,
+    pub objects: Arc<Objects>,
 }
 
 struct Gate {
@@ -49,10 +50,16 @@ struct Gate {
 }
 
 pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-    let provider = Provider(config.provider);
+    let (provider, herald) = (Provider(config.provider), Arc::new(Herald::default()));
     let gate = Arc::new(Gate {
-        engine: Mutex::new(Engine::new(client.clone(), config.settings.clone(), provider)),
-        pace: Pace::new(config.changes),
+        engine: Mutex::new(Engine::new(
+            client.clone(),
+            config.settings.clone(),
+            provider,
+            config.objects.clone(),
+            herald.clone(),
+        )),
+        pace: Pace::new(config.objects.clone()),
         provider,
         filter: parking_lot::Mutex::default(),
     });
@@ -64,6 +71,7 @@ pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>)
     tokio::select! {
         outcome = probes::serve(config.listener, routes) => return outcome,
         never = gate.pace.follow_orders(&client, &config.settings) => match never {},
+        never = herald.run(&client, &config.settings, &config.objects) => match never {},
         () = stop => {}
     }
     drop(tokio::time::timeout(LAST_MOMENTS, gate.engine.lock()).await);
@@ -113,8 +121,9 @@ async fn negotiate(State(gate): State<Arc<Gate>>) -> Response {
 /// The planner asks for the provider's zones only when it starts. A provider that cannot list them names none.
 async fn has_other_zones(gate: &Gate) -> bool {
     let filter = gate.provider.negotiate().await.ok().and_then(|json| serde_json::from_slice::<Value>(&json).ok());
-    let (now, told) = (filter.filter(|filter| filter["include"].is_array()), gate.filter.lock());
-    now.zip(told.as_ref()).is_some_and(|(now, told)| now != *told)
+    // A gate that has restarted alone takes the planner to know the present ones.
+    let now = filter.filter(|filter| filter["include"].is_array());
+    now.is_some_and(|now| *gate.filter.lock().get_or_insert_with(|| now.clone()) != now)
 }
 
 async fn records(State(gate): State<Arc<Gate>>) -> Response {
@@ -128,6 +137,7 @@ async fn records(State(gate): State<Arc<Gate>>) -> Response {
             tracing::info!("the provider's zones have changed; restarting external-dns");
             return StatusCode::GONE.into_response();
         }
+        gate.filter.lock().iter().for_each(|filter| engine.learn_zones(filter));
         let outcome = engine.records(gate.pace.take_ledger_change()).await;
         answer(engine, outcome.map(Some)).await
     })
@@ -148,7 +158,7 @@ async fn apply(State(gate): State<Arc<Gate>>, body: Body) -> Response {
     let body = read(body).await;
     detached(async move {
         let engine = &mut *gate.engine.lock().await;
-        let outcome = async { engine.apply(&body?).await }.await;
+        let outcome = async { engine.apply(&body?, || gate.pace.is_early()).await }.await;
         answer(engine, outcome.map(|()| None)).await
     })
     .await

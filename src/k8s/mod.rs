@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod client;
+pub mod events;
 mod follower;
 pub mod http;
 pub mod leader;

@@ -1,4 +1,4 @@
-//! The bindings that let an operand read its sources, and nothing else.
+//! The bindings that let an operand read its sources and tell them of problems, and nothing else.
 
 use k8s_openapi::{
     api::rbac::v1::{ClusterRoleBinding, RoleBinding, RoleRef, Subject},
@@ -7,7 +7,11 @@ use k8s_openapi::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    resource::{self, Context, scope::Names, sources::Reach},
+    resource::{
+        self, Context,
+        scope::Names,
+        sources::{EVENTS, Reach},
+    },
     syntax::text::distinct,
 };
 
@@ -56,7 +60,10 @@ pub struct Binding {
 
 pub fn bindings(cx: &Context<'_>, coverage: &Coverage) -> Vec<Binding> {
     let mut bindings = Vec::new();
-    for access in cx.spec.source.access(cx.dialect()) {
+    let access = cx.access();
+    let tells_objects =
+        cx.spec.safety.is_some() && !cx.spec.is_dry_run() && access.iter().any(|a| a.reach == Reach::Scope);
+    for access in access.into_iter().chain(tells_objects.then_some(EVENTS)) {
         let binding = |namespace| Binding { namespace, role: access.role };
         match coverage.of(access.reach) {
             Some(namespaces) => bindings.extend(namespaces.iter().cloned().map(Some).map(binding)),

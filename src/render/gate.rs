@@ -15,8 +15,8 @@ use super::{
 use crate::{
     dialect::Dialect,
     resource::{
-        Context, Policy, Safety,
-        gate::{self, GateSettings, RecordOptions},
+        Context, Safety,
+        gate::{self, GateSettings, RecordOptions, Seat},
         launch::{Arguments, Launch},
         providers::{Process, webhook::Webhook},
     },
@@ -36,16 +36,19 @@ pub(super) struct Slot<'a> {
     /// It names the journal, so it does not depend on the order of the zones.
     pub id: String,
     pub safety: &'a Safety,
+    seat: Seat,
 }
 
 /// There are none without `spec.safety`.
 pub(super) fn slots<'a>(cx: &Context<'a>) -> Vec<Slot<'a>> {
     let Some(safety) = cx.spec.safety.as_deref() else { return Vec::new() };
-    let slot = |process: Process<'a>| {
+    let processes = cx.spec.provider.block().processes(cx);
+    let first = if processes.len() == 1 { Seat::Alone } else { Seat::First };
+    let slot = |(index, process): (usize, Process<'a>)| {
         let id = digest(format!("{} {}", process.provider, process.zone.unwrap_or_default()))[..10].to_owned();
-        Slot { process, id, safety }
+        Slot { process, id, safety, seat: if index == 0 { first } else { Seat::Further } }
     };
-    cx.spec.provider.block().processes(cx).into_iter().map(slot).collect()
+    processes.into_iter().enumerate().map(slot).collect()
 }
 
 impl Slot<'_> {
@@ -58,13 +61,28 @@ impl Slot<'_> {
         let (txt_prefix, wildcard) = (spec.txt_prefix(), spec.wildcard_replacement());
         let mut claim = Claim::of(cx.name, spec);
         claim.only_reads = false;
-        let ground = (uid, claim, &launch.domains.0, txt_prefix, wildcard, spec.record_types());
+        let ground = (
+            uid,
+            claim,
+            &launch.domains.0,
+            (spec.registry_kind(), txt_prefix, spec.txt_suffix(), wildcard),
+            spec.record_types(),
+        );
         GateSettings {
             namespace: cx.settings.namespace.clone(),
             ledger: self.ledger(cx.name),
             ground: digest(canonical(&ground)),
             owner: spec.owner_id(cx.name).into_owned(),
+            resource: cx.name.into(),
+            seat: self.seat,
+            dialect: cx.dialect(),
+            registry: spec.registry_kind(),
             txt_prefix: txt_prefix.into(),
+            txt_suffix: spec.txt_suffix().into(),
+            key: None,
+            domains: spec.domains.clone(),
+            record_types: spec.record_types().into_iter().map(str::to_owned).collect(),
+            tenants: spec.tenants.clone(),
             wildcard_replacement: wildcard.into(),
             zones: spec.provider.block().served_zones(),
             options: self.options(cx),
@@ -73,7 +91,7 @@ impl Slot<'_> {
             max_updates: self.safety.max_updates(),
             deletion_delay_seconds: self.safety.deletion_delay_seconds(),
             protect: distinct(self.safety.protect.iter().map(|name| names::normal_domain(name))),
-            deletes: spec.effective_policy() == Policy::Sync,
+            policy: spec.effective_policy(),
             dry_run: spec.is_dry_run(),
             purge: spec.is_purging(),
             provider_port: spec.provider.webhook_block().map(Webhook::port).filter(|port| *port != gate::PROVIDER_PORT),
@@ -121,7 +139,8 @@ fn planner_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
     args.flag("webhook-provider-read-timeout", "2h");
     args.flag("metrics-address", format!(":{FIRST_METRICS_PORT}"));
     [&launch.domains, &launch.planner].into_iter().for_each(|part| args.append(part));
-    args.flag("interval", "1s");
+    // It looks at its clock once a second, and with 1s here would often just miss a sync.
+    args.flag("interval", "100ms");
     args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
     args.flag("kubeconfig", sidecars::KUBECONFIG);
     args.0.extend(extra_arguments(cx).filter(|argument| !argument.starts_with(&providers_own)));

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{APPLIED, Strings, bindings, canonical, digest, gate::slots, metadata, strings};
 use crate::resource::{
     Context,
-    gate::{self, JOURNAL_LABEL, LEDGER, ORDERS, Orders, PAGE, PAGES},
+    gate::{self, JOURNAL_LABEL, LEDGER, NAMES, ORDERS, Orders, PAGE, PAGES, SHARDS},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,10 +65,13 @@ pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObjec
     let (namespace, mut objects) = (&cx.settings.namespace, Vec::new());
     for name in slots(cx).iter().map(|slot| slot.ledger(cx.name)) {
         objects.push(ledger((cx.name, uid), namespace, name.clone(), orders));
-        objects.extend((0..PAGES).map(|page| {
-            let metadata = metadata(cx.name, uid, namespace, gate::page_name(&name, page), Strings::new());
-            JournalObject::ConfigMap(ConfigMap { metadata: labelled(metadata, PAGE), ..ConfigMap::default() })
-        }));
+        let pages = (0..PAGES).map(|page| (gate::page_name(&name, page), PAGE));
+        objects.extend(pages.chain((0..SHARDS).map(|shard| (gate::shard_name(&name, shard), NAMES))).map(
+            |(name, part)| {
+                let metadata = labelled(metadata(cx.name, uid, namespace, name, Strings::new()), part);
+                JournalObject::ConfigMap(ConfigMap { metadata, ..ConfigMap::default() })
+            },
+        ));
     }
     if objects.is_empty() {
         return objects;

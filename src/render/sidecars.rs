@@ -7,11 +7,12 @@ use k8s_openapi::{
 
 use super::{Coverage, canonical, containers::container, volumes::Volumes};
 use crate::{
+    names::Reading,
     resource::{
         Context,
         gate::GateSettings,
         launch::{Arguments, VIEW_DIR},
-        sources::Reach,
+        sources::NAMESPACES,
     },
     syntax::text::distinct,
 };
@@ -21,11 +22,12 @@ pub const VIEW: &str = "view";
 pub(super) const KUBECONFIG: &str = "/var/run/view/kubeconfig";
 pub(super) const VIEW_HEALTH_PORT: u16 = 7978;
 
-/// Resources that give targets, and no options for records.
-const WITHOUT_OPTIONS: [&str; 3] = ["pods", "endpoints", "endpointslices"];
+/// Resources whose annotations external-dns does not read, unless they ask for names.
+const WITHOUT_ANNOTATIONS: [&str; 4] = ["endpoints", "endpointslices", "namespaces", "nodes"];
 
 pub(super) fn has_view(cx: &Context<'_>, coverage: &Coverage) -> bool {
-    coverage.is_scoped() || cx.spec.source.view_filter(cx.dialect()).is_some()
+    let source = &cx.spec.source;
+    coverage.is_scoped() || source.view_filter(cx.dialect()).is_some() || !source.annotation_aliases().is_empty()
 }
 
 /// The folder where the view leaves a kubeconfig.
@@ -56,12 +58,15 @@ fn view_arguments(cx: &Context<'_>, coverage: &Coverage, gate: Option<&GateSetti
     let filter = cx.spec.source.view_filter(cx.dialect());
     args.flags("annotation-filter", filter.iter().map(|(resource, selector)| format!("{resource}={selector}")));
     args.flags("gate", gate.map(canonical));
-    let disguises = gate.and_then(|gate| gate.options.as_ref()).is_some_and(|options| !options.names.is_empty());
-    for access in cx.spec.source.access(cx.dialect()) {
+    let (has_aliases, kinds) = (!cx.spec.source.annotation_aliases().is_empty(), cx.spec.source.kinds(cx.dialect()));
+    args.flags("reading", (gate.is_some() || has_aliases).then(|| canonical(&Reading::of(cx.spec, cx.dialect()))));
+    for access in cx.access() {
         for resource in access.resources {
-            // The view can alter only what it holds.
+            // The view can alter, and the gate can look up, only what the view holds.
+            let asks = kinds.iter().any(|(_, kind)| kind.resource == *resource);
             let is_altered = filter.as_ref().is_some_and(|filter| filter.0 == *resource)
-                || (disguises && access.reach != Reach::Cluster && !WITHOUT_OPTIONS.contains(&resource.plural));
+                || (has_aliases && (asks || !WITHOUT_ANNOTATIONS.contains(&resource.plural)))
+                || (gate.is_some() && (asks || (access == NAMESPACES && cx.spec.selects_tenants())));
             match coverage.of(access.reach).map(|names| names.iter().map(String::as_str).collect::<Vec<_>>()) {
                 // The view refuses to start on this, should anyone scale it up.
                 Some(names) if names.is_empty() => args.flag("merge", format!("{resource}=")),

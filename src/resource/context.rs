@@ -2,10 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{OPERATOR, Spec, credentials_name, operand_name, providers::MINTED_SECRET};
+use super::{
+    OPERATOR, Spec, credentials_name, operand_name,
+    providers::MINTED_SECRET,
+    sources::{Access, NAMESPACES},
+};
 use crate::{
     dialect::{Dialect, Image},
-    syntax::names::{self, NameError},
+    syntax::{
+        names::{self, NameError},
+        text::distinct,
+    },
 };
 
 /// How the names of Helm's Secrets begin. They hold the chart's values.
@@ -55,6 +62,12 @@ impl<'a> Context<'a> {
 
     pub fn dialect(&self) -> Dialect {
         self.image().dialect
+    }
+
+    /// What the operand's pod reads.
+    pub fn access(&self) -> Vec<Access> {
+        let for_tenants = self.spec.selects_tenants().then_some(NAMESPACES);
+        distinct(self.spec.source.access(self.dialect()).into_iter().chain(for_tenants))
     }
 }
 

@@ -47,7 +47,11 @@ pub struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn of(spec: &'a Spec, side: FilterType) -> Self {
-        let of = |kind| spec.domains.iter().filter(move |d| d.filter_type == side && d.match_type == kind);
+        Self::among(&spec.domains, side)
+    }
+
+    pub fn among(domains: &'a [Domain], side: FilterType) -> Self {
+        let of = |kind| domains.iter().filter(move |d| d.filter_type == side && d.match_type == kind);
         Self {
             names: distinct(of(MatchType::Exact).filter_map(|d| d.name.as_deref()).map(names::normal_domain)),
             patterns: distinct(of(MatchType::Pattern).filter_map(|d| d.pattern.as_deref())),

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, Plan, operand_name};
+use super::{Limit, Plan, Policy, RegistryType, Tally, Tenant, domains::Domain, operand_name};
+use crate::dialect::Dialect;
 
 /// On a resource: `ENTRY/NONCE` undoes a journal entry, and `release/NONCE` drops every pin.
 pub const UNDO: &str = "externaldns.olm.openshift.io/undo";
@@ -13,12 +14,15 @@ pub const LIFETIME: &str = "externaldns.olm.openshift.io/lifetime-seconds";
 pub const ORDERS: &str = "externaldns.olm.openshift.io/orders";
 /// On a gate's ledger, from the gate: its [`GateReport`].
 pub const REPORT: &str = "externaldns.olm.openshift.io/report";
-/// On a gate's ConfigMaps: [`LEDGER`] or [`PAGE`].
+/// On a gate's ConfigMaps: [`LEDGER`], [`PAGE`] or [`NAMES`].
 pub const JOURNAL_LABEL: &str = "externaldns.olm.openshift.io/journal";
 pub const LEDGER: &str = "ledger";
 pub const PAGE: &str = "page";
 /// The entries go round this many ConfigMaps, which the operator makes, since a gate may create nothing.
 pub const PAGES: u64 = 5;
+pub const NAMES: &str = "names";
+/// The states of the names are spread over this many ConfigMaps.
+pub const SHARDS: usize = 4;
 /// Joins the ids of several gates' plans into one.
 pub const ID_SEPARATOR: &str = "-";
 /// The most examples in a status.
@@ -62,6 +66,19 @@ pub fn page_name(ledger: &str, page: u64) -> String {
     format!("{ledger}-{}", page % PAGES)
 }
 
+pub fn shard_name(ledger: &str, shard: usize) -> String {
+    format!("{ledger}-{NAMES}-{shard}")
+}
+
+/// A gate's place among its resource's gates, all of which are shown every name.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
+pub enum Seat {
+    Alone,
+    /// It also accounts for the names that lie in no gate's zone.
+    First,
+    Further,
+}
+
 /// How one gate is started.
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -71,8 +88,19 @@ pub struct GateSettings {
     pub ledger: String,
     /// A digest of what decides which records are its own. Under another, it meets them for the first time.
     pub ground: String,
+    pub resource: String,
+    pub seat: Seat,
+    pub dialect: Dialect,
+    pub registry: RegistryType,
     pub owner: String,
     pub txt_prefix: String,
+    pub txt_suffix: String,
+    /// What ownership records are encrypted with. It comes from the environment.
+    #[serde(skip)]
+    pub key: Option<[u8; 32]>,
+    pub domains: Vec<Domain>,
+    pub record_types: Vec<String>,
+    pub tenants: Option<Vec<Tenant>>,
     pub wildcard_replacement: String,
     /// A listing without the NS records of one of these cannot be true.
     pub zones: Vec<String>,
@@ -84,8 +112,7 @@ pub struct GateSettings {
     pub deletion_delay_seconds: i64,
     /// In lower case, without final dots.
     pub protect: Vec<String>,
-    /// Whether the planner's policy has deletions.
-    pub deletes: bool,
+    pub policy: Policy,
     pub dry_run: bool,
     pub purge: bool,
     /// `None` for [`PROVIDER_PORT`].
@@ -103,6 +130,14 @@ pub struct RecordOptions {
 }
 
 impl GateSettings {
+    pub fn deletes(&self) -> bool {
+        self.policy == Policy::Sync
+    }
+
+    pub fn manages(&self, record_type: &str) -> bool {
+        self.record_types.iter().any(|managed| managed == record_type)
+    }
+
     pub fn protects(&self, name: &str) -> bool {
         self.protect.iter().any(|entry| entry.strip_prefix('*').map_or(entry == name, |parent| name.ends_with(parent)))
     }
@@ -116,6 +151,9 @@ pub struct Orders {
     pub approved: Vec<String>,
     /// See [`UNDO`].
     pub undo: Option<String>,
+    /// With several gates, the zones of all, once each has reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zones: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
@@ -128,6 +166,11 @@ pub struct GateReport {
     pub waiting: usize,
     /// Changes that may go through, and are not yet seen in DNS.
     pub under_way: usize,
+    /// Approved and pinned changes that the provider has refused or not made.
+    pub set_back: usize,
+    pub names: Option<Tally>,
+    /// The provider's zones, if the resource has several gates.
+    pub zones: Option<Vec<String>>,
     pub applied: Counts,
     pub pins: usize,
     pub pin_examples: Vec<String>,

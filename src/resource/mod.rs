@@ -6,6 +6,7 @@ pub mod domains;
 pub mod env;
 pub mod gate;
 pub mod launch;
+mod name_states;
 pub mod probe;
 pub mod providers;
 mod records;
@@ -17,19 +18,23 @@ mod secrets;
 pub mod sources;
 mod spec;
 mod status;
+mod tenants;
 pub mod volumes;
 pub mod workload;
 
 pub(crate) use context::check_config_map_name;
 pub use context::{Context, Platform, Settings};
+pub use name_states::{Example, NameReason, NameState, Records, Tally};
 pub use records::RECORD_TYPES;
 pub use registry::{
     DEFAULT_TXT_PREFIX, ENCRYPTION_KEY, ENCRYPTION_VARIABLE, Encryption, Registry, RegistryType, check_encryption_key,
+    decode_key,
 };
 pub use report::{Problem, Report, Rule};
 pub use safety::{Limit, Safety};
 pub use spec::{ExternalDNS, LogLevel, Policy, Spec};
 pub use status::{Condition, ConditionStatus, HoldReason, Pins, Plan, Status};
+pub use tenants::{NAMESPACE_PLACEHOLDER, Tenant};
 
 pub const GROUP: &str = "externaldns.olm.openshift.io";
 pub const VERSION: &str = "v1beta1";

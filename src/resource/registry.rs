@@ -87,12 +87,17 @@ impl RegistryType {
     }
 }
 
+/// The key for ownership records, from its 32 bytes or their base64 text.
+pub fn decode_key(bytes: &[u8]) -> Option<[u8; 32]> {
+    // Go's decoder skips line ends.
+    let text: Vec<u8> = bytes.iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
+    bytes.try_into().ok().or_else(|| BASE64_STANDARD.decode(text).ok()?.try_into().ok())
+}
+
 /// What external-dns would exit on, in the Secret that holds the encryption key.
 pub fn check_encryption_key(data: &SecretData, key: &str, dialect: Dialect) -> Result<(), SecretError> {
     let bytes = data.get(key).ok_or_else(|| SecretError::Missing(key.into()))?;
-    // Go's decoder skips line ends.
-    let text: Vec<u8> = bytes.iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
-    let is_encoded = dialect == Dialect::V022 && BASE64_STANDARD.decode(text).is_ok_and(|key| key.len() == 32);
+    let is_encoded = dialect == Dialect::V022 && bytes.len() != 32 && decode_key(bytes).is_some();
     let is_plain = bytes.len() == 32 && str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0'));
     let fault = match dialect {
         _ if is_plain || is_encoded => return Ok(()),

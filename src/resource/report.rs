@@ -22,6 +22,7 @@ pub enum Rule {
     Ownership,
     Guarded,
     Safety,
+    Tenants,
 }
 
 impl Rule {
@@ -42,6 +43,7 @@ impl Rule {
             Self::Ownership => "ownership",
             Self::Guarded => "guarded",
             Self::Safety => "safety",
+            Self::Tenants => "tenants",
         }
     }
 }

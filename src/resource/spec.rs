@@ -4,7 +4,9 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Registry, Safety, Status, domains::Domain, providers::ProviderSpec, sources::Source, workload::Workload};
+use super::{
+    Registry, Safety, Status, Tenant, domains::Domain, providers::ProviderSpec, sources::Source, workload::Workload,
+};
 use crate::syntax::text::distinct;
 
 /// What to publish, and to which DNS provider.
@@ -52,6 +54,10 @@ pub struct Spec {
     /// Turns on the gate, which delays deletions, holds large or protected changes for approval, and keeps a journal
     /// to undo from. {} gives the defaults. Removing it must be confirmed.
     pub safety: Option<Box<Safety>>,
+    /// Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in
+    /// no entry publishes nothing. It needs safety. Default: every namespace may publish every name.
+    #[schemars(length(max = 500))]
+    pub tenants: Option<Vec<Tenant>>,
     /// Stops external-dns. Its records stay.
     pub suspend: Option<bool>,
     /// Logs changes without making them. PowerDNS, Webhook and some Builtin providers need safety for it.

@@ -27,6 +27,8 @@ pub struct Status {
     /// Namespaces outside the operator's list where external-dns still has a RoleBinding, which the operator has no
     /// right to delete.
     pub leftover_access: Option<Vec<String>>,
+    /// How many of the wanted records are published. Only a gate knows.
+    pub records: Option<super::Records>,
     /// The changes that the gate holds.
     pub plan: Option<Plan>,
     /// The names that an undo keeps at an earlier value.

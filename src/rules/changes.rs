@@ -1,6 +1,6 @@
 //! What an edit does to existing records: which of them it deletes, and which it leaves behind.
 
-use super::{Guarded, extra_args, review::Facts};
+use super::{Guarded, extra_args, review::Facts, tenants};
 use crate::{
     resource::{
         Context, Policy, Report, Spec,
@@ -24,6 +24,11 @@ pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts
         lost_sources(old.spec, new.spec).into_iter().chain(lost_namespaces(old.spec, new.spec, facts))
     {
         report.warn(field, format!("{records} {fate}"));
+    }
+    if let Some(records) = tenants::withdrawn(old.spec, new.spec) {
+        report.warn("spec.tenants", format!("{records} {fate}"));
+    } else if old.spec.tenants.is_some() && new.spec.tenants.is_none() {
+        report.warn("spec.tenants", "from now on, any namespace can add its address to any name");
     }
     for (field, records) in abandoned(old.spec, new.spec) {
         report.warn(field, format!("{records} stay in DNS and are no longer managed"));

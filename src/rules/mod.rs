@@ -16,6 +16,7 @@ pub mod schema;
 pub mod selector;
 mod sources;
 mod templates;
+mod tenants;
 mod workload;
 
 pub use guarded::{Guarded, confirmed_values, confirms};
@@ -27,7 +28,7 @@ use crate::{
 
 type Check = fn(&Context<'_>, &mut Report);
 
-const CHECKS: [(Rule, Check); 10] = [
+const CHECKS: [(Rule, Check); 11] = [
     (Rule::Name, check_name),
     (Rule::Provider, providers::check),
     (Rule::Domains, domains::check),
@@ -38,6 +39,7 @@ const CHECKS: [(Rule, Check); 10] = [
     (Rule::ExtraArgs, extra_args::check),
     (Rule::Workload, workload::check),
     (Rule::Safety, safety::check),
+    (Rule::Tenants, tenants::check),
 ];
 
 /// The rules that need nothing but one resource.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kube::core::PartialObjectMeta;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::k8s::watch::Object;
+use crate::{k8s::watch::Object, names::Findings};
 
 /// Namespace and name, which is also the order of a list.
 pub type Key = (Box<str>, Box<str>);
@@ -26,6 +26,7 @@ pub struct Entry {
     /// it says nothing of how far the other namespaces' watches have come.
     pub version: u64,
     pub upstream_version: Box<str>,
+    pub findings: Findings,
     labels: Box<RawValue>,
     /// The JSON that follows the resource version.
     tail: Box<str>,
@@ -47,6 +48,7 @@ impl Entry {
             key: key_of(object),
             version,
             upstream_version: object.version().into(),
+            findings: Findings::default(),
             labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).to_owned(),
             tail: format!("{},{}", &head[1..], &rest[1..]).into(),
         })

@@ -67,12 +67,11 @@ pub async fn update_status(
     if !response.status().is_success() {
         return Ok(response);
     }
-    let mut stored: Value =
-        serde_json::from_slice(&read_body(response.into_body()).await?).map_err(|_| not_an_object())?;
-    let version = stored.pointer_mut("/metadata/resourceVersion").ok_or_else(not_an_object)?;
-    let arrived = || store.get(&key).filter(|entry| *version == *entry.upstream_version);
+    let stored: Value = serde_json::from_slice(&read_body(response.into_body()).await?).map_err(|_| not_an_object())?;
+    let arrived = || store.get(&key).filter(|entry| stored["metadata"]["resourceVersion"] == *entry.upstream_version);
     let _ = tokio::time::timeout(CATCH_UP_TIMEOUT, changed.wait_for(|()| arrived().is_some())).await;
-    // With the older version, the client's next update is a conflict, which is safe.
-    *version = arrived().unwrap_or(held).version.to_string().into();
-    Ok(json_body(stored.to_string()))
+    // external-dns reads the answer into the records that it is planning with, so it must be the object as shown. With
+    // the older one, its next update is a conflict, which is safe.
+    let shown = arrived().unwrap_or(held);
+    Ok(json_body(shown.json(shown.version)))
 }

@@ -6,6 +6,8 @@
 mod answers;
 mod entry;
 mod forward;
+mod objects;
+mod presenter;
 pub mod request;
 mod routes;
 mod store;
@@ -22,11 +24,12 @@ use anyhow::Context;
 use futures::{StreamExt, stream::FuturesUnordered};
 use kube::{Client, core::Selector};
 use serde_json::{Value, json};
-use tokio::sync::Notify;
 
-use self::{routes::View, store::Store};
+pub use self::objects::{Flawed, Objects};
+use self::{presenter::Presenter, routes::View, store::Store};
 use crate::{
     k8s::{client, probes, watch::Collection},
+    names::Reader,
     resource::scope::Names,
 };
 
@@ -46,17 +49,19 @@ pub struct Config {
 /// In place of a resource's namespaces, it stands for all of them. No namespace can have this name.
 pub const EVERY_NAMESPACE: &str = "*";
 
-/// Gives an object's JSON as it is to be shown, if that is not as it is.
-pub type Rewrite = Arc<dyn Fn(&str) -> Option<Value> + Send + Sync>;
+/// Changes an object before it is shown.
+pub type Rewrite = Arc<dyn Fn(&mut Value) + Send + Sync>;
 
 /// What the view does besides merging.
 #[derive(Default)]
 pub struct Extras {
     /// Of each of these resources, it shows only the objects whose annotations match.
     pub filters: BTreeMap<String, Selector>,
+    /// Without it, objects are shown as they are.
+    pub reader: Option<Arc<Reader>>,
     pub rewrite: Option<Rewrite>,
-    /// Told of each change that is passed on.
-    pub changes: Option<Arc<Notify>>,
+    /// Set if a gate runs beside the view.
+    pub objects: Option<Arc<Objects>>,
 }
 
 pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
@@ -84,9 +89,8 @@ pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> any
     for (resource, namespaces) in &config.merged {
         let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
         let store = Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces);
-        let store = Arc::new(
-            store.filtered(extras.filters.remove(resource).unwrap_or_default()).rewritten(extras.rewrite.clone()),
-        );
+        let store = store.filtered(extras.filters.remove(resource).unwrap_or_default());
+        let store = Arc::new(store.presented(Presenter::new(resource, &extras)));
         for namespace in namespaces {
             let within = Some(namespace.as_str()).filter(|namespace| *namespace != EVERY_NAMESPACE);
             let collection = Collection::new(api_version, plural, within).revocable().page_size(100);
@@ -95,12 +99,13 @@ pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> any
         }
         stores.insert(resource.clone(), store);
     }
+    extras.objects.iter().for_each(|objects| drop(objects.stores.set(stores.clone())));
     let view = Arc::new(View {
         client,
         stores,
         forwarded: config.forwarded,
         status_updates: config.status_updates,
-        changes: extras.changes,
+        objects: extras.objects,
     });
     let readiness = view.clone();
     let probes = probes::routes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));

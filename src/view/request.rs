@@ -123,7 +123,9 @@ impl Query {
             Field::Namespace => (*entry.key.0 == **value) == *equal,
             Field::Name => (*entry.key.1 == **value) == *equal,
         };
-        self.fields.iter().all(holds) && (self.labels.selects_all() || self.labels.matches(&entry.labels()))
+        !entry.findings.is_hidden
+            && self.fields.iter().all(holds)
+            && (self.labels.selects_all() || self.labels.matches(&entry.labels()))
     }
 }
 

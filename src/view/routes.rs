@@ -14,9 +14,9 @@ use axum::{
 };
 use futures::StreamExt;
 use kube::Client;
-use tokio::sync::Notify;
 
 use super::{
+    Objects,
     answers::{self, Failure},
     forward,
     request::{Path, Query},
@@ -28,7 +28,7 @@ pub struct View {
     pub stores: BTreeMap<String, Arc<Store>>,
     pub forwarded: BTreeSet<String>,
     pub status_updates: BTreeSet<String>,
-    pub changes: Option<Arc<Notify>>,
+    pub objects: Option<Arc<Objects>>,
 }
 
 pub fn router(view: Arc<View>) -> Router {
@@ -39,8 +39,8 @@ pub fn router(view: Arc<View>) -> Router {
 async fn announce(State(view): State<Arc<View>>, request: Request) -> Result<Response, Failure> {
     let is_watch = Query::parse(request.uri().query().unwrap_or_default()).is_ok_and(|query| query.watch);
     let response = answer(&view, request).await?;
-    let Some(changes) = view.changes.clone().filter(|_| is_watch) else { return Ok(response) };
-    Ok(response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| changes.notify_one()))))
+    let Some(objects) = view.objects.clone().filter(|_| is_watch) else { return Ok(response) };
+    Ok(response.map(|body| Body::from_stream(body.into_data_stream().inspect(move |_| objects.changed.notify_one()))))
 }
 
 async fn answer(view: &View, request: Request) -> Result<Response, Failure> {

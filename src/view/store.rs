@@ -11,8 +11,9 @@ use parking_lot::RwLock;
 use tokio::sync::watch;
 
 use super::{
-    EVERY_NAMESPACE, Rewrite,
+    EVERY_NAMESPACE,
     entry::{Entry, Key, annotations_of, key_of},
+    presenter::Presenter,
 };
 use crate::{
     k8s::watch::{Change, Object},
@@ -41,7 +42,7 @@ pub struct Store {
     pub kind: String,
     /// An object whose annotations do not match counts as absent.
     annotations: Selector,
-    rewrite: Option<Rewrite>,
+    presenter: Presenter,
     state: RwLock<Contents>,
     /// Ticks on every change.
     pub changed: watch::Sender<()>,
@@ -93,7 +94,7 @@ impl Store {
             api_version: api_version.into(),
             kind: kind.into(),
             annotations: Selector::default(),
-            rewrite: None,
+            presenter: Presenter::default(),
             state: RwLock::new(state),
             changed: watch::Sender::new(()),
         }
@@ -103,8 +104,8 @@ impl Store {
         Self { annotations, ..self }
     }
 
-    pub fn rewritten(self, rewrite: Option<Rewrite>) -> Self {
-        Self { rewrite, ..self }
+    pub fn presented(self, presenter: Presenter) -> Self {
+        Self { presenter, ..self }
     }
 
     /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
@@ -115,8 +116,8 @@ impl Store {
         match change {
             Change::Listing => {
                 progress.problem.get_or_insert_with(|| NOT_SYNCED.into());
-                // The asterisk sorts before every name.
-                let held = objects.range((namespace.into(), "".into())..).map(|(key, _)| key);
+                let first = if namespace == EVERY_NAMESPACE { "" } else { namespace };
+                let held = objects.range((first.into(), "".into())..).map(|(key, _)| key);
                 progress.unconfirmed =
                     held.take_while(|key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned().collect();
             }
@@ -131,19 +132,15 @@ impl Store {
                 }
                 progress.problem = Some(cause);
             }
-            Change::Put(mut object) => {
-                let shown = self.rewrite.as_ref().and_then(|rewrite| rewrite(object.json.get()));
-                if let Some(json) = shown.and_then(|shown| serde_json::value::to_raw_value(&shown).ok()) {
-                    object.json = json;
-                }
+            Change::Put(object) => {
                 progress.unconfirmed.remove(&key_of(&object));
-                self.put(&mut state, &object);
+                self.put(&mut state, object);
             }
-            Change::Deleted(object) => state.remove(&key_of(&object)),
+            Change::Deleted(object) => self.remove(&mut state, &key_of(&object)),
             Change::Synced => {
                 progress.problem = None;
                 for key in std::mem::take(&mut progress.unconfirmed) {
-                    state.remove(&key);
+                    self.remove(&mut state, &key);
                 }
                 if !state.primed && state.check_complete().is_ok() {
                     tracing::info!(kind = self.kind, objects = state.objects.len(), "read every namespace");
@@ -155,17 +152,42 @@ impl Store {
         self.changed.send_replace(());
     }
 
-    fn put(&self, state: &mut Contents, object: &Object) {
-        if !self.annotations.selects_all() && !self.annotations.matches(&annotations_of(object)) {
-            return state.remove(&key_of(object));
+    fn put(&self, state: &mut Contents, mut object: Object) {
+        let key = key_of(&object);
+        if state.objects.get(&key).is_some_and(|held| *held.upstream_version == *object.version()) {
+            return;
+        }
+        let findings = self.presenter.present(&mut object);
+        if !self.annotations.selects_all() && !self.annotations.matches(&annotations_of(&object)) {
+            return self.remove(state, &key);
         }
         // The watch has already decoded this JSON as an object with metadata.
-        let Ok(entry) = Entry::new(object, &self.api_version, &self.kind, state.version + 1) else { return };
-        if state.objects.get(&entry.key).is_none_or(|held| held.upstream_version != entry.upstream_version) {
-            let new = Arc::new(entry);
-            let old = state.objects.insert(new.key.clone(), new.clone());
-            state.record(old, Some(new));
+        let Ok(mut entry) = Entry::new(&object, &self.api_version, &self.kind, state.version + 1) else { return };
+        entry.findings = findings;
+        let new = Arc::new(entry);
+        let old = state.objects.insert(key, new.clone());
+        self.presenter.announce(old.as_deref(), Some(&new));
+        state.record(old, Some(new));
+    }
+
+    fn remove(&self, state: &mut Contents, key: &Key) {
+        if let Some(old) = state.objects.remove(key) {
+            self.presenter.announce(Some(&old), None);
+            state.record(Some(old), None);
         }
+    }
+
+    /// What ownership records call its objects, if they ask a gate for names.
+    pub fn source_label(&self) -> Option<&'static str> {
+        self.presenter.kind.map(|(_, kind)| kind.label)
+    }
+
+    pub fn flawed(&self) -> Vec<Arc<Entry>> {
+        self.state.read().objects.values().filter(|entry| !entry.findings.flaws.is_empty()).cloned().collect()
+    }
+
+    pub fn is_primed(&self) -> bool {
+        self.state.read().primed
     }
 
     pub fn covers(&self, namespace: &str) -> bool {
@@ -218,12 +240,6 @@ impl Contents {
         let behind = self.version.checked_sub(version).and_then(|behind| usize::try_from(behind).ok());
         let start = behind.and_then(|behind| self.history.len().checked_sub(behind)).filter(|_| self.primed);
         start.map(|start| self.history.range(start..)).ok_or(Unavailable::Expired)
-    }
-
-    fn remove(&mut self, key: &Key) {
-        if let Some(old) = self.objects.remove(key) {
-            self.record(Some(old), None);
-        }
     }
 
     fn record(&mut self, old: Option<Arc<Entry>>, new: Option<Arc<Entry>>) {

@@ -29,6 +29,7 @@ mod gate_commands;
 mod gate_route53;
 mod lifecycle;
 mod monitoring;
+mod name_states;
 mod namespaces;
 mod operand_upgrade;
 mod oracles;
@@ -46,6 +47,7 @@ mod soak;
 mod sources;
 mod sync_status;
 mod takeover;
+mod tenants;
 mod upgrade;
 mod view;
 mod webhook_provider;
@@ -68,6 +70,7 @@ const TIERS: &[Tier] = &[
             &[field_reports::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_commands::TESTS],
+            &[name_states::TESTS, tenants::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
         ],
     },

@@ -43,7 +43,7 @@ fn assert_each_waits(server: &Server) {
 }
 
 fn every_source_waits_for_its_api_and_publishes_scoped_and_unscoped() {
-    let mut untested = Vec::from_iter(SourceType::ALL.iter().map(ToString::to_string));
+    let mut untested = SourceType::ALL.iter().map(ToString::to_string).collect::<Vec<_>>();
     untested.retain(|kind| samples::of("any").iter().all(|sample| sample.source != *kind));
     assert_eq!(untested, [""; 0], "add them to tests/data/sources.yaml");
     let server = Server::bind();

@@ -14,6 +14,8 @@ tests:
       - {series: 'external_dns_operator_changes_held{name="a"}', values: 0x26 20x3}
       - {series: 'external_dns_operator_changes_held{name="b"}', values: 20x20 0x9}
       - {series: 'external_dns_operator_changes_waiting{name="a"}', values: 2x30}
+      - {series: 'external_dns_operator_record_problems{name="a",reason="OutsideDomains"}', values: 2x30}
+      - {series: 'external_dns_operator_record_problems{name="a",reason="Rejected"}', values: 1x10 0x20}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
   - name: everything at once

@@ -85,3 +85,13 @@
 - from: {provider: {type: Builtin, builtin: {name: ovh}}}
   edit: {provider: {builtin: {name: scaleway}}}
   warned: {provider: records in the provider ovh stay}
+
+# Tenants
+- {from: {safety: {}}, edit: {tenants: [{namespaces: [a], domains: [example.com]}]}, warned: {tenants: records that no entry allows will be deleted}}
+- from: &shared {safety: {}, tenants: [{namespaces: [a], domains: [example.com]}]}
+  edit: {tenants: [{namespaces: [a, b], domains: [example.com, example.net]}]}
+- from: *shared
+  edit: {tenants: [{namespaces: [a], domains: [example.com]}, {namespaces: [b], domains: [pay.example.com]}]}
+  warned: {tenants: may no longer have will be deleted}
+- {from: *shared, edit: {tenants: [{namespaces: [b], domains: [example.com]}]}, warned: {tenants: may no longer have}}
+- {from: *shared, edit: {tenants: null}, warned: {tenants: any namespace can add its address}}

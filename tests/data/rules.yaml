@@ -225,3 +225,23 @@
 - {spec: {safety: {}, extraArgs: [--txt-cache-interval=1h]}, warned: {"extraArgs[0]": is not used with spec.safety}}
 - {spec: {safety: {purge: true}, policy: UpsertOnly}, warned: {safety.purge: whatever spec.policy says}}
 - {spec: {safety: {}, dryRun: true, provider: {type: Webhook, aws: null, webhook: {image: "p:1"}}}}
+
+# Tenants
+- {spec: {safety: {}, tenants: [{namespaces: ["Web, shop"], domains: [Example.com.]}, {namespaceSelector: {}, domains: ["{namespace}.apps.example.com"]}]}}
+- {spec: {tenants: &tenants [{namespaces: [web], domains: [example.com]}]}, refused: {tenants: "add safety: {}"}}
+- {spec: {safety: {}, tenants: []}, refused: {tenants: no namespace could publish}}
+- {spec: {safety: {}, tenants: [{domains: []}]}, refused: {"tenants[0]": names no namespace, "tenants[0].domains": is empty}}
+- spec: {safety: {}, tenants: [{namespaces: [], domains: ["*.example.com", "{name}.example.com", a..b]}, {namespaces: [a_b], domains: [c]}]}
+  refused:
+    "tenants[0].namespaces": never means all
+    "tenants[0].domains[0]": write example.com
+    "tenants[0].domains[1]": the only placeholder
+    "tenants[0].domains[2]": is not a domain name
+    "tenants[1].namespaces[0]": is not a namespace name
+- {spec: {safety: {}, tenants: *tenants, source: {additionalTypes: [F5VirtualServer]}}, refused: {tenants: the source F5VirtualServer does not tell}}
+- {spec: {safety: {}, tenants: *tenants, extraArgs: [--target-template=192.0.2.1]}, refused: {"extraArgs[0]": does not tell which namespace}}
+- {spec: {safety: {}, tenants: *tenants, policy: UpsertOnly, registry: {type: None}}, refused: {tenants: needs ownership records}, warned: {registry.type: ""}}
+- spec: {safety: {}, tenants: *tenants, source: {namespaces: [shop]}}
+  warned: {"tenants[0].namespaces[0]": is not in spec.source.namespaces, tenants: no entry has shop}
+- spec: {safety: {}, tenants: [{namespaces: [web], domains: [example.org]}], domains: [{filterType: Include, matchType: Exact, name: example.com}]}
+  warned: {"tenants[0].domains[0]": includes only example.com}

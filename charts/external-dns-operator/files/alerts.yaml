@@ -24,6 +24,14 @@ groups:
         annotations:
           summary: "DNS changes of {{ $labels.name }} wait for approval."
           runbook: docs/monitoring.md#externaldnschangesheld
+      - alert: ExternalDNSRecordsNotPublished
+        # Holds have their own alert, and a name outside the domains is often another resource's.
+        expr: max by (name, reason) (external_dns_operator_record_problems{reason!~"Held|OutsideDomains"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Records of {{ $labels.name }} are not published: {{ $labels.reason }}."
+          runbook: docs/monitoring.md#externaldnsrecordsnotpublished
       - alert: ExternalDNSNamespaceUnavailable
         expr: max by (managed_namespace) (external_dns_operator_namespace_healthy) == 0
         for: 15m

@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Synced")].status
       name: Synced
       type: string
+    - jsonPath: .status.records.summary
+      name: Records
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
@@ -1106,6 +1109,72 @@ spec:
               suspend:
                 description: Stops external-dns. Its records stay.
                 type: boolean
+              tenants:
+                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs safety. Default: every namespace may publish every name."
+                items:
+                  description: Some namespaces, and the domains that they may publish in.
+                  properties:
+                    domains:
+                      description: >-
+                        Each covers its own name and every name below it. {namespace} stands for the
+                        namespace's name.
+                      items:
+                        type: string
+                      maxItems: 100
+                      type: array
+                    namespaceSelector:
+                      description: The namespaces, by label. With namespaces too, it chooses among those.
+                      properties:
+                        matchExpressions:
+                          description: >-
+                            matchExpressions is a list of label selector requirements. The requirements are
+                            ANDed.
+                          items:
+                            description: >-
+                              A label selector requirement is a selector that contains values, a key, and an
+                              operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: >-
+                                  operator represents a key's relationship to a set of values. Valid operators
+                                  are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: >-
+                                  values is an array of string values. If the operator is In or NotIn, the values
+                                  array must be non-empty. If the operator is Exists or DoesNotExist, the values
+                                  array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: >-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                            matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                            "key", the operator is "In", and the values array contains only "value". The
+                            requirements are ANDed.
+                          type: object
+                      type: object
+                    namespaces:
+                      description: The namespaces, by name.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - domains
+                  type: object
+                maxItems: 500
+                type: array
               workload:
                 description: Settings of the pod that runs external-dns.
                 properties:
@@ -2157,6 +2226,82 @@ spec:
                 - since
                 - update
                 type: object
+              records:
+                description: How many of the wanted records are published. Only a gate knows.
+                properties:
+                  examples:
+                    default: []
+                    description: At most 20 of the problems. The command records shows all.
+                    items:
+                      description: A name that is not published as asked.
+                      properties:
+                        message:
+                          description: The cause and the fix.
+                          type: string
+                        name:
+                          description: The DNS name.
+                          type: string
+                        reason:
+                          description: The cause, as one word.
+                          enum:
+                          - Rejected
+                          - NotApplied
+                          - InvalidName
+                          - InvalidTarget
+                          - NotAllowed
+                          - NameTaken
+                          - OwnedByOther
+                          - Unowned
+                          - NoZone
+                          - Policy
+                          - Held
+                          - OutsideDomains
+                          - NoTarget
+                          - Filtered
+                          - OutsideScope
+                          - Leftover
+                          - Pinned
+                          - Pending
+                          - Unverified
+                          - Published
+                          type: string
+                        source:
+                          description: The object that asks for it.
+                          type: string
+                        type:
+                          description: The type of the record.
+                          type: string
+                      required:
+                      - message
+                      - name
+                      - reason
+                      - type
+                      type: object
+                    type: array
+                  problems:
+                    description: Those that are not published, for a known reason.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  published:
+                    description: Those that were read back from the provider.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  summary:
+                    description: Published and wanted, such as 39/41.
+                    type: string
+                  wanted:
+                    description: The records that objects ask for. One that two objects ask for counts twice.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                required:
+                - problems
+                - published
+                - summary
+                - wanted
+                type: object
               sources:
                 description: The kinds of source in the spec, separated by commas.
                 type: string
@@ -2188,6 +2333,9 @@ spec:
       type: string
     - jsonPath: .status.conditions[?(@.type=="Synced")].status
       name: Synced
+      type: string
+    - jsonPath: .status.records.summary
+      name: Records
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
@@ -3266,6 +3414,72 @@ spec:
               suspend:
                 description: Stops external-dns. Its records stay.
                 type: boolean
+              tenants:
+                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs safety. Default: every namespace may publish every name."
+                items:
+                  description: Some namespaces, and the domains that they may publish in.
+                  properties:
+                    domains:
+                      description: >-
+                        Each covers its own name and every name below it. {namespace} stands for the
+                        namespace's name.
+                      items:
+                        type: string
+                      maxItems: 100
+                      type: array
+                    namespaceSelector:
+                      description: The namespaces, by label. With namespaces too, it chooses among those.
+                      properties:
+                        matchExpressions:
+                          description: >-
+                            matchExpressions is a list of label selector requirements. The requirements are
+                            ANDed.
+                          items:
+                            description: >-
+                              A label selector requirement is a selector that contains values, a key, and an
+                              operator that relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector applies to.
+                                type: string
+                              operator:
+                                description: >-
+                                  operator represents a key's relationship to a set of values. Valid operators
+                                  are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: >-
+                                  values is an array of string values. If the operator is In or NotIn, the values
+                                  array must be non-empty. If the operator is Exists or DoesNotExist, the values
+                                  array must be empty. This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: >-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the
+                            matchLabels map is equivalent to an element of matchExpressions, whose key field is
+                            "key", the operator is "In", and the values array contains only "value". The
+                            requirements are ANDed.
+                          type: object
+                      type: object
+                    namespaces:
+                      description: The namespaces, by name.
+                      items:
+                        type: string
+                      type: array
+                  required:
+                  - domains
+                  type: object
+                maxItems: 500
+                type: array
               workload:
                 description: Settings of the pod that runs external-dns.
                 properties:
@@ -4316,6 +4530,82 @@ spec:
                 - reason
                 - since
                 - update
+                type: object
+              records:
+                description: How many of the wanted records are published. Only a gate knows.
+                properties:
+                  examples:
+                    default: []
+                    description: At most 20 of the problems. The command records shows all.
+                    items:
+                      description: A name that is not published as asked.
+                      properties:
+                        message:
+                          description: The cause and the fix.
+                          type: string
+                        name:
+                          description: The DNS name.
+                          type: string
+                        reason:
+                          description: The cause, as one word.
+                          enum:
+                          - Rejected
+                          - NotApplied
+                          - InvalidName
+                          - InvalidTarget
+                          - NotAllowed
+                          - NameTaken
+                          - OwnedByOther
+                          - Unowned
+                          - NoZone
+                          - Policy
+                          - Held
+                          - OutsideDomains
+                          - NoTarget
+                          - Filtered
+                          - OutsideScope
+                          - Leftover
+                          - Pinned
+                          - Pending
+                          - Unverified
+                          - Published
+                          type: string
+                        source:
+                          description: The object that asks for it.
+                          type: string
+                        type:
+                          description: The type of the record.
+                          type: string
+                      required:
+                      - message
+                      - name
+                      - reason
+                      - type
+                      type: object
+                    type: array
+                  problems:
+                    description: Those that are not published, for a known reason.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  published:
+                    description: Those that were read back from the provider.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                  summary:
+                    description: Published and wanted, such as 39/41.
+                    type: string
+                  wanted:
+                    description: The records that objects ask for. One that two objects ask for counts twice.
+                    format: uint32
+                    minimum: 0.0
+                    type: integer
+                required:
+                - problems
+                - published
+                - summary
+                - wanted
                 type: object
               sources:
                 description: The kinds of source in the spec, separated by commas.

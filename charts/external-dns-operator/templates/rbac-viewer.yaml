@@ -1,4 +1,4 @@
-# For the commands that only read: `plan NAME` and `history`. Bind both; the chart binds neither.
+# For the commands that only read: `why`, `records`, `plan NAME` and `history`. Bind both; the chart binds neither.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{
     Connection,
     error::{Error, Right},
-    terminal::Call,
+    terminal::{Call, tell},
 };
 use crate::{
     gate::{
@@ -20,8 +20,8 @@ use crate::{
     },
     k8s::{client, watch},
     resource::{
-        API_VERSION, PLURAL, Plan, Status,
-        gate::{GateReport, JOURNAL_LABEL, LEDGER},
+        API_VERSION, ConditionStatus, NameState, PLURAL, Plan, Status,
+        gate::{GateReport, JOURNAL_LABEL, LEDGER, LIFETIME, SHARDS},
     },
     syntax::{
         names,
@@ -84,6 +84,10 @@ impl Resource {
         self.spec["suspend"] == true
     }
 
+    pub fn is_preview(&self) -> bool {
+        self.annotation(LIFETIME).is_some() && self.spec["dryRun"] == true
+    }
+
     fn namespace(&self) -> &str {
         self.status.operand_namespace.as_deref().unwrap_or_default()
     }
@@ -97,6 +101,18 @@ impl Snapshot {
 
     pub fn total(&self, count: impl Fn(&GateReport) -> usize) -> usize {
         self.gates.iter().map(|gate| count(&gate.report)).sum()
+    }
+
+    /// Why the resource is not keeping DNS up to date.
+    pub fn staleness(&self) -> Option<String> {
+        let unready = self.resource.status.condition("Ready").filter(|ready| ready.status != ConditionStatus::True);
+        let fault = || self.gates.iter().find_map(|gate| gate.report.fault.as_ref()).map(ToString::to_string);
+        let cause = if self.resource.is_suspended() {
+            Some("it is suspended".into())
+        } else {
+            unready.map(|ready| ready.message.clone()).or_else(fault)
+        };
+        Some(format!("{} is not syncing: {}", self.resource.name(), cause?))
     }
 
     pub fn has_gates(&self) -> Result<(), Error> {
@@ -131,13 +147,19 @@ impl Cluster {
         client::get(&self.client, &path(name)).await.map_err(|error| Right::Read.explain(&error))
     }
 
+    pub async fn resources(&self) -> Result<Vec<Resource>, Error> {
+        let all: Option<List<Resource>> =
+            client::get(&self.client, &collection()).await.map_err(|error| Right::Read.explain(&error))?;
+        Ok(all.ok_or(Error::NotInstalled)?.items)
+    }
+
     async fn resource(&self, name: &str) -> Result<Resource, Error> {
         if let Some(resource) = self.find(name).await? {
             return Ok(resource);
         }
-        let hint = match client::get::<List<Resource>>(&self.client, &collection()).await {
-            Ok(None) => return Err(Error::NotInstalled),
-            Ok(Some(all)) => alternatives(name, &all.items.iter().map(Resource::name).collect::<Vec<_>>()),
+        let hint = match self.resources().await {
+            Err(Error::NotInstalled) => return Err(Error::NotInstalled),
+            Ok(all) => alternatives(name, &all.iter().map(Resource::name).collect::<Vec<_>>()),
             Err(_) => "; check the name and --context".into(),
         };
         Err(Error::NoResource { name: quoted(name), hint })
@@ -148,11 +170,13 @@ impl Cluster {
         if resource.spec["safety"].is_null() {
             return Err(Error::NoSafety(name.into()));
         }
-        let gates = if resource.namespace().is_empty() { Vec::new() } else { self.gates(&resource).await? };
-        Ok(Snapshot { resource, gates })
+        Ok(Snapshot { gates: self.gates(&resource).await?, resource })
     }
 
-    async fn gates(&self, resource: &Resource) -> Result<Vec<Gate>, Error> {
+    pub async fn gates(&self, resource: &Resource) -> Result<Vec<Gate>, Error> {
+        if resource.namespace().is_empty() {
+            return Ok(Vec::new());
+        }
         let selector = format!("app.kubernetes.io/instance={},{JOURNAL_LABEL}={LEDGER}", resource.name());
         let query = form_urlencoded::Serializer::new(String::new()).append_pair("labelSelector", &selector).finish();
         let path = format!("{}?{query}", watch::path("v1", "configmaps", Some(resource.namespace())));
@@ -168,6 +192,30 @@ impl Cluster {
             Ok(Gate { name: stored.name_any(), ledger, report })
         };
         ledgers.iter().map(open).collect()
+    }
+
+    /// In the order of their names.
+    pub async fn states(&self, Snapshot { resource, gates }: &Snapshot) -> Result<Vec<NameState>, Error> {
+        let reads = gates.iter().flat_map(|gate| {
+            (0..SHARDS).map(|shard| journal::names::read_shard(&self.client, resource.namespace(), &gate.name, shard))
+        });
+        let shards = futures::future::try_join_all(reads).await.map_err(|error| journal_error(resource, error))?;
+        let omitted: usize = shards.iter().map(|shard| shard.omitted).sum();
+        if omitted > 0 {
+            tell(&format!("warning: {omitted} states of {} did not fit its journal", resource.name()));
+        }
+        let mut states: Vec<NameState> = shards.into_iter().flat_map(|shard| shard.states).collect();
+        // Only the operator can read the provider's log, so its words are in the status alone.
+        for example in resource.status.records.iter().flat_map(|records| &records.examples) {
+            let same = |state: &&mut NameState| {
+                state.reason == example.reason
+                    && state.name == example.name
+                    && example.message.starts_with(&state.message)
+            };
+            states.iter_mut().filter(same).for_each(|state| state.message.clone_from(&example.message));
+        }
+        states.sort_by(|a, b| (&a.name, &a.record_type, &a.source).cmp(&(&b.name, &b.record_type, &b.source)));
+        Ok(states)
     }
 
     /// Oldest first.

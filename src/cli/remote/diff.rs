@@ -67,7 +67,7 @@ impl Line {
         let (before, after) = (&change.before[..], &change.after[..]);
         let now = if after.is_empty() { before } else { after };
         let then = if before.is_empty() { after } else { before };
-        let source = after.iter().chain(before).find_map(|record| record.label("resource").filter(|s| !s.is_empty()));
+        let source = after.iter().chain(before).find_map(|record| record.source().filter(|s| !s.is_empty()));
         Self {
             action: change.action(),
             name: change.name(),

@@ -27,6 +27,8 @@ pub enum Error {
     NoSafety(String),
     #[error("the gate of {0} has not started; see why with: kubectl describe externaldns {0}")]
     NoGate(String),
+    #[error("the gate of {0} has not read its zone yet; see why with: kubectl describe externaldns {0}")]
+    NotAccounted(String),
     #[error("{0} is suspended, so its gate does nothing; remove spec.suspend first")]
     Suspended(String),
     #[error("{0} is a dry run, so it writes nothing; remove spec.dryRun first")]

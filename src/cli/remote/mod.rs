@@ -9,9 +9,11 @@ mod options;
 mod outcome;
 mod plan;
 mod preview;
+mod records;
 mod terminal;
 mod undo;
 mod wait;
+mod why;
 
 use std::process::ExitCode;
 
@@ -23,6 +25,10 @@ use super::options::Format;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say whether a name is published, and if not, the cause and the fix. Exits 1 unless it is
+    Why(why::Options),
+    /// List every name of a resource, with its state
+    Records(records::Options),
     /// Show the changes that are held, or those that a file would make. Exits 0 for none, 1 for some, 2 for an error
     Plan(plan::Options),
     /// Release the changes that a plan lists, and wait for them
@@ -43,6 +49,8 @@ impl Command {
     /// `program` is the name that it was called by.
     pub async fn run(self, program: &str) -> anyhow::Result<ExitCode> {
         let common = match &self {
+            Self::Why(options) => &options.common,
+            Self::Records(options) => &options.common,
             Self::Plan(options) => &options.common,
             Self::Approve(options) => &options.common,
             Self::History(options) => &options.common,
@@ -52,6 +60,11 @@ impl Command {
             let cluster = Cluster::connect(&common.connection, program).await?;
             let (call, form) = (&cluster.call, common.output);
             Ok::<_, Error>(match &self {
+                Self::Why(options) => {
+                    let verdicts = why::run(&cluster, options).await?;
+                    (show(&verdicts, call, form)?, ExitCode::from(u8::from(!verdicts.is_published())))
+                }
+                Self::Records(options) => (show(&records::run(&cluster, options).await?, call, form)?, 0.into()),
                 Self::Plan(options) => {
                     let plan = plan::run(&cluster, options).await?;
                     (show(&plan, call, form)?, ExitCode::from(u8::from(plan.has_changes())))

@@ -95,6 +95,7 @@ impl Resource {
         Orders {
             approved: ids.filter(is_short).take(100).map(str::to_lowercase).collect(),
             undo: self.undo.as_deref().filter(is_short).map(|order| order.trim().to_lowercase()),
+            zones: None,
         }
     }
 

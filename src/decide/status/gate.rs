@@ -8,8 +8,8 @@ use crate::{
     },
     resource::{
         CONFIRM,
-        ConditionStatus::{False, True},
-        HoldReason, Pins, Plan, Spec,
+        ConditionStatus::{False, True, Unknown},
+        HoldReason, NameReason, Pins, Plan, Spec, Tally,
         gate::{EXAMPLES, GateFault, GateReport},
     },
 };
@@ -27,6 +27,42 @@ pub(super) fn pins(pass: &Pass<'_>) -> Option<Pins> {
     let count = u32::try_from(reports(pass).map(|report| report.pins).sum::<usize>()).unwrap_or(u32::MAX);
     let examples = reports(pass).flat_map(|report| report.pin_examples.iter().cloned()).take(EXAMPLES).collect();
     (count > 0).then_some(Pins { count, examples })
+}
+
+/// It is missing until every gate has accounted for its names.
+pub(super) fn tally(pass: &Pass<'_>) -> Option<Tally> {
+    let tallies: Option<Vec<Tally>> = reports(pass).map(|report| report.names.clone()).collect();
+    let mut tally = tallies?.into_iter().reduce(Tally::join)?;
+    for example in tally.examples.iter_mut().filter(|example| example.reason == NameReason::Rejected) {
+        if let Some(words) = &pass.facts.provider_error {
+            example.message = format!("{}. The provider last logged: {words}", example.message);
+        }
+    }
+    Some(tally)
+}
+
+pub(super) fn records_published(pass: &Pass<'_>, tally: Option<&Tally>) -> Option<Answer> {
+    reports(pass).next()?;
+    let Some(Tally { wanted, published, problems, leftovers, .. }) = tally else {
+        return Some(answer(Unknown, "NotChecked", "the gate has not read the zone yet"));
+    };
+    let see = format!("see kubectl externaldns records {}", pass.subject.name);
+    let leftovers =
+        if *leftovers > 0 { format!("; {leftovers} ownership records are left over, {see}") } else { String::new() };
+    Some(if let Some(reason) = problems.keys().next() {
+        let counts: Vec<String> = problems.iter().map(|(reason, count)| format!("{count} {reason:?}")).collect();
+        answer(
+            False,
+            &format!("{reason:?}"),
+            format!("{published} of {wanted} are published ({}); {see}", counts.join(", ")),
+        )
+    } else if reports(pass).any(|report| report.fault.is_some()) {
+        answer(Unknown, "NotChecked", "see the Synced condition")
+    } else if published < wanted {
+        answer(Unknown, "Pending", format!("{published} of {wanted} have been read back so far"))
+    } else {
+        answer(True, "Published", format!("the provider lists every wanted record{leftovers}"))
+    })
 }
 
 pub(super) fn changes_held(pass: &Pass<'_>, plan: &Plan) -> Answer {

@@ -67,7 +67,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
     let ready = health::ready(pass, &synced);
     let stalled = findings.held.as_ref().is_some_and(|cause| cause.reason.stalls());
     let abnormal = (ready.0 == False).then(|| Answer(True, ready.1.clone(), ready.2.clone()));
-    let plan = gate::plan(pass);
+    let (plan, tally) = (gate::plan(pass), gate::tally(pass));
     let mut answers = vec![
         ("Ready", Some(ready)),
         ("Reconciling", abnormal.clone().filter(|_| !stalled)),
@@ -77,6 +77,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
         ("CredentialsSecretExists", Some(credentials(pass))),
         ("LeftoverAccess", leftover_access(pass)),
         ("ChangesHeld", plan.as_ref().map(|plan| gate::changes_held(pass, plan))),
+        ("RecordsPublished", gate::records_published(pass, tally.as_ref())),
         ("Purged", gate::purged(pass)),
     ];
     answers.extend(
@@ -114,6 +115,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
             .ok()
             .map(|spec| spec.source.types().iter().map(ToString::to_string).collect::<Vec<_>>().join(",")),
         leftover_access: Some(Vec::from_iter(pass.facts.still_readable.clone())).filter(|names| !names.is_empty()),
+        records: tally.map(|tally| tally.records()),
         plan,
         pins: gate::pins(pass),
         ..common

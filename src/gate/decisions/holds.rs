@@ -1,6 +1,6 @@
 //! The changes that wait for a person, and the plans that have listed them.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,14 @@ impl Holds {
         self.plans.iter().any(|(_, known)| known == id)
     }
 
+    /// Why a change waits for a person, if it does.
+    pub fn reason(&self, change: &Change) -> Option<HoldReason> {
+        match self.held.get(&change.subject()) {
+            Some(hold) => (!hold.approved).then_some(hold.reason),
+            None => self.unlisted.get(&change.action()).map(|(reason, _)| *reason),
+        }
+    }
+
     pub(super) fn approved(&self) -> usize {
         self.held.values().filter(|hold| hold.approved).count()
     }
@@ -76,10 +84,10 @@ impl Holds {
     }
 
     /// A listing that lacks a held record takes its change out of the plan, and may be wrong.
-    pub(super) fn note_listing(&mut self, now: i64, owned: &HashSet<Key>) {
-        self.lapse(|record| !owned.contains(record));
+    pub(super) fn note_listing(&mut self, now: i64, is_owned: impl Fn(&Key) -> bool) {
+        self.lapse(|record| !is_owned(record));
         for lapsed in self.lapsed.values_mut() {
-            lapsed.unseen = (!owned.contains(&lapsed.record)).then(|| lapsed.unseen.unwrap_or(now));
+            lapsed.unseen = (!is_owned(&lapsed.record)).then(|| lapsed.unseen.unwrap_or(now));
         }
     }
 
@@ -112,7 +120,7 @@ impl Holds {
         mut plan: Vec<(String, Change)>,
         reason_for: impl Fn(&Change) -> Option<HoldReason>,
     ) -> Vec<(String, Change)> {
-        let is_detour = step.settings.dry_run || !step.settings.deletes;
+        let is_detour = step.settings.dry_run || !step.settings.deletes();
         self.lapse(|_| is_detour);
         let (mut before, mut unlisted) = (std::mem::take(&mut self.held), std::mem::take(&mut self.unlisted));
         let lasts = |reason: HoldReason| step.settings.dry_run == (reason == HoldReason::DryRun);

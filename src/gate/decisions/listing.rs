@@ -1,6 +1,6 @@
 //! Whether a listing can be true, and what it shows of the last batch.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,8 +8,8 @@ use super::{Ledger, Step, timestamp};
 use crate::{
     gate::{
         change::{Action, Change},
-        endpoint::{Endpoint, Key},
-        ownership,
+        endpoint::Endpoint,
+        listing::{Listing, Row},
     },
     resource::{HoldReason, Plan, gate::GateFault},
 };
@@ -103,31 +103,32 @@ impl Zone {
 }
 
 impl Ledger {
+    pub fn has_seen_zone_of(&self, other: &Self) -> bool {
+        self.zone == other.zone
+    }
+
     /// Says whether the planner may see this listing. Returns the records to create, for replacements that failed
     /// half way.
-    pub fn believe(&mut self, step: &Step<'_>, listing: &[Endpoint]) -> Result<Vec<Change>, GateFault> {
-        let present: HashSet<Key> = listing.iter().map(Endpoint::key).collect();
-        let is_read = |zone: &&String| present.contains(&((*zone).clone(), "NS".into(), String::new()));
-        if let Some(zone) = step.settings.zones.iter().find(|zone| !is_read(zone)) {
+    pub fn believe(&mut self, step: &Step<'_>, listing: &Listing) -> Result<Vec<Change>, GateFault> {
+        if let Some(zone) = listing.missing_zone(step.settings) {
             return Err(GateFault::ZoneNotListed(zone.clone()));
         }
-        let owned = ownership::owned(step.settings, listing);
-        self.zone.check_loss(step, owned.len(), listing.is_empty())?;
+        let owned = listing.owned().count();
+        self.zone.check_loss(step, owned, listing.rows().is_empty())?;
         // It has made all of them itself, so there is no stranger's record to meet.
-        self.contacted |=
-            self.zone.owned == 0 && (1..=self.zone.adding).contains(&owned.len()) && step.settings.deletes;
-        self.zone.owned = owned.len();
-        self.holds.note_listing(step.now, &owned);
+        self.contacted |= self.zone.owned == 0 && (1..=self.zone.adding).contains(&owned) && step.settings.deletes();
+        self.zone.owned = owned;
+        self.holds.note_listing(step.now, |key| listing.get(key).is_some_and(Row::is_ours));
 
         self.zone.replacing.retain(|_, replacement| {
-            let mut keys = replacement.old.iter().chain(&replacement.new).map(Endpoint::key);
-            step.now - replacement.at < RESTORE_PATIENCE && !keys.any(|key| present.contains(&key))
+            let mut records = replacement.old.iter().chain(&replacement.new);
+            step.now - replacement.at < RESTORE_PATIENCE && !records.any(|record| listing.has(record))
         });
         if step.settings.dry_run || step.settings.purge {
             self.zone.replacing.clear();
         }
         let those = |records: &[Endpoint], that_exist: bool| {
-            records.iter().filter(|record| present.contains(&record.key()) == that_exist).cloned().collect()
+            records.iter().filter(|record| listing.has(record) == that_exist).cloned().collect()
         };
         let mend = |(id, Replacement { old, marks, new, new_marks, retried, .. }): (&String, &mut Replacement)| {
             if !std::mem::replace(retried, true) {

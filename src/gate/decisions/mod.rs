@@ -6,11 +6,15 @@ mod holds;
 mod hour;
 mod listing;
 mod pins;
+mod setbacks;
+mod sieve;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use holds::{Hold, Holds};
 use serde::{Deserialize, Serialize};
+pub use setbacks::{Setback, Setbacks, Turns};
+pub use sieve::{Sieve, Sifted};
 
 use self::{hour::Hour, listing::Zone, pins::Pins};
 use super::change::{Action, Change};
@@ -40,6 +44,9 @@ pub struct Ledger {
     waiting: BTreeMap<String, i64>,
     hour: Hour,
     under_way: usize,
+    /// Approved and pinned changes that the provider has refused or not made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set_back: Option<usize>,
     pub pins: Pins,
     applied: Counts,
 }
@@ -70,7 +77,7 @@ impl Ledger {
     }
 
     /// Returns the changes that the provider may see now. The plan must be whole: what it lacks has lost its cause.
-    pub fn admit(&mut self, step: &Step<'_>, mut plan: Vec<Change>) -> Vec<Change> {
+    pub fn admit(&mut self, step: &Step<'_>, mut plan: Vec<Change>, setbacks: &Setbacks) -> Vec<Change> {
         let settings = step.settings;
         if settings.purge {
             plan.retain(|change| change.action() == Action::Delete && !settings.protects(&change.name()));
@@ -79,7 +86,7 @@ impl Ledger {
         self.hour.advance(step.now, &plan.iter().map(|(id, _)| id.as_str()).collect());
         let crowded = self.over_limits(settings, &plan);
         let is_first = !self.contacted;
-        self.contacted |= settings.deletes && !settings.dry_run && self.zone.owned > 0;
+        self.contacted |= settings.deletes() && !settings.dry_run && self.zone.owned > 0;
         self.planned = true;
         self.purged = settings.purge && plan.is_empty();
         self.pins.note_plan();
@@ -90,7 +97,10 @@ impl Ledger {
             Action::Update if crowded.contains(&Action::Update) => Some(HoldReason::TooManyUpdates),
             _ => settings.protects(&change.name()).then_some(HoldReason::Protected),
         });
-        let due = self.delay(step, free);
+        let mut due = self.delay(step, free);
+        let resting = due.extract_if(.., |(id, _)| setbacks.is_resting(id, step.now));
+        let asked_for = resting.filter(|(_, change)| self.holds.is_approved(change) || self.pins.has(&change.name()));
+        self.set_back = Some(asked_for.count()).filter(|count| *count > 0);
         self.under_way = due.len();
         self.hour.let_through(self.zone.owned, &due);
         self.zone.expect(step.now, &due);
@@ -150,6 +160,7 @@ impl Ledger {
             plan: self.zone.plan().or_else(|| self.holds.plan()),
             waiting: self.waiting.keys().filter(|id| !self.hour.is_under_way(id)).count(),
             under_way: self.under_way.max(self.holds.approved()),
+            set_back: self.set_back.unwrap_or_default(),
             applied: self.applied,
             purged: self.purged,
             fault,

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::{
     gate::{
         change::Change,
         endpoint::{Endpoint, Key},
+        ownership::FORCE_UPDATE,
     },
     render::digest,
     resource::gate::{EXAMPLES, GateReport, Orders, UndoOutcome},
@@ -79,6 +79,11 @@ impl Pins {
         self.names.contains_key(name)
     }
 
+    /// The names that are pinned to having no record.
+    pub fn emptied(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().filter(|(_, pin)| pin.records.is_empty()).map(|(name, _)| name.as_str())
+    }
+
     /// Lays the pins over what the sources ask for. A pin ends when that changes for its name.
     pub fn apply(&mut self, wanted: &mut Vec<Endpoint>) {
         let mut asked = BTreeMap::<String, Vec<String>>::new();
@@ -111,8 +116,6 @@ impl Pins {
 
 /// The planner's note that a listed record needs rewriting would have it rewritten at every sync.
 fn as_wanted(mut record: Endpoint) -> Endpoint {
-    if let Some(Value::Array(options)) = record.rest.get_mut("providerSpecific") {
-        options.retain(|option| option["name"] != "txt/force-update");
-    }
+    record.set_option(FORCE_UPDATE, None);
     record
 }

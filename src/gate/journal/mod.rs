@@ -1,7 +1,10 @@
-//! A gate's memory in the cluster: one ConfigMap for its ledger, and a ring of pages for the batches it has passed on.
+//! A gate's memory in the cluster: a ledger, a ring of pages for the batches it has passed on, and its names' states.
 
 pub mod format;
+pub mod names;
 mod store;
+
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 pub use store::{JournalError, Opened, Store, open, read_entries};
@@ -53,6 +56,22 @@ impl Page {
             *self = Self { number: self.number + 1, entries: Vec::new() };
         }
         self.entries.push(entry);
+    }
+
+    /// Marks the last entry. If the provider took only part of it, the rest becomes an entry of its own, with the id
+    /// `rest`. Without an id the rest is dropped, for changes that the journal has as failed already.
+    pub fn conclude(&mut self, taken: &[Change], rest: Option<String>) {
+        let Some(mut entry) = self.entries.pop() else { return };
+        if taken.len() == entry.changes.len() {
+            return self.entries.push(Entry { result: Outcome::Applied, ..entry });
+        }
+        let taken: HashSet<String> = taken.iter().map(Change::id).collect();
+        let failed = entry.changes.extract_if(.., |change| !taken.contains(&change.id())).collect();
+        let failed = |id: String| Entry { id, time: entry.time, result: Outcome::Failed, changes: failed };
+        let failed = rest.map(|id| failed(if taken.is_empty() { entry.id.clone() } else { id }));
+        self.entries.extend(
+            (!taken.is_empty()).then_some(Entry { result: Outcome::Applied, ..entry }).into_iter().chain(failed),
+        );
     }
 }
 

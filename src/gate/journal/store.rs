@@ -5,11 +5,11 @@ use kube::{Client, ResourceExt};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Entry, Outcome, Page,
+    Entry, Page,
     format::{self, FormatError},
 };
 use crate::{
-    gate::decisions::Ledger,
+    gate::{change::Change, decisions::Ledger},
     k8s::{client, watch},
     resource::gate::{GateReport, ORDERS, Orders, PAGES, REPORT, page_name},
 };
@@ -45,15 +45,15 @@ pub fn open(stored: &ConfigMap) -> Result<Opened, JournalError> {
     Ok(Opened { ledger: decode(stored)?, report: annotation(stored, REPORT), orders: annotation(stored, ORDERS) })
 }
 
-fn decode<T: DeserializeOwned + Default>(stored: &ConfigMap) -> Result<T, JournalError> {
+pub(super) fn decode<T: DeserializeOwned + Default>(stored: &ConfigMap) -> Result<T, JournalError> {
     format::decode(stored).map_err(|error| JournalError::Format(stored.name_any(), error))
 }
 
-fn path(namespace: &str, name: &str) -> String {
+pub(super) fn path(namespace: &str, name: &str) -> String {
     format!("{}/{name}", watch::path("v1", "configmaps", Some(namespace)))
 }
 
-async fn fetch(client: &Client, namespace: &str, name: &str) -> Result<ConfigMap, JournalError> {
+pub(super) async fn fetch(client: &Client, namespace: &str, name: &str) -> Result<ConfigMap, JournalError> {
     client::get(client, &path(namespace, name)).await?.ok_or_else(|| JournalError::Missing(name.into()))
 }
 
@@ -95,6 +95,10 @@ impl Store {
         Ok((store, ledger, orders))
     }
 
+    pub fn report(&self) -> &GateReport {
+        &self.stored.1
+    }
+
     /// For a ledger that cannot be loaded.
     pub async fn report_only(client: &Client, namespace: &str, name: &str, report: &GateReport) -> kube::Result<()> {
         let patch = serde_json::json!({"metadata": {"annotations": {REPORT: crate::render::canonical(report)}}});
@@ -115,17 +119,20 @@ impl Store {
         Ok(())
     }
 
-    pub async fn append(&mut self, entry: Entry) -> Result<(), JournalError> {
+    /// Returns whether it has taken the place of an earlier try.
+    pub async fn append(&mut self, entry: Entry) -> Result<bool, JournalError> {
         if self.page.is_none() {
             self.page = read_pages(&self.client, &self.namespace, &self.name).await?.pop();
         }
-        self.page.get_or_insert_default().push(entry);
-        self.write_page().await
+        let (page, id) = (self.page.get_or_insert_default(), entry.id.clone());
+        page.push(entry);
+        let is_repeat = page.entries.last().is_some_and(|entry| entry.id != id);
+        self.write_page().await.map(|()| is_repeat)
     }
 
-    /// Marks the entry that was appended last.
-    pub async fn conclude(&mut self, result: Outcome) -> Result<(), JournalError> {
-        self.page.iter_mut().filter_map(|page| page.entries.last_mut()).for_each(|entry| entry.result = result);
+    /// See [`Page::conclude`].
+    pub async fn conclude(&mut self, taken: &[Change], rest: Option<String>) -> Result<(), JournalError> {
+        self.page.get_or_insert_default().conclude(taken, rest);
         self.write_page().await
     }
 
@@ -138,6 +145,6 @@ impl Store {
     }
 }
 
-fn encode(name: &str, content: &impl Serialize) -> Result<ConfigMap, JournalError> {
+pub(super) fn encode(name: &str, content: &impl Serialize) -> Result<ConfigMap, JournalError> {
     format::encode(content).map_err(|error| JournalError::Format(name.into(), error.into()))
 }

@@ -9,11 +9,19 @@ use crate::{
     k8s::cache::Health,
     operator::{reconcile::Controller, state::Cluster},
     render::JournalKind,
-    resource::HoldReason,
+    resource::{HoldReason, NameReason, Tally},
 };
 
-const CONDITIONS: [&str; 7] =
-    ["Ready", "Reconciling", "Stalled", "Synced", "NamespacesResolved", "CredentialsSecretExists", "ChangesHeld"];
+const CONDITIONS: [&str; 8] = [
+    "Ready",
+    "Reconciling",
+    "Stalled",
+    "Synced",
+    "NamespacesResolved",
+    "CredentialsSecretExists",
+    "ChangesHeld",
+    "RecordsPublished",
+];
 
 pub struct Sources {
     pub cluster: Arc<Cluster>,
@@ -49,6 +57,7 @@ impl Sources {
         if leading {
             self.write_resources(text);
             self.write_gates(text);
+            self.write_names(text);
         }
     }
 
@@ -78,6 +87,29 @@ impl Sources {
         ] {
             let mut gauge = Gauge::new(text, metric, help);
             totals.iter().for_each(|(name, sums)| gauge.set(&[("name", name)], sums[index]));
+        }
+    }
+
+    fn write_names(&self, text: &mut String) {
+        let mut tallies = BTreeMap::<Box<str>, Tally>::new();
+        for (_, part) in self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("") {
+            if let Some(tally) = part.report.as_ref().and_then(|report| report.names.clone()) {
+                let sum = tallies.entry(part.resource.clone()).or_default();
+                *sum = std::mem::take(sum).join(tally);
+            }
+        }
+        let mut wanted = Gauge::new(text, "records_wanted", "Records that objects ask a gated resource for.");
+        tallies.iter().for_each(|(name, tally)| wanted.set(&[("name", name)], tally.wanted));
+        drop(wanted);
+        let mut published = Gauge::new(text, "records_published", "Wanted records that the provider lists.");
+        tallies.iter().for_each(|(name, tally)| published.set(&[("name", name)], tally.published));
+        drop(published);
+        let mut problems = Gauge::new(text, "record_problems", "Wanted records that are not published, by reason.");
+        for (name, tally) in &tallies {
+            for reason in NameReason::PROBLEMS {
+                let count = tally.problems.get(&reason).copied().unwrap_or_default();
+                problems.set(&[("name", name), ("reason", &format!("{reason:?}"))], count);
+            }
         }
     }
 

@@ -11,7 +11,10 @@ use crate::{
     k8s::client,
     operator::state::Cluster,
     render,
-    resource::{credentials_name, gate::GateFault},
+    resource::{
+        NameReason, credentials_name,
+        gate::{GateFault, GateReport},
+    },
 };
 
 /// A log and the cause in it. That is found once: after a rotation, the old secret could no longer be recognised.
@@ -79,7 +82,13 @@ pub(super) async fn provider_error(
 ) -> kube::Result<Option<String>> {
     let is_providers = |fault: &GateFault| matches!(fault, GateFault::Unreadable(_) | GateFault::Refused(_));
     let first_fault = subject.reports(facts).find_map(|(ledger, report)| Some((ledger, report.fault.as_ref()?)));
-    let Some((ledger, _)) = first_fault.filter(|(_, fault)| is_providers(fault)) else { return Ok(None) };
+    let rejects = |report: &GateReport| {
+        report.names.as_ref().is_some_and(|names| names.problems.contains_key(&NameReason::Rejected))
+    };
+    let failing = first_fault.filter(|(_, fault)| is_providers(fault)).map(|(ledger, _)| ledger);
+    let Some(ledger) = failing.or_else(|| Some(subject.reports(facts).find(|(_, report)| rejects(report))?.0)) else {
+        return Ok(None);
+    };
     let pods = facts.live_pods().filter(|pod| pod.zone.as_deref().is_none_or(|zone| ledger.ends_with(zone)));
     let (Some(pod), Some(secrets)) = (pods.last(), secrets_of(cluster, subject, facts).await?) else { return Ok(None) };
     let is_webhook = subject.spec.as_ref().is_ok_and(|spec| spec.provider.webhook_block().is_some());

@@ -47,6 +47,7 @@ fn columns() -> Value {
         {"name": "Namespaces", "type": "string", "jsonPath": ".status.namespaces"},
         {"name": "Ready", "type": "string", "jsonPath": condition("Ready", "status")},
         {"name": "Synced", "type": "string", "jsonPath": condition("Synced", "status")},
+        {"name": "Records", "type": "string", "jsonPath": ".status.records.summary"},
         {"name": "Reason", "type": "string", "jsonPath": condition("Ready", "reason")},
         {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
         {"name": "Held", "type": "string", "jsonPath": ".status.plan.reason", "priority": 1},

@@ -7,6 +7,7 @@ pub mod cloud;
 pub mod dns;
 pub mod faults;
 pub mod gate;
+pub mod names;
 pub mod node;
 pub mod operand;
 pub mod operator;

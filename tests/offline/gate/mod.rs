@@ -2,11 +2,13 @@
 
 mod histories;
 mod protocol;
+mod sieve;
+mod states;
 mod world;
 
 use external_dns_operator::resource::{
     HoldReason::{self, DryRun, FirstContact, Protected, RecordsLost, TooManyDeletions, TooManyUpdates},
-    Limit,
+    Limit, Policy,
     gate::{GateFault, GateSettings},
 };
 
@@ -54,7 +56,8 @@ fn no_time_edit_short_listing_or_new_neighbour_releases_a_hold() {
     world.settle();
     assert_eq!((state(&world), world.report().plan.unwrap().id), ((10, Some((TooManyDeletions, 5))), id));
 
-    let detours: [fn(&mut GateSettings); 2] = [|settings| settings.deletes = false, |settings| settings.dry_run = true];
+    let detours: [fn(&mut GateSettings); 2] =
+        [|settings| settings.policy = Policy::UpsertOnly, |settings| settings.dry_run = true];
     for detour in detours {
         let before = world.settings.clone();
         detour(&mut world.settings);

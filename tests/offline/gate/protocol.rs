@@ -4,8 +4,8 @@ use external_dns_operator::{
     gate::{
         change::{self, Action, Change},
         decisions::Ledger,
-        endpoint::parse_list,
         journal::{self, Entry, Outcome, Page, format},
+        listing::Listing,
         options,
     },
     resource::gate::{PAGES, RecordOptions},
@@ -54,21 +54,18 @@ fn fuzz_plans_and_listings() {
             envelope.body(&changes).is_ok()
         })
     });
-    fuzz(&[plan()["Delete"].to_string()], |text| {
-        let owned = |listing: Vec<_>| external_dns_operator::gate::ownership::owned(&settings(), &listing);
-        parse_list(text.as_bytes()).map(owned).is_ok()
-    });
+    fuzz(&[plan()["Delete"].to_string()], |text| Listing::parse(&settings(), text.to_owned().into()).is_ok());
 }
 
 #[test]
 fn options_pass_the_planner_in_disguise() {
     let names = vec![("aws-*".into(), "aws/*".into())];
     let aws = RecordOptions { annotation_prefix: "dns/".into(), names };
-    let object = json!({
+    let mut shown = json!({
         "metadata": {"annotations": {"dns/aws-weight": "5", "other/aws-region": "x"}},
         "spec": {"endpoints": [{"providerSpecific": [{"name": "aws/region", "value": "r"}, {"name": "alias"}]}]},
     });
-    let shown = options::disguise(&aws, &object.to_string()).unwrap();
+    options::disguise(&aws, &mut shown);
     let annotations = json!({"dns/aws-weight": "5", "other/aws-region": "x", "dns/webhook-gate:aws/weight": "5"});
     assert_eq!(shown["metadata"]["annotations"], annotations);
     let mut options = shown["spec"]["endpoints"][0]["providerSpecific"].clone();

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use external_dns_operator::{
+    dialect::Dialect,
     gate::{
         change::{self, Change},
-        decisions::{Ledger, Step},
+        decisions::{Ledger, Setbacks, Step},
         endpoint::{Endpoint, Key},
         journal::{self, Entry, Outcome, Page, format},
+        listing::Listing,
     },
     resource::{
-        Limit,
-        gate::{GateFault, GateReport, GateSettings, Orders},
+        Limit, Policy, RegistryType,
+        gate::{GateFault, GateReport, GateSettings, Orders, Seat},
     },
 };
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -23,7 +25,16 @@ pub fn settings() -> GateSettings {
         ledger: "l".into(),
         ground: "g".into(),
         owner: "us".into(),
+        resource: "public".into(),
+        seat: Seat::Alone,
+        dialect: Dialect::V022,
+        registry: RegistryType::TXT,
         txt_prefix: "p-".into(),
+        txt_suffix: String::new(),
+        key: None,
+        domains: Vec::new(),
+        record_types: ["A", "AAAA", "CNAME"].map(String::from).into(),
+        tenants: None,
         wildcard_replacement: String::new(),
         zones: Vec::new(),
         options: None,
@@ -32,7 +43,7 @@ pub fn settings() -> GateSettings {
         max_updates: None,
         deletion_delay_seconds: 120,
         protect: Vec::new(),
-        deletes: true,
+        policy: Policy::Sync,
         dry_run: false,
         purge: false,
         provider_port: None,
@@ -45,8 +56,9 @@ pub fn record(name: &str, kind: &str, target: &str) -> Endpoint {
 
 pub fn mark(of: &Endpoint) -> Endpoint {
     let name = format!("p-{}-{}", of.record_type.to_lowercase(), of.dns_name);
-    let labels = Some([("ownedRecord".into(), of.dns_name.clone())].into());
-    Endpoint { labels, ..record(&name, "TXT", "\"heritage=external-dns,external-dns/owner=us\"") }
+    let mut mark = record(&name, "TXT", "\"heritage=external-dns,external-dns/owner=us\"");
+    mark.edit_labels(|labels| drop(labels.insert("ownedRecord".into(), of.dns_name.as_str().into())));
+    mark
 }
 
 /// Where a sync breaks off.
@@ -97,8 +109,8 @@ impl World {
         self.zone.iter().filter(|(key, _)| key.1 != "TXT").map(|(key, record)| (key.clone(), record.clone())).collect()
     }
 
-    fn listing(&self) -> Vec<Endpoint> {
-        self.zone.values().cloned().collect()
+    fn listing(&self) -> Listing {
+        Listing::parse(&self.settings, json!(self.zone.values().collect::<Vec<_>>()).to_string().into()).unwrap()
     }
 
     /// Each sync starts from what is stored, as after a restart.
@@ -141,8 +153,9 @@ impl World {
                 Some(_) => {}
             }
         }
-        delete
-            .extend(present.into_values().filter(|found| self.settings.deletes && !wanted.contains_key(&found.key())));
+        delete.extend(
+            present.into_values().filter(|found| self.settings.deletes() && !wanted.contains_key(&found.key())),
+        );
         let [mut create, old, new, delete] = lists.map(|list| [list.clone(), list.iter().map(mark).collect()].concat());
         create.retain(|record| !self.zone.contains_key(&record.key()));
         json!({"create": create, "updateOld": old, "updateNew": new, "delete": delete})
@@ -207,7 +220,7 @@ impl World {
         let mut wanted = self.wanted.values().filter(|_| !settings.purge).cloned().collect();
         ledger.pins.apply(&mut wanted);
         let (_, plan) = change::parse(&settings, self.plan(wanted).to_string().as_bytes()).unwrap();
-        let due = ledger.admit(&step, plan);
+        let due = ledger.admit(&step, plan, &Setbacks::default());
         self.stored = format::encode(&ledger).unwrap();
         self.write(due, mishap);
         Ok(())

@@ -1,7 +1,12 @@
 //! The steps of a sync: each reads, asks the ledger, stores it, and only then acts.
 
+mod account;
+mod plan;
+mod write;
+
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::BTreeMap,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -9,18 +14,22 @@ use axum::body::Bytes;
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 
+use self::account::Books;
 use super::{
-    change::{self, Change, Envelope},
-    decisions::{Ledger, Step},
-    endpoint::{Endpoint, parse_list},
-    journal::{self, Entry, JournalError, Outcome, Store},
-    options,
+    change::{Change, Envelope},
+    decisions::{Ledger, Setbacks, Step},
+    herald::Herald,
+    journal::{self, JournalError, Store},
+    listing::Listing,
     provider::{Provider, ProviderError},
+    states::Notes,
 };
-use crate::resource::gate::{GateFault, GateReport, GateSettings, RELEASE};
+use crate::{
+    names::{domains::Territory, tenancy::Tenancy},
+    resource::gate::{GateFault, GateReport, GateSettings, RELEASE},
+    view::Objects,
+};
 
-/// A plan from an older listing is checked against a new one, since someone may have made one of its records by hand.
-const FRESH: Duration = Duration::from_secs(2);
 /// After failures, changes do not hasten the next try by more than this.
 const LONGEST_FORCED_PAUSE: Duration = Duration::from_secs(8);
 
@@ -34,6 +43,10 @@ pub(super) enum Failure {
 
 fn unreadable(error: impl Into<ProviderError>) -> GateFault {
     GateFault::Unreadable(error.into().to_string())
+}
+
+fn refused_request(cause: &impl ToString) -> GateFault {
+    GateFault::Request(cause.to_string())
 }
 
 fn random_id() -> String {
@@ -61,7 +74,18 @@ pub(super) struct Engine {
     /// `None` until the ledger has been read, and after any error of the journal.
     store: Option<Store>,
     ledger: Ledger,
-    listing: Option<(Instant, Bytes)>,
+    /// `None` after a write.
+    listing: Option<(Instant, Arc<Listing>)>,
+    objects: Arc<Objects>,
+    tenancy: Option<Tenancy>,
+    territory: Territory,
+    /// The wanted set of this sync as the planner got it, and what its screening found.
+    wanted: Bytes,
+    notes: Notes,
+    /// See [`super::states::Surroundings::released`].
+    released: BTreeMap<String, String>,
+    setbacks: Setbacks,
+    books: Books,
     envelope: Envelope,
     phase: Phase,
     /// It stands until a sync has run to its end.
@@ -69,12 +93,25 @@ pub(super) struct Engine {
     failures: u32,
     /// Whether the next sync is not to wait.
     hurry: bool,
-    last_batch: Vec<String>,
 }
 
 impl Engine {
-    pub fn new(client: Client, settings: GateSettings, provider: Provider) -> Self {
+    pub fn new(
+        client: Client,
+        settings: GateSettings,
+        provider: Provider,
+        objects: Arc<Objects>,
+        herald: Arc<Herald>,
+    ) -> Self {
         Self {
+            objects,
+            tenancy: settings.tenants.as_deref().map(Tenancy::new),
+            territory: Territory::new(&settings.domains, settings.zones.clone()),
+            wanted: Bytes::new(),
+            notes: Notes::default(),
+            released: BTreeMap::new(),
+            setbacks: Setbacks::default(),
+            books: Books::new(herald),
             client,
             settings,
             provider,
@@ -86,13 +123,21 @@ impl Engine {
             fault: None,
             failures: 0,
             hurry: true,
-            last_batch: Vec::new(),
         }
     }
 
     /// A new planner knows nothing of the last one's sync.
     pub fn restart(&mut self) {
         (self.phase, self.hurry) = (Phase::Idle, true);
+    }
+
+    /// Takes the provider's zones from its domain filter, unless the spec has them.
+    pub fn learn_zones(&mut self, filter: &serde_json::Value) {
+        let told = filter["include"].as_array().into_iter().flatten().filter_map(serde_json::Value::as_str);
+        let zones = told.map(|zone| crate::names::plain(zone.trim_start_matches('.'))).filter(|zone| !zone.is_empty());
+        if self.settings.zones.is_empty() {
+            self.territory.zones = crate::syntax::text::distinct(zones);
+        }
     }
 
     fn interval(&self) -> Duration {
@@ -114,7 +159,8 @@ impl Engine {
             return (pause.min(LONGEST_FORCED_PAUSE), pause);
         }
         let now = Timestamp::now().as_second();
-        let delay = self.ledger.next_due(&self.settings, now).map(|due| Duration::from_secs(due.abs_diff(now)));
+        let dues = self.ledger.next_due(&self.settings, now).into_iter().chain(self.setbacks.next_due(now));
+        let delay = dues.min().map(|due| Duration::from_secs(due.abs_diff(now)));
         let age = self.listing.as_ref().map_or(Duration::ZERO, |(at, _)| at.elapsed());
         (Duration::ZERO, self.interval().saturating_sub(age).min(delay.unwrap_or(Duration::MAX)))
     }
@@ -147,13 +193,15 @@ impl Engine {
 
     async fn save(&mut self) -> Result<(), JournalError> {
         let store = self.store.as_mut().ok_or_else(|| JournalError::Missing(self.settings.ledger.clone()))?;
-        store.save(&self.ledger, self.ledger.report(self.fault.clone())).await
+        store.save(&self.ledger, self.books.complete(self.ledger.report(self.fault.clone()))).await
     }
 
     async fn load(&mut self) -> Result<(), JournalError> {
         let GateSettings { namespace, ledger: name, .. } = &self.settings;
         let (store, mut ledger, orders) = Store::load(&self.client, namespace, name).await?;
         ledger.open(&self.settings, &orders);
+        self.books.inherit(store.report());
+        self.books.all_zones.clone_from(&orders.zones);
         if let Some(order) = ledger.pins.open_order(&orders) {
             match order.split('/').next().unwrap_or_default() {
                 RELEASE => ledger.pins.release(order),
@@ -165,7 +213,11 @@ impl Engine {
                 }
             }
         }
-        (self.store, self.ledger, self.listing) = (Some(store), ledger, None);
+        // An order changes nothing in the zone, but a new ledger has yet to see it.
+        if !ledger.has_seen_zone_of(&self.ledger) {
+            self.listing = None;
+        }
+        (self.store, self.ledger) = (Some(store), ledger);
         Ok(())
     }
 
@@ -184,11 +236,11 @@ impl Engine {
         };
         self.save().await?;
         self.phase = Phase::Listed;
-        Ok(listing)
+        Ok(listing.json.clone())
     }
 
     /// A name that a replacement has left empty gets its new record, or else its old one.
-    async fn list_and_mend(&mut self) -> Result<Bytes, Failure> {
+    async fn list_and_mend(&mut self) -> Result<Arc<Listing>, Failure> {
         let (mut listing, mut lost) = self.list().await?;
         for _ in 0..2 {
             if lost.is_empty() {
@@ -196,7 +248,7 @@ impl Engine {
             }
             tracing::info!(names = lost.len(), "filling names that a replacement has left empty");
             self.save().await?;
-            if let Err(failure @ Failure::Journal(_)) = self.write(lost).await {
+            if let Err(failure @ Failure::Journal(_)) = self.mend(lost).await {
                 return Err(failure);
             }
             (listing, lost) = self.list().await?;
@@ -204,100 +256,21 @@ impl Engine {
         Ok(listing)
     }
 
-    async fn list(&mut self) -> Result<(Bytes, Vec<Change>), GateFault> {
+    async fn fetch_listing(&mut self) -> Result<Listing, GateFault> {
         self.listing = None;
-        let listing = self.provider.list().await.map_err(unreadable)?;
-        let lost = self.ledger.believe(&step(&self.settings), &parse_list(&listing).map_err(unreadable)?)?;
+        Listing::parse(&self.settings, self.provider.list().await.map_err(unreadable)?).map_err(unreadable)
+    }
+
+    async fn list(&mut self) -> Result<(Arc<Listing>, Vec<Change>), GateFault> {
+        let listing = Arc::new(self.fetch_listing().await?);
+        let lost = self.ledger.believe(&step(&self.settings), &listing)?;
         self.listing = Some((Instant::now(), listing.clone()));
         Ok((listing, lost))
     }
 
-    pub async fn adjust(&mut self, mut wanted: Bytes) -> Result<Bytes, Failure> {
-        if self.phase != Phase::Listed {
-            return Err(GateFault::Request("it follows no listing".into()).into());
-        }
-        if self.settings.options.is_some() && options::may_be_disguised(&wanted) {
-            let unreadable = |error: serde_json::Error| GateFault::Request(error.to_string());
-            let mut records = parse_list(&wanted).map_err(unreadable)?;
-            records.iter_mut().for_each(options::reveal);
-            wanted = serde_json::to_vec(&records).map_err(unreadable)?.into();
-        }
-        let mut adjusted = self.provider.adjust(wanted).await.map_err(unreadable)?;
-        if self.settings.purge {
-            adjusted = Bytes::from_static(b"[]");
-        } else if !self.ledger.pins.is_empty() {
-            let mut wanted = parse_list(&adjusted).map_err(unreadable)?;
-            self.ledger.pins.apply(&mut wanted);
-            adjusted = serde_json::to_vec(&wanted).map_err(unreadable)?.into();
-        }
-        self.phase = Phase::Adjusted;
-        Ok(adjusted)
-    }
-
-    pub async fn apply(&mut self, body: &[u8]) -> Result<(), Failure> {
-        if std::mem::take(&mut self.phase) != Phase::Adjusted {
-            return Err(GateFault::Request("it follows no listing".into()).into());
-        }
-        let (envelope, plan) =
-            change::parse(&self.settings, body).map_err(|error| GateFault::Request(error.to_string()))?;
-        self.envelope = envelope;
-        if self.is_outdated(&plan).await? {
-            self.hurry = true;
-            return Ok(());
-        }
-        self.pass_on(plan).await
-    }
-
-    /// Whether the zone has changed under what this plan would write.
-    async fn is_outdated(&mut self, plan: &[Change]) -> Result<bool, GateFault> {
-        let Some((_, before)) = self.listing.clone().filter(|(at, _)| at.elapsed() > FRESH) else { return Ok(false) };
-        let due = self.ledger.clone().admit(&step(&self.settings), plan.to_vec());
-        if due.is_empty() {
-            return Ok(false);
-        }
-        let records = due.iter().flat_map(|c| [&c.before, &c.after, &c.marks_before, &c.marks_after]).flatten();
-        let names: HashSet<String> = records.map(Endpoint::name).collect();
-        let touched = |listing: &[u8]| -> Result<BTreeSet<String>, GateFault> {
-            let records = parse_list(listing).map_err(unreadable)?.into_iter();
-            Ok(records.filter(|found| names.contains(&found.name())).map(|found| found.essence()).collect())
-        };
-        Ok(touched(&before)? != touched(&self.list().await?.0)?)
-    }
-
-    async fn pass_on(&mut self, plan: Vec<Change>) -> Result<(), Failure> {
-        let due = self.ledger.admit(&step(&self.settings), plan);
-        let batch: Vec<String> = due.iter().map(Change::id).collect();
-        // What was written is read back at once, unless the provider keeps not doing it.
-        let is_new = !batch.is_empty() && batch != self.last_batch;
-        self.last_batch = batch;
-        if !due.is_empty() {
-            self.save().await?;
-            self.hurry = is_new;
-            let replaces = due.iter().any(|change| change.replaces);
-            let written = self.write(due).await;
-            if replaces && !matches!(written, Err(Failure::Journal(_))) {
-                self.list_and_mend().await?;
-            }
-            written?;
-        }
-        (self.fault, self.failures) = (None, 0);
-        Ok(self.save().await?)
-    }
-
-    /// It stops at a batch that fails, so that an outage adds one entry to the journal.
-    async fn write(&mut self, changes: Vec<Change>) -> Result<(), Failure> {
-        self.listing = None;
-        for changes in journal::batches(changes) {
-            let body = self.envelope.body(&changes).map_err(|error| GateFault::Request(error.to_string()))?;
-            let (id, time) = (random_id(), Timestamp::now().as_millisecond());
-            self.store()?.append(Entry { id, time, result: Outcome::Unconfirmed, changes: changes.clone() }).await?;
-            let answer = self.provider.apply(body.into()).await;
-            let result = if answer.is_ok() { Outcome::Applied } else { Outcome::Failed };
-            tracing::info!(changes = changes.len(), ?result, "passed a batch on");
-            self.store()?.conclude(result).await?;
-            answer.map_err(|error| GateFault::Refused(error.to_string()))?;
-            self.ledger.note_applied(&changes);
-        }
-        Ok(())
+    /// The listing that the planner was given, if its sync has come this far.
+    fn listing_in(&self, phase: Phase) -> Result<Arc<Listing>, GateFault> {
+        let listing = self.listing.as_ref().filter(|_| self.phase == phase);
+        listing.map(|(_, listing)| listing.clone()).ok_or_else(|| refused_request(&"it follows no listing"))
     }
 }

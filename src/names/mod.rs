@@ -1,0 +1,28 @@
+//! Which names an object asks for, and whether it may have them. The sidecar and `why` both judge by these.
+
+pub mod domains;
+mod filters;
+mod presentation;
+mod reader;
+pub mod stamp;
+mod templates;
+pub mod tenancy;
+pub mod validity;
+
+pub use presentation::{Findings, Flaw};
+pub use reader::{Reader, Reading, Subject};
+
+/// A name as it is compared.
+pub fn plain(name: &str) -> String {
+    name.trim().trim_end_matches('.').to_lowercase()
+}
+
+/// The name, then each domain above it.
+pub fn ancestry(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
+}
+
+/// The namespace in a source such as `ingress/team-a/shop`. A Node has none.
+pub fn namespace_of(source: &str) -> Option<&str> {
+    Some(source.split_once('/')?.1.split_once('/')?.0)
+}

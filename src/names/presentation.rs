@@ -1,0 +1,100 @@
+//! An object as a gated planner is to see it: stamped, and without what would crash it or be dropped in silence.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use serde_json::{Value, json};
+
+use super::{
+    plain,
+    reader::{HOST_ANNOTATIONS, Reader, Subject, Templates},
+    stamp::Stamp,
+    validity::{endpoint_fault, has_long_label, name_fault},
+};
+use crate::resource::sources::{Kind, SourceType};
+
+/// What the view keeps beside an object.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub flaws: Box<[Flaw]>,
+    /// Whether the planner must not see it. Its records stay as they are.
+    pub is_hidden: bool,
+    /// A digest of its names and addresses. It is 0 if it lacks either.
+    pub request: u64,
+}
+
+/// An invalid name that the gate will not hear of from the planner.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    /// Empty if a template fails.
+    pub name: String,
+    pub message: String,
+}
+
+fn flaw(name: &str) -> Option<Flaw> {
+    Some(Flaw { name: name.into(), message: name_fault(name).filter(|_| has_long_label(name))? })
+}
+
+impl Reader {
+    pub fn present(&self, (source, kind): (SourceType, &'static Kind), object: &mut Value) -> Findings {
+        let subject = Subject { source, kind, object };
+        let label = subject.label();
+        let findings =
+            if self.filter_against(&subject).is_some() { Findings::default() } else { self.examine(&subject) };
+        for key in HOST_ANNOTATIONS.map(|name| self.key(name)) {
+            if let Some(Value::String(hosts)) =
+                object.pointer_mut("/metadata/annotations").and_then(|all| all.get_mut(key))
+                && has_long_label(hosts)
+            {
+                *hosts = hosts.split(',').filter(|host| !has_long_label(host.trim())).collect::<Vec<_>>().join(",");
+            }
+        }
+        if source == SourceType::CRD {
+            let endpoints = object.pointer_mut("/spec/endpoints").and_then(Value::as_array_mut).into_iter().flatten();
+            endpoints.filter(|endpoint| endpoint.is_object()).for_each(|endpoint| stamp_endpoint(&label, endpoint));
+        } else if source.traits().traceable {
+            let set_identifier = self.annotation(object, "set-identifier").unwrap_or_default();
+            let stamp = Stamp { source: &label, set_identifier, is_wrapped: false }.text();
+            object["metadata"]["annotations"][self.key("set-identifier")] = stamp.into();
+        }
+        findings
+    }
+
+    fn examine(&self, subject: &Subject<'_>) -> Findings {
+        let names = self.asks(subject);
+        let request = BuildHasherDefault::<DefaultHasher>::default().hash_one((&names, self.addresses(subject)));
+        // The planner passes on every name of a DNSEndpoint.
+        let dropped = names.iter().filter(|_| subject.source != SourceType::CRD);
+        let mut flaws: Vec<Flaw> = dropped.filter_map(|name| flaw(name)).collect();
+        let own = self.own_names(subject);
+        // An object without an address yields no record, and the planner then tries the templates on it.
+        let fallback = || self.templates.get(&subject.source).filter(|_| self.lack_of_address(subject).is_some());
+        let mut is_hidden = subject.source == SourceType::Node && !flaws.is_empty();
+        if let Some(Templates { names, targets, pairs }) = self.templates_for(subject).or_else(fallback) {
+            let panics = targets.is_some() || pairs.is_some() || !subject.source.traits().traceable;
+            is_hidden |= panics && flaws.iter().any(|flaw| !own.contains(&flaw.name));
+            let mut runners = [names, targets, pairs].into_iter().flatten();
+            if let Some(cause) = runners.find_map(|runner| runner.run(subject.kind.name, subject.object).err()) {
+                let message = format!("a template fails on this object ({cause}); give it what the template reads");
+                flaws.push(Flaw { name: own.first().cloned().unwrap_or_default(), message });
+                is_hidden = true;
+            }
+        }
+        let is_idle = names.is_empty() || self.lack_of_address(subject).is_some();
+        Findings { flaws: flaws.into(), is_hidden, request: if is_idle { 0 } else { request } }
+    }
+}
+
+/// The planner drops a record with a faulty target, and then deletes the live one. So that goes through as text.
+fn stamp_endpoint(source: &str, endpoint: &mut Value) {
+    let mut targets = endpoint["targets"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let has_refused_dot =
+        ["NS", "PTR"].iter().any(|kind| endpoint["recordType"] == *kind) && targets.any(|target| target.ends_with('.'));
+    let is_wrapped = has_refused_dot || endpoint_fault(endpoint).is_some();
+    let set_identifier = endpoint["setIdentifier"].as_str().unwrap_or_default();
+    let stamp = Stamp { source, set_identifier, is_wrapped }.text();
+    if is_wrapped {
+        let name = plain(endpoint["dnsName"].as_str().unwrap_or_default());
+        *endpoint = json!({"dnsName": name, "recordType": "TXT", "targets": [endpoint.to_string()]});
+    }
+    endpoint["setIdentifier"] = stamp.into();
+}

@@ -1,0 +1,94 @@
+//! What the view knows of its objects, for the gate beside it.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use k8s_openapi::api::core::v1::ObjectReference;
+use kube::core::PartialObjectMeta;
+use tokio::sync::Notify;
+
+use super::{entry::Entry, store::Store};
+use crate::names::Flaw;
+
+pub(super) const NAMESPACES: &str = "v1/namespaces";
+
+#[derive(Default)]
+pub struct Objects {
+    pub(super) stores: OnceLock<BTreeMap<String, Arc<Store>>>,
+    /// Told of each change that could change a plan.
+    pub changed: Notify,
+    pub(super) arrivals: AtomicU64,
+}
+
+/// An object's invalid name.
+#[derive(Clone, Debug)]
+pub struct Flawed {
+    pub source: String,
+    pub flaw: Flaw,
+    pub is_hidden: bool,
+}
+
+impl Objects {
+    /// How often an object's names or addresses have changed.
+    pub fn arrivals(&self) -> u64 {
+        self.arrivals.load(Ordering::Relaxed)
+    }
+
+    /// Waits until every resource has been read once.
+    pub async fn read(&self) {
+        while !self.stores.get().is_some_and(|stores| stores.values().all(|store| store.is_primed())) {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    pub fn namespace_labels(&self, name: &str) -> Option<BTreeMap<String, String>> {
+        Some(self.stores.get()?.get(NAMESPACES)?.get(&("".into(), name.into()))?.labels())
+    }
+
+    fn sources(&self) -> impl Iterator<Item = (&'static str, &Store)> {
+        self.stores.get().into_iter().flatten().filter_map(|(_, store)| Some((store.source_label()?, &**store)))
+    }
+
+    /// The object behind a source such as `ingress/team-a/shop`, and when it was made.
+    pub fn find(&self, source: &str) -> Option<(ObjectReference, i64)> {
+        let (label, rest) = source.split_once('/')?;
+        let (namespace, name) = rest.split_once('/')?;
+        let (store, entry) = self
+            .sources()
+            .filter(|(own, _)| *own == label)
+            .find_map(|(_, store)| Some((store, store.get(&(namespace.into(), name.into()))?)))?;
+        let metadata = serde_json::from_str::<PartialObjectMeta>(&entry.json(entry.version)).ok()?.metadata;
+        let reference = ObjectReference {
+            api_version: Some(store.api_version.clone()),
+            kind: Some(store.kind.clone()),
+            namespace: metadata.namespace,
+            name: metadata.name,
+            uid: metadata.uid,
+            ..ObjectReference::default()
+        };
+        Some((reference, metadata.creation_timestamp.map_or(0, |time| time.0.as_second())))
+    }
+
+    pub fn flaws(&self) -> Vec<Flawed> {
+        let mut found = Vec::new();
+        for (label, store) in self.sources() {
+            for entry in store.flawed() {
+                let Entry { key: (namespace, name), findings, .. } = &*entry;
+                let source = [label, namespace, name].into_iter().filter(|part| !part.is_empty());
+                let (source, is_hidden) = (source.collect::<Vec<_>>().join("/"), findings.is_hidden);
+                found.extend(findings.flaws.iter().map(|flaw| Flawed {
+                    source: source.clone(),
+                    flaw: flaw.clone(),
+                    is_hidden,
+                }));
+            }
+        }
+        found
+    }
+}

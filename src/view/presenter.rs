@@ -1,0 +1,63 @@
+//! What the view changes in one resource's objects.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use serde_json::Value;
+
+use super::{Extras, Objects, Rewrite, entry::Entry, objects::NAMESPACES};
+use crate::{
+    k8s::watch::Object,
+    names::{Findings, Reader},
+    resource::sources::{Kind, SourceType},
+};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+#[derive(Default)]
+pub struct Presenter {
+    reader: Option<Arc<Reader>>,
+    rewrite: Option<Rewrite>,
+    objects: Option<Arc<Objects>>,
+    /// Set if a gate follows, and these objects ask for names.
+    pub kind: Option<(SourceType, &'static Kind)>,
+    has_labels_for_gate: bool,
+}
+
+impl Presenter {
+    pub fn new(resource: &str, extras: &Extras) -> Self {
+        let mut kinds = extras.reader.iter().filter(|_| extras.objects.is_some()).flat_map(|reader| reader.kinds());
+        Self {
+            kind: kinds.find(|(_, kind)| kind.resource.to_string() == resource),
+            reader: extras.reader.clone(),
+            rewrite: extras.rewrite.clone(),
+            objects: extras.objects.clone(),
+            has_labels_for_gate: resource == NAMESPACES,
+        }
+    }
+
+    pub fn present(&self, object: &mut Object) -> Findings {
+        let shown = self.reader.as_ref().and_then(|reader| {
+            let mut json: Value = serde_json::from_str(object.json.get()).ok()?;
+            reader.resolve_aliases(&mut json);
+            self.rewrite.iter().for_each(|rewrite| rewrite(&mut json));
+            let findings = self.kind.map(|kind| reader.present(kind, &mut json)).unwrap_or_default();
+            // It doubles an object's size, and v0.22 drops it too.
+            json.pointer_mut("/metadata/annotations")
+                .and_then(Value::as_object_mut)
+                .map(|all| all.remove(LAST_APPLIED));
+            object.json = serde_json::value::to_raw_value(&json).ok()?;
+            Some(findings)
+        });
+        shown.unwrap_or_default()
+    }
+
+    /// Tells the gate of what the planner's watches will not.
+    pub fn announce(&self, old: Option<&Entry>, new: Option<&Entry>) {
+        let Some(objects) = &self.objects else { return };
+        let request = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.findings.request);
+        objects.arrivals.fetch_add(u64::from(request(old) != request(new)), Ordering::Relaxed);
+        if self.has_labels_for_gate || old.into_iter().chain(new).any(|entry| entry.findings.is_hidden) {
+            objects.changed.notify_one();
+        }
+    }
+}
