@@ -88,6 +88,7 @@ fn one_bad_name_harms_no_other_and_is_explained() {
         await_event("bad", &format!("{kind}/{} {reason} {name}", source.rsplit('/').next().unwrap()));
     }
     await_state(NAME, "dot.example.com", "crd/good/dot", "Published");
+    eprintln!("DEBUG {}", command("records states").stdout);
     until_equal(|| resources::status(NAME)["records"]["summary"].clone(), &json!("5/14"));
     await_reason(NAME, "RecordsPublished", "Rejected");
     await_reason(NAME, "Ready", "Running");
@@ -167,8 +168,10 @@ fn templates_aliases_and_other_registries() {
     install(&json!({}));
     api::namespaces(&["templated", "aliased", "bare"]);
     let within = |label: &str| json!({"domains": [{"filterType": "Include", "matchType": "Exact", "name": format!("{label}.example.com")}]});
-    let services =
-        |namespace: &str| json!({"type": "Service", "namespaces": [namespace], "hostnameAnnotation": "Allow"});
+    let services = |namespace: &str| {
+        let service = json!({"serviceType": ["LoadBalancer", "ExternalName"]});
+        json!({"type": "Service", "service": service, "namespaces": [namespace], "hostnameAnnotation": "Allow", "fqdnTemplate": []})
+    };
     let safety = json!({"deletionDelaySeconds": 0, "maxDeletions": 0});
 
     api::secret("aes", &json!({"aesKey": "0123456789abcdef0123456789abcdef"}));

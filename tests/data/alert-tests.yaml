@@ -32,6 +32,7 @@ tests:
       - {series: 'external_dns_operator_resource_condition{name="b",type="Ready",status="False",reason="Y"}', values: _x21 1x9}
       - {series: 'external_dns_operator_changes_held{name="c",pod="a"}', values: 20x27 stale}
       - {series: 'external_dns_operator_changes_held{name="c",pod="b"}', values: _x28 25x2}
+      - {series: 'external_dns_operator_record_problems{name="c",reason="NameTaken"}', values: 1x30}
     promql_expr_test:
       - expr: count by (alertname, name, managed_namespace) (ALERTS{alertstate="firing"})
         eval_time: 30m
@@ -39,6 +40,7 @@ tests:
           - {labels: '{alertname="ExternalDNSNotSynced",name="a"}', value: 1}
           - {labels: '{alertname="ExternalDNSNotReady",name="b"}', value: 1}
           - {labels: '{alertname="ExternalDNSChangesHeld",name="c"}', value: 1}
+          - {labels: '{alertname="ExternalDNSRecordsNotPublished",name="c"}', value: 1}
           - {labels: '{alertname="ExternalDNSNamespaceUnavailable",managed_namespace="a"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorNoLeader"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorFailing"}', value: 1}
