@@ -8,6 +8,7 @@ pub mod cli;
 pub mod decide;
 pub mod dialect;
 pub mod gate;
+pub mod import;
 mod k8s;
 pub mod names;
 mod operator;

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod import;
 mod offline;
 mod options;
 mod remote;
@@ -43,6 +44,8 @@ struct Plugin {
 enum Command {
     #[command(flatten)]
     Remote(remote::Command),
+    /// Turn Deployments of external-dns into resources. Exits 1 if records may differ
+    Import(Box<import::Options>),
     /// Print the CustomResourceDefinition
     Crd,
     /// Check resources with the webhook's rules, without a cluster
@@ -100,6 +103,7 @@ impl Command {
     fn run(self, program: &str) -> anyhow::Result<ExitCode> {
         match self {
             Self::Remote(command) => block_on(command.run(program)),
+            Self::Import(options) => block_on(import::run(&options, program)),
             Self::View(options) => block_on(view::run(options)).map(|()| ExitCode::SUCCESS),
             Self::WaitForProvider(options) => Ok(wait::run(&options)),
             Self::Crd => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),

@@ -57,6 +57,11 @@ pub fn find(dialect: Dialect, name: &str) -> Result<Flag, FlagError> {
         })
 }
 
+/// The flag of this very name, given without its dashes.
+pub fn named(dialect: Dialect, name: &str) -> Option<Flag> {
+    table(dialect).find(|flag| flag.name[2..] == *name)
+}
+
 /// Whether the value of a flag, given without its dashes, is a credential. It must be a variable, not an argument.
 pub fn holds_secret(flag: &str) -> bool {
     const ENDINGS: [&str; 8] =
@@ -78,6 +83,10 @@ impl Flag {
     /// What it allows, if it is an enum.
     pub fn values(self) -> impl Iterator<Item = &'static str> {
         self.detail.split(',').filter(move |_| self.kind.ends_with("enum")).map(|value| value.trim_matches('"'))
+    }
+
+    pub fn is_switch(&self) -> bool {
+        self.kind == "bool"
     }
 
     pub fn is_repeatable(&self) -> bool {

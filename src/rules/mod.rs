@@ -19,6 +19,7 @@ mod templates;
 mod tenants;
 mod workload;
 
+pub use extra_args::is_idle_flag;
 pub use guarded::{Guarded, confirmed_values, confirms};
 
 use crate::{

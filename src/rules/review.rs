@@ -30,6 +30,11 @@ pub trait Facts {
         false
     }
 
+    /// A Deployment that belongs to no resource, and writes records with this owner id.
+    fn foreign_writer(&self, _owner: &str) -> Option<String> {
+        None
+    }
+
     fn has_account(&self, _name: &str) -> bool {
         true
     }
@@ -116,6 +121,16 @@ fn judge(cx: &Context<'_>, facts: &dyn Facts) -> Report {
         } else {
             report.refuse_as(Rule::Ownership, "spec.registry.ownerID", clash(&rival, &claim.owner));
         }
+    }
+    let writes = !cx.spec.is_dry_run() && cx.spec.suspend != Some(true);
+    if let Some(deployment) = facts.foreign_writer(&claim.owner).filter(|_| writes) {
+        let message = format!(
+            "the Deployment {}/{deployment} already writes with the owner id {}; if it reaches the same zones, stop it, \
+             or each may delete the other's records",
+            cx.settings.namespace,
+            quoted(&claim.owner)
+        );
+        report.warn("spec.registry.ownerID", message);
     }
     if let Some(fault) = AccountUse::of(cx.spec).and_then(|account| facts.account_obstacle(cx.name, &account)) {
         report.refuse_as(Rule::Workload, account::FIELD, fault.to_string());

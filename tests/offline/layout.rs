@@ -3,9 +3,11 @@
 use harness::{read, repository};
 
 /// Each imports only from those before it.
-const ORDER: [&str; 12] =
-    ["syntax", "dialect", "resource", "names", "rules", "render", "decide", "k8s", "view", "gate", "operator", "cli"];
-const PURE: &[&str] = ORDER.split_at(7).0;
+const ORDER: [&str; 13] = [
+    "syntax", "dialect", "resource", "names", "rules", "render", "import", "decide", "k8s", "view", "gate", "operator",
+    "cli",
+];
+const PURE: &[&str] = ORDER.split_at(8).0;
 
 /// Adds the paths of the `use` tree or plain path that `text` begins with, and returns what follows it.
 fn expand<'a>(prefix: &str, text: &'a str, found: &mut Vec<String>) -> &'a str {

@@ -10,7 +10,7 @@ mod outcome;
 mod plan;
 mod preview;
 mod records;
-mod terminal;
+pub mod terminal;
 mod undo;
 mod wait;
 mod why;
@@ -19,8 +19,8 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-pub use self::options::Connection;
-use self::{cluster::Cluster, error::Error};
+use self::error::Error;
+pub use self::{cluster::Cluster, options::Connection};
 use super::options::Format;
 
 #[derive(Subcommand)]

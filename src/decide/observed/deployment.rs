@@ -1,10 +1,12 @@
 //! What is kept of an operand's Deployment.
 
-use k8s_openapi::api::apps::v1::DeploymentStatus;
+use k8s_openapi::api::{apps::v1::DeploymentStatus, core::v1::PodSpec};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::{Child, Meta};
 use crate::{
+    import,
     render::{self, Coverage, State},
     resource::scope::{self, Names},
 };
@@ -31,6 +33,8 @@ pub struct Deployment {
     /// The origin and the digest of the credentials that its pod is to have.
     pub origin: Option<Box<str>>,
     pub credentials_digest: Option<Box<str>>,
+    /// The owner ids that it writes DNS records with, if it is a running external-dns of no resource.
+    pub foreign_owners: Box<[String]>,
     pub wanted: i32,
     pub pods: i32,
     pub available_pods: i32,
@@ -59,6 +63,8 @@ struct DeploymentSpec {
 #[derive(Deserialize)]
 struct Template {
     metadata: Meta,
+    /// Only another's Deployment is worth the decoding.
+    spec: Option<Box<RawValue>>,
 }
 
 impl Deployment {
@@ -80,7 +86,10 @@ impl From<DeploymentFields> for Deployment {
         let mut annotation = |key: &str| metadata.annotations.remove(key);
         let condition = |kind: &str| status.conditions.iter().flatten().find(|condition| condition.type_ == kind);
         let pods = status.replicas.unwrap_or_default();
+        let foreign = spec.template.spec.filter(|_| child.owner.is_none() && spec.replicas != Some(0));
+        let foreign = foreign.and_then(|pod| serde_json::from_str::<PodSpec>(pod.get()).ok());
         Self {
+            foreign_owners: foreign.map(|pod| import::owner_ids(&pod.containers).into()).unwrap_or_default(),
             child,
             uid,
             generation,

@@ -48,6 +48,8 @@ pub struct Cluster {
     pub claims: RwLock<Claims>,
     /// What the operands were last given. One lasts until its Deployment and its pods are gone.
     pub operand_claims: RwLock<Claims>,
+    /// By Deployment, the owner ids of each external-dns in the operator's namespace that belongs to no resource.
+    foreign_owners: RwLock<BTreeMap<String, Box<[String]>>>,
     pub namespaces: Cache<Namespace>,
     pub deployments: Cache<Deployment>,
     pub pods: Cache<Pod>,
@@ -91,6 +93,7 @@ impl Cluster {
             resources: Cache::new(Collection::new(resource::API_VERSION, resource::PLURAL, None).page_size(250)),
             claims: RwLock::default(),
             operand_claims: RwLock::default(),
+            foreign_owners: RwLock::default(),
             namespaces: Cache::new(Collection::new("v1", "namespaces", None).metadata_only()),
             // Without a selector: the OpenShift operator's objects have no labels, and others' can be in the way.
             deployments: Cache::new(own("apps/v1", "deployments").page_size(250)),
@@ -269,6 +272,11 @@ impl Facts for Cluster {
 
     fn sweeps(&self, resource: &str) -> bool {
         self.claims.read().sweeps(resource)
+    }
+
+    fn foreign_writer(&self, owner: &str) -> Option<String> {
+        let writers = self.foreign_owners.read();
+        writers.iter().find(|(_, owners)| owners.iter().any(|theirs| theirs == owner)).map(|(name, _)| name.clone())
     }
 
     fn has_account(&self, name: &str) -> bool {

@@ -27,6 +27,10 @@ fn on<T: Summary>(
 pub(super) fn connect(cluster: &Arc<Cluster>) {
     on(cluster, &cluster.resources, Cluster::resource_changed);
     on(cluster, &cluster.deployments, |cluster, name, old, new| {
+        match new.filter(|new| !new.foreign_owners.is_empty()) {
+            Some(new) => cluster.foreign_owners.write().insert(name.into(), new.foreign_owners.clone()),
+            None => cluster.foreign_owners.write().remove(name),
+        };
         let Some(resource) = name.strip_prefix(&resource::operand_name("")) else { return };
         let owner = new.or(old).filter(|found| found.layout.is_some()).and_then(|found| found.child.owner.as_ref());
         if let Some(owner) = owner.filter(|owner| *owner.name != *resource) {

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Manual, Origin, Process, Provider, SecretData, SecretError, SecretReference, Traits,
+    aws::ZoneType,
     credentials::{field, json_object, line, single, text},
     description::BLOCK,
 };
@@ -65,6 +66,8 @@ pub struct Azure {
     /// A Secret with the key azure.json. Only zones in that file's resourceGroup are found. On OpenShift, leave it out
     /// to have credentials minted.
     pub config_file: Option<SecretReference>,
+    /// Manages only public or only private zones. Default: both, or for an entry of spec.zones, what its id says.
+    pub zone_type: Option<ZoneType>,
 }
 
 fn minted_config(source: &SecretData, platform: &Platform) -> Result<Map<String, Value>, SecretError> {
@@ -143,6 +146,12 @@ impl Provider for Azure {
                 format!("only the resource group in azure.json is searched, but these are in {}", listed(groups));
             report.warn("spec.zones", message);
         }
+        if let Some(public) = self.public_zones() {
+            let is_other = |id: &String| id.to_lowercase().contains("dnszones/") && is_private(id) == public;
+            for (index, _) in cx.spec.zones.iter().enumerate().filter(|(_, id)| is_other(id)) {
+                report.refuse(format_args!("spec.zones[{index}]"), "is not of azure.zoneType; remove one of the two");
+            }
+        }
         if cx.spec.provider.is_keyless() && !self.account_names_client(cx.spec) {
             let message = format!("without {CLIENT_ID}, azure.json must hold aadClientId");
             report.warn("spec.workload.serviceAccountAnnotations", message);
@@ -162,12 +171,17 @@ impl Provider for Azure {
     }
 
     fn processes<'a>(&self, cx: &Context<'a>) -> Vec<Process<'a>> {
-        let zones = cx.spec.zone_ids();
+        let (zones, public) = (cx.spec.zone_ids(), self.public_zones());
+        let process = |is_public, zone| Process { provider: if is_public { TRAITS.name } else { PRIVATE }, zone };
         if zones.is_empty() {
-            return [TRAITS.name, PRIVATE].map(|provider| Process { provider, zone: None }).into();
+            let kinds = [true, false].into_iter().filter(|kind| public.is_none_or(|only| only == *kind));
+            return kinds.map(|kind| process(kind, None)).collect();
         }
-        let provider = |zone: &str| if is_private(zone) { PRIVATE } else { TRAITS.name };
-        zones.into_iter().map(|zone| Process { provider: provider(zone), zone: Some(zone) }).collect()
+        zones.into_iter().map(|zone| process(public.unwrap_or(!is_private(zone)), Some(zone))).collect()
+    }
+
+    fn public_zones(&self) -> Option<bool> {
+        self.zone_type.map(|kind| kind == ZoneType::Public)
     }
 
     fn account_names_client(&self, spec: &Spec) -> bool {
@@ -175,9 +189,7 @@ impl Provider for Azure {
     }
 
     fn extra_permission(&self, spec: &Spec) -> Option<(&'static str, Value)> {
-        spec.zones
-            .iter()
-            .any(|zone| is_private(zone))
+        (self.zone_type == Some(ZoneType::Private) || spec.zones.iter().any(|zone| is_private(zone)))
             .then(|| ("roleBindings", json!({"role": "Private DNS Zone Contributor"})))
     }
 

@@ -8,6 +8,7 @@ pub use description::{ANY_FIELD, Access, ApiResource, EVENTS, Kind, NAMESPACES, 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use service::SERVICE_TYPES;
 
 use super::{Context, launch::Arguments};
 use crate::{

@@ -30,7 +30,7 @@ pub(super) const TRAITS: Traits = Traits {
     ..Traits::new("service", Naming::Given, &[KIND], &[ONLY_SERVICES, WITH_ENDPOINTS, WITH_SLICES, NODES])
 };
 
-const TYPES: [&str; 4] = ["LoadBalancer", "ClusterIP", "NodePort", "ExternalName"];
+pub const SERVICE_TYPES: [&str; 4] = ["LoadBalancer", "ClusterIP", "NodePort", "ExternalName"];
 
 const SERVICES: ApiResource = resource("v1", "services");
 const KIND: Kind = Kind { name: "Service", label: "service", resource: SERVICES, hosts: &[], addresses: None };
@@ -49,6 +49,8 @@ pub struct Options {
     #[serde(default = "load_balancers")]
     #[schemars(length(min = 1))]
     pub service_type: Vec<String>,
+    /// Of ClusterIP Services, publishes only the headless ones.
+    pub headless_only: Option<bool>,
 }
 
 fn load_balancers() -> Vec<String> {
@@ -59,6 +61,12 @@ impl Source {
     /// Empty when there is no filter.
     pub fn service_types(&self) -> Vec<&str> {
         distinct(self.service.iter().flat_map(|options| &options.service_type).map(String::as_str))
+    }
+
+    /// Whether a Service's cluster IP is published.
+    fn publishes_cluster_ips(&self) -> bool {
+        self.service.as_ref().is_some_and(|options| options.headless_only != Some(true))
+            && self.service_types().contains(&"ClusterIP")
     }
 
     pub fn publishes_services(&self, kind: &str) -> bool {
@@ -77,7 +85,7 @@ fn access(source: &Source, dialect: Dialect) -> Vec<Access> {
 }
 
 fn dropped(old: &Source, new: &Source) -> Vec<(&'static str, Option<String>)> {
-    let internal = old.service_types().contains(&"ClusterIP") && new.service.is_none();
+    let internal = old.publishes_cluster_ips() && new.publishes_services("ClusterIP") && !new.publishes_cluster_ips();
     vec![
         ("spec.source.service.serviceType", narrowed(&old.service_types(), &new.service_types(), "Services of type")),
         ("spec.source.service", internal.then(|| "ClusterIP Services".into())),
@@ -89,15 +97,16 @@ fn check(source: &Source, report: &mut Report) {
         let message = "without it, headless, NodePort and ExternalName Services are published too; set serviceType";
         return report.warn("spec.source.service", message);
     };
-    for (index, kind) in options.service_type.iter().enumerate().filter(|(_, kind)| !TYPES.contains(&kind.as_str())) {
-        report.refuse(format_args!("spec.source.service.serviceType[{index}]"), not_one_of(kind, &TYPES));
+    for (index, kind) in
+        options.service_type.iter().enumerate().filter(|(_, kind)| !SERVICE_TYPES.contains(&kind.as_str()))
+    {
+        report.refuse(format_args!("spec.source.service.serviceType[{index}]"), not_one_of(kind, &SERVICE_TYPES));
     }
 }
 
 fn configure(source: &Source, args: &mut Arguments) {
-    let types = source.service_types();
-    args.flags("service-type-filter", &types);
-    if types.contains(&"ClusterIP") {
+    args.flags("service-type-filter", source.service_types());
+    if source.publishes_cluster_ips() {
         args.switch("publish-internal-services");
     }
 }

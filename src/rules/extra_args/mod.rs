@@ -168,16 +168,21 @@ fn check_allowed(cx: &Context<'_>, flag: &str) -> Result<(), ArgumentError> {
     if let Some((reason, _)) = FORBIDDEN.iter().find(|row| matches(row.1, flag)) {
         return Err(ArgumentError::Forbidden(flag.into(), reason));
     }
+    if is_idle_flag(cx, flag) { Err(ArgumentError::Ignored(flag.into())) } else { Ok(()) }
+}
+
+/// Whether a flag belongs to another provider or source.
+pub fn is_idle_flag(cx: &Context<'_>, flag: &str) -> bool {
+    let (flag, types) = (bare_name(flag), cx.spec.source.types());
     let of_provider = ProviderType::ALL.iter().find(|provider| flag.starts_with(provider.traits().flag_prefix));
-    let types = cx.spec.source.types();
-    let claimants: Vec<_> = SourceType::ALL.iter().filter(|kind| matches(kind.traits().own_flags, flag)).collect();
-    if (matches(UNUSED, flag) && of_provider.is_none() && claimants.is_empty())
-        || of_provider.is_some_and(|provider| *provider != cx.spec.provider.kind)
-        || (!claimants.is_empty() && !claimants.iter().any(|kind| types.contains(kind)))
-    {
-        return Err(ArgumentError::Ignored(flag.into()));
-    }
-    Ok(())
+    let claims =
+        |kind: &&SourceType| matches(kind.traits().own_flags, flag) || matches(kind.traits().managed_flags, flag);
+    let claimants: Vec<_> = SourceType::ALL.iter().filter(claims).collect();
+    let is_builtins = cx.spec.provider.builtin_block().is_some_and(|builtin| builtin.entry().takes(flag));
+    !is_builtins
+        && ((matches(UNUSED, flag) && of_provider.is_none() && claimants.is_empty())
+            || of_provider.is_some_and(|provider| *provider != cx.spec.provider.kind)
+            || (!claimants.is_empty() && !claimants.iter().any(|kind| types.contains(kind))))
 }
 
 /// What external-dns checks after it has parsed its flags.

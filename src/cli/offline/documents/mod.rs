@@ -1,4 +1,4 @@
-//! Reading `ExternalDNS` resources from files, with the line of every field.
+//! Reading objects from files, with the line of every field.
 
 mod node;
 
@@ -46,15 +46,25 @@ impl Document {
     }
 }
 
+/// Takes an API version and a kind.
+type Wanted = fn(&str, &str) -> bool;
+
 /// The resources in files, in folders at any depth, and for `-` on standard input.
 pub fn load(paths: &[PathBuf]) -> (Vec<Document>, Vec<Unreadable>) {
+    // Either is enough, so that a misspelling of the other is reported and not skipped.
+    load_kinds(paths, |version, kind| {
+        version.split('/').next() == Some(resource::GROUP) || kind.eq_ignore_ascii_case(resource::KIND)
+    })
+}
+
+pub fn load_kinds(paths: &[PathBuf], wanted: Wanted) -> (Vec<Document>, Vec<Unreadable>) {
     let (mut documents, mut unreadable) = (Vec::new(), Vec::new());
     let mut allowance = Allowance { nodes: 100_000, bytes: 4 << 20 };
     let mut seen = std::collections::HashSet::new();
     for found in paths.iter().flat_map(|path| files(path)) {
         let outcome = found.and_then(|path| {
             let is_new = seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
-            if is_new { read(&path, &mut allowance, &mut documents) } else { Ok(()) }
+            if is_new { read(&path, wanted, &mut allowance, &mut documents) } else { Ok(()) }
         });
         unreadable.extend(outcome.err());
     }
@@ -82,7 +92,12 @@ fn files(path: &Path) -> Vec<Result<PathBuf, Unreadable>> {
         .collect()
 }
 
-fn read(path: &Path, allowance: &mut Allowance, documents: &mut Vec<Document>) -> Result<(), Unreadable> {
+fn read(
+    path: &Path,
+    wanted: Wanted,
+    allowance: &mut Allowance,
+    documents: &mut Vec<Document>,
+) -> Result<(), Unreadable> {
     let is_stdin = path == Path::new("-");
     let file = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
     let fault = |line, cause: String| Unreadable { file: file.clone(), line, cause };
@@ -128,17 +143,15 @@ fn read(path: &Path, allowance: &mut Allowance, documents: &mut Vec<Document>) -
     let (count, length) = nodes.iter().map(|node| node.value.size()).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
     allowance.nodes = allowance.nodes.saturating_sub(count.saturating_sub(text.len()));
     allowance.bytes = allowance.bytes.saturating_sub(length.saturating_sub(text.len()));
-    nodes.into_iter().for_each(|node| collect(node, &file, documents));
+    nodes.into_iter().for_each(|node| collect(node, wanted, &file, documents));
     Ok(())
 }
 
-fn collect(node: Spanned<Node>, file: &str, documents: &mut Vec<Document>) {
+fn collect(node: Spanned<Node>, wanted: Wanted, file: &str, documents: &mut Vec<Document>) {
     let kind = node.value.text("kind");
-    // Either is enough, so that a misspelling of the other is reported and not skipped.
-    let is_ours = node.value.text("apiVersion").split('/').next() == Some(resource::GROUP)
-        || kind.eq_ignore_ascii_case(resource::KIND);
+    let is_ours = wanted(node.value.text("apiVersion"), kind);
     if matches!(if kind.ends_with("List") { node.value.get("items") } else { Some(&node.value) }, Some(Node::List(_))) {
-        node.value.into_items().into_iter().for_each(|item| collect(item, file, documents));
+        node.value.into_items().into_iter().for_each(|item| collect(item, wanted, file, documents));
     } else if is_ours {
         documents.push(Document { file: file.into(), resource: node.value.to_value(), node });
     }
