@@ -53,7 +53,7 @@ pub(super) fn list(draft: &mut Draft<'_>, variables: Variables) -> Vec<Value> {
             (Given::Text(text), _) => env.push(json!({"name": name, "value": text})),
             (_, Some(from)) if from.resource_field_ref.is_none() => env.push(json!({"name": name, "valueFrom": from})),
             (_, Some(_)) => {
-                draft.remark(format!("the variable {name} is left out, as resourceFieldRef is not offered"))
+                draft.remark(format!("the variable {name} is left out, as resourceFieldRef is not offered"));
             }
             (value @ Given::Unknown, None) => draft.differs(format!("the variable {name} {}; add it", origin(&value))),
             (value, None) => {

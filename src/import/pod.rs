@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use k8s_openapi::api::core::v1::{Container, PodSpec, Volume, VolumeMount};
+use k8s_openapi::api::core::v1::{Container, PodSpec, ResourceRequirements, Volume, VolumeMount};
 use serde_json::{Value, json};
 
 use super::{draft::Draft, environment, variables::Given};
@@ -137,7 +137,7 @@ pub(super) fn carry(draft: &mut Draft<'_>) {
         ));
     }
 
-    draft.set("workload.resources", json!(main.resources.filter(|resources| *resources != Default::default())));
+    draft.set("workload.resources", json!(main.resources.filter(|resources| *resources != ResourceRequirements::default())));
     let selector = spec.node_selector.take().into_iter().flatten().filter(|(key, _)| key != "kubernetes.io/os");
     for (field, entries) in
         [("nodeSelector", selector.collect()), ("podLabels", labels), ("podAnnotations", annotations)]

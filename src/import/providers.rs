@@ -115,15 +115,13 @@ fn cloudflare(draft: &mut Draft<'_>) -> Value {
     const GLOBAL: [(&str, &str); 2] = [("apiKey", "CF_API_KEY"), ("apiEmail", "CF_API_EMAIL")];
     let (token, global) = (form(draft, &TOKEN), form(draft, &GLOBAL));
     let is_global = token.is_none() && global.is_some();
-    let mut credentials = match token.or(global).or_else(|| presumed(draft, &TOKEN)) {
-        Some(keys) => match keys[0].2.text().and_then(|text| text.strip_prefix("file:")) {
-            Some(path) => draft.secret_file(TOKEN[0].0, path),
-            None => draft.secret(keys),
-        },
-        None => {
-            draft.differs("neither CF_API_TOKEN nor CF_API_KEY with CF_API_EMAIL is set");
-            draft.secret(vec![(TOKEN[0].0, TOKEN[0].1, Given::Unknown)])
-        }
+    let keys = token.or(global).or_else(|| presumed(draft, &TOKEN)).unwrap_or_else(|| {
+        draft.differs("neither CF_API_TOKEN nor CF_API_KEY with CF_API_EMAIL is set");
+        vec![(TOKEN[0].0, TOKEN[0].1, Given::Unknown)]
+    });
+    let mut credentials = match keys[0].2.text().and_then(|text| text.strip_prefix("file:")) {
+        Some(path) => draft.secret_file(TOKEN[0].0, path),
+        None => draft.secret(keys),
     };
     // It tells the form before the Secret exists.
     for (ours, _) in GLOBAL.iter().filter(|_| is_global) {

@@ -47,7 +47,7 @@ fn types(draft: &mut Draft<'_>) -> Vec<SourceType> {
             Some(kind) => types.push(*kind),
             None if name == "empty" => {}
             None => {
-                draft.differs(format!("--source {} is not offered, so its records would be deleted", quoted(&name)))
+                draft.differs(format!("--source {} is not offered, so its records would be deleted", quoted(&name)));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! A webhook provider's sidecar.
 
-use k8s_openapi::api::core::v1::{Container, Probe};
+use k8s_openapi::api::core::v1::{Container, Probe, ResourceRequirements};
 use serde_json::{Value, json};
 
 use super::{
@@ -32,7 +32,7 @@ pub(super) fn block(draft: &mut Draft<'_>) -> Value {
         "env": environment::list(draft, variables),
         "livenessProbe": sidecar.liveness_probe.as_ref().map(|written| probe(written, &sidecar)),
         "readinessProbe": sidecar.readiness_probe.as_ref().map(|written| probe(written, &sidecar)),
-        "resources": sidecar.resources.as_ref().filter(|resources| **resources != Default::default()),
+        "resources": sidecar.resources.as_ref().filter(|resources| **resources != ResourceRequirements::default()),
         "volumeMounts": draft.pod.keep_mounts(sidecar.volume_mounts.as_deref().unwrap_or_default()),
     })
 }

@@ -27,6 +27,7 @@ mod field_reports;
 mod gate_accidents;
 mod gate_commands;
 mod gate_route53;
+mod import;
 mod lifecycle;
 mod monitoring;
 mod name_states;
@@ -67,7 +68,7 @@ const TIERS: &[Tier] = &[
             &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
             &[gate_accidents::TESTS],
             &[gate_route53::TESTS, provider_credentials::TESTS],
-            &[field_reports::TESTS],
+            &[field_reports::TESTS, import::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_commands::TESTS],
             &[name_states::TESTS, tenants::TESTS],

@@ -245,3 +245,8 @@
   warned: {"tenants[0].namespaces[0]": is not in spec.source.namespaces, tenants: no entry has shop}
 - spec: {safety: {}, tenants: [{namespaces: [web], domains: [example.org]}], domains: [{filterType: Include, matchType: Exact, name: example.com}]}
   warned: {"tenants[0].domains[0]": includes only example.com}
+
+# Half of Azure's zones
+- {spec: {provider: {type: Azure, azure: {configFile: {name: s}, zoneType: Private}}, zones: [/a/privateDnsZones/example.com, example.org]}}
+- spec: {provider: {type: Azure, azure: {configFile: {name: s}, zoneType: Public}}, zones: [/a/privateDnsZones/example.com]}
+  refused: {"zones[0]": is not of azure.zoneType}

@@ -6,6 +6,7 @@ providers:
   - provider: {type: AWS, authentication: WorkloadIdentity, aws: {assumeRole: {arn: "arn:aws-cn:iam::111122223333:role/a/b"}}}
   - provider: {type: GCP, gcp: {credentials: {name: cloud-dns}, project: dns}}
     zones: [prod, non-prod]
+  - provider: {type: Azure, azure: {configFile: {name: azure-dns}, zoneType: Private}}
   - provider: {type: Azure, azure: {configFile: {name: azure-dns}}}
   - provider: {type: Azure, azure: {configFile: {name: azure-dns}}}
     zones: [/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/privateDnsZones/example.com]
@@ -21,6 +22,7 @@ providers:
   - provider: {type: Builtin, builtin: {name: inmemory, args: [--inmemory-zone=example.com]}}
 sources:
   - {type: Service, fqdnTemplate: ["{{.Name}}.example.com"]}
+  - {type: Service, service: {serviceType: [ClusterIP], headlessOnly: true}, hostnameAnnotation: Allow}
   - {type: Service, service: {serviceType: [ClusterIP, ClusterIP, NodePort]}, hostnameAnnotation: Allow}
   - {type: Service, service: {}, additionalTypes: [Ingress, Service], fqdnTemplate: ["{{$n := .Name}}{{$n}}.example.com, *.{{.Namespace}}.example.org."]}
   - {type: OpenShiftRoute, openshiftRouteOptions: {routerName: default}}

@@ -8,6 +8,7 @@ mod edits;
 mod fuzz;
 mod gate;
 mod generated;
+mod import;
 mod layout;
 mod properties;
 mod released_paths;
