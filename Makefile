@@ -39,3 +39,4 @@ FUZZ_CASES ?= 500000
 soak:
 	SOAK_STEPS=$(SOAK_STEPS) cargo test --locked --test cluster -- soak::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
+	IMPORT_CASES=1000 cargo test --locked --test offline -- import::

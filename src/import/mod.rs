@@ -9,10 +9,10 @@ mod pod;
 mod providers;
 mod records;
 mod settle;
+mod sidecar;
 mod sources;
 mod variables;
 mod versions;
-mod webhook;
 
 use k8s_openapi::api::apps::v1::Deployment;
 use serde_json::{Value, json};

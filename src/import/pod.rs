@@ -137,7 +137,10 @@ pub(super) fn carry(draft: &mut Draft<'_>) {
         ));
     }
 
-    draft.set("workload.resources", json!(main.resources.filter(|resources| *resources != ResourceRequirements::default())));
+    draft.set(
+        "workload.resources",
+        json!(main.resources.filter(|resources| *resources != ResourceRequirements::default())),
+    );
     let selector = spec.node_selector.take().into_iter().flatten().filter(|(key, _)| key != "kubernetes.io/os");
     for (field, entries) in
         [("nodeSelector", selector.collect()), ("podLabels", labels), ("podAnnotations", annotations)]

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{
     draft::{Draft, PLACEHOLDER},
+    sidecar,
     variables::Given,
-    webhook,
 };
 use crate::{
     dialect::flags,
@@ -34,7 +34,7 @@ pub(super) fn carry(draft: &mut Draft<'_>, kind: ProviderType) {
             let path = draft.text("bluecat-config-file").unwrap_or_else(|| "/etc/kubernetes/bluecat.json".into());
             json!({"configFile": draft.secret_file("bluecat.json", &path)})
         }
-        ProviderType::Webhook => webhook::block(draft),
+        ProviderType::Webhook => sidecar::block(draft),
         ProviderType::Builtin => builtin(draft, names.first().map_or(PLACEHOLDER, String::as_str)),
     };
     draft.set(&format!("provider.{}", kind.field()), block);

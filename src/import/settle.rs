@@ -19,9 +19,10 @@ pub(super) fn settle(draft: &mut Draft<'_>, settings: &Settings, claims: &Claims
         draft.remark(format!("{field} is left out, as a resource has no such field"));
         remove(&mut draft.spec, &field);
     }
+    let schema = crd::schema();
     loop {
         let (mut report, platform) = (Report::default(), Platform::default());
-        schema::check(&draft.spec, &crd::schema()["properties"]["spec"], "spec", &mut report);
+        schema::check(&draft.spec, &schema["properties"]["spec"], "spec", &mut report);
         let (spec, name) = (Spec::decode(&draft.spec.to_string()).ok(), draft.name.clone());
         let cx = spec.as_ref().map(|spec| Context { name: &name, spec, settings, platform: &platform });
         report.errors.extend(cx.iter().flat_map(|cx| review::create(cx, claims).errors));

@@ -24,13 +24,19 @@ tests![
 /// Starts the Deployment `external-dns-old`, with three objects for it to publish. The keys of `secret` are its variables.
 fn start_old(namespace: &str, args: &str, env: &Value, secret: &Value, target: &str) -> Value {
     api::namespaces(&[namespace]);
-    api::apply(&json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": format!("{namespace}-keys")}, "stringData": secret}));
-    shell(&format!("kubectl create clusterrolebinding {namespace} --clusterrole=cluster-admin --serviceaccount={namespace}:default"));
+    api::apply(
+        &json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"namespace": namespace, "name": format!("{namespace}-keys")}, "stringData": secret}),
+    );
+    shell(&format!(
+        "kubectl create clusterrolebinding {namespace} --clusterrole=cluster-admin --serviceaccount={namespace}:default"
+    ));
     api::apply(&operand::ingress(namespace, "shop", "shop.example.com", target));
     api::apply(&service(namespace, "named", &[("hostname", "named.example.com"), ("target", "192.0.2.2")]));
     let outside = json!({"spec": {"type": "ExternalName", "externalName": "example.org", "ports": null, "allocateLoadBalancerNodePorts": null}});
     api::apply(&merged(service(namespace, "outside", &[("hostname", "outside.example.com")]), &outside));
-    let args = format!("--source service --source=ingress --namespace={namespace} --policy=sync --annotation-prefix={PREFIX} {args}");
+    let args = format!(
+        "--source service --source=ingress --namespace={namespace} --policy=sync --annotation-prefix={PREFIX} {args}"
+    );
     let container = json!({
         "name": "external-dns", "image": operand::image(), "args": args.split_whitespace().collect::<Vec<_>>(), "env": env,
         "envFrom": [{"secretRef": {"name": format!("{namespace}-keys")}}],
@@ -47,7 +53,8 @@ fn start_old(namespace: &str, args: &str, env: &Value, secret: &Value, target: &
 
 /// Runs the printed commands as they are. `plan -f` fails unless it is empty.
 fn follow_the_steps(namespace: &str) {
-    let (output, folder) = (command(&format!("import --deployment {namespace}/external-dns-old")), tempfile::tempdir().unwrap());
+    let (output, folder) =
+        (command(&format!("import --deployment {namespace}/external-dns-old")), tempfile::tempdir().unwrap());
     assert_eq!(output.code, 0, "{output:?}");
     std::fs::write(folder.path().join("old.yaml"), &output.stdout).unwrap();
     let commands: Vec<&str> = output.stderr.lines().filter_map(|line| line.strip_prefix("       ")).collect();
@@ -83,10 +90,26 @@ fn a_move_changes_nothing_in_bind() {
     api::apply(&operand::ingress("was-bind", "shop", "shop.example.com", "192.0.2.9"));
     await_address("shop", "192.0.2.9");
 
+    // The way back.
+    api::delete(&resources::path("old"));
+    until("the operand to go", || node::pods("old").is_empty());
+    let serial = dns::serial();
+    api::apply(&operand::ingress("was-bind", "shop", "shop.example.com", "192.0.2.10"));
+    shell("kubectl scale --namespace was-bind deployment external-dns-old --replicas=1");
+    await_address("shop", "192.0.2.10");
+    assert_eq!(dns::serial(), serial + 1);
+    api::delete(&api::path_of(&deployment));
+
     // Its pod never starts, as its Secret is not there.
     let beside = api::apply(&merged(deployment, &json!({"metadata": {"namespace": NAMESPACE, "name": "beside"}})));
-    let rival = resources::resource("rival", &json!({"registry": {"ownerID": "default"}, "domains": [{"filterType": "Include", "matchType": "Exact", "name": "example.org"}]}));
-    let is_warned = || format!("{:?}", resources::dry_run(&rival)).contains("external-dns-operator/beside already writes with the owner id");
+    let rival = resources::resource(
+        "rival",
+        &json!({"registry": {"ownerID": "default"}, "domains": [{"filterType": "Include", "matchType": "Exact", "name": "example.org"}]}),
+    );
+    let is_warned = || {
+        format!("{:?}", resources::dry_run(&rival))
+            .contains("external-dns-operator/beside already writes with the owner id")
+    };
     until("the warning", is_warned);
     api::patch(&api::path_of(&beside), &json!({"spec": {"replicas": 0}}));
     until("its end", || !is_warned());

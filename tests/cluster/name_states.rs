@@ -88,7 +88,6 @@ fn one_bad_name_harms_no_other_and_is_explained() {
         await_event("bad", &format!("{kind}/{} {reason} {name}", source.rsplit('/').next().unwrap()));
     }
     await_state(NAME, "dot.example.com", "crd/good/dot", "Published");
-    eprintln!("DEBUG {}", command("records states").stdout);
     until_equal(|| resources::status(NAME)["records"]["summary"].clone(), &json!("5/14"));
     await_reason(NAME, "RecordsPublished", "Rejected");
     await_reason(NAME, "Ready", "Running");

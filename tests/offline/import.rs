@@ -39,9 +39,13 @@ fn each_setting_carries_over_or_is_named() {
             assert_eq!(found.unwrap_or(&Value::Null), expected, "{path} in {case}\n{all}");
         }
         for (field, changes_records) in [("differs", true), ("remarks", false)] {
-            let (parts, notes) = (case[field].items(), notes.iter().filter(|note| note.changes_records == changes_records));
+            let (parts, notes) =
+                (case[field].items(), notes.iter().filter(|note| note.changes_records == changes_records));
             assert_eq!(notes.clone().count(), parts.len(), "{field} in {case}\n{all}");
-            assert!(parts.iter().all(|part| notes.clone().any(|note| note.text.contains(part.text()))), "{case}\n{all}");
+            assert!(
+                parts.iter().all(|part| notes.clone().any(|note| note.text.contains(part.text()))),
+                "{case}\n{all}"
+            );
         }
         let is_refused = notes.iter().any(|note| note.text.starts_with("would be refused"));
         assert_eq!(operator(&["check", "-"], resource.to_string()).code, i32::from(is_refused), "{case}\n{all}");
@@ -78,7 +82,10 @@ fn bad_input_gets_its_cause() {
     for (input, cause) in [
         ("provider: aws".to_owned(), "for a chart's values, give the output of helm template"),
         ("a: [".into(), "<stdin>:1: is not usable YAML or JSON"),
-        (deployment(&json!({"env": [{"name": "A", "value": 123_456}]})).to_string(), "env[1].value; check that field's type"),
+        (
+            deployment(&json!({"env": [{"name": "A", "value": 123_456}]})).to_string(),
+            "env[1].value; check that field's type",
+        ),
         (deployment(&json!({"args": many})).to_string(), "500 flags and variables"),
     ] {
         let output = operator(&["import", "-f", "-"], input);
@@ -104,11 +111,14 @@ fn coverage(spec: &Spec) -> Coverage {
 /// Of each process, in order, less those that say what is the default.
 fn arguments(spec: &Spec, settings: &Settings) -> Vec<Vec<String>> {
     let plain = |argument: String| match flags::split(&argument) {
-        ("--min-ttl", Some(text)) => text.parse::<kube::core::Duration>().map_or(argument.clone(), |time| format!("--min-ttl={time}")),
+        ("--min-ttl", Some(text)) => {
+            text.parse::<kube::core::Duration>().map_or(argument.clone(), |time| format!("--min-ttl={time}"))
+        }
         ("--interval", Some("60s")) | ("--log-format", Some("text")) | (_, Some("")) => String::new(),
         _ => argument,
     };
-    let sorted = |process: Vec<String>| harness::dns::sorted(process.into_iter().map(plain).filter(|a| !a.is_empty()).collect());
+    let sorted =
+        |process: Vec<String>| harness::dns::sorted(process.into_iter().map(plain).filter(|a| !a.is_empty()).collect());
     in_context(spec, settings, |cx| render::arguments(cx, &coverage(spec))).into_iter().map(sorted).collect()
 }
 
@@ -121,15 +131,22 @@ fn a_rendered_resource_comes_back_with_the_same_arguments() {
             let is_listed = spec.source.namespace_selector.is_none();
             (is_listed && in_context(&spec, &settings, api::validate).errors.is_empty()).then_some((written, spec))
         });
-        for (written, spec) in specs.take(150) {
-            let metadata = json!({"name": "sample", "annotations": {harness::resources::CONFIRM: "registry.type=None"}});
+        for (written, spec) in specs.take(usize::try_from(setting("IMPORT_CASES", 50)).unwrap()) {
+            let metadata =
+                json!({"name": "sample", "annotations": {harness::resources::CONFIRM: "registry.type=None"}});
             let resource = json!({"apiVersion": "externaldns.olm.openshift.io/v1beta1", "kind": "ExternalDNS", "metadata": metadata, "spec": written});
-            let objects = yaml_documents(&operator(&["render", "-", "--externaldns-image", image], resource.to_string()).ok());
+            let objects =
+                yaml_documents(&operator(&["render", "-", "--externaldns-image", image], resource.to_string()).ok());
             let all = imported(&objects, &settings);
             let back = |imported: &Imported| {
                 let mut back = imported.spec.clone().unwrap();
                 back.safety.clone_from(&spec.safety);
-                back.extra_args.extend(spec.extra_args.iter().filter(|argument| external_dns_operator::resource::gate::is_pacing(argument)).cloned());
+                back.extra_args.extend(
+                    spec.extra_args
+                        .iter()
+                        .filter(|argument| external_dns_operator::resource::gate::is_pacing(argument))
+                        .cloned(),
+                );
                 arguments(&back, &settings)
             };
             let found: std::collections::BTreeSet<_> = all.iter().flat_map(back).collect();

@@ -204,6 +204,12 @@ spec:
                         required:
                         - name
                         type: object
+                      zoneType:
+                        description: "Manages only public or only private zones. Default: both, or for an entry of spec.zones, what its id says."
+                        enum:
+                        - Public
+                        - Private
+                        type: string
                     type: object
                   blueCat:
                     description: BlueCat Gateway. It runs on the v0.14 operand.
@@ -1054,6 +1060,9 @@ spec:
                       Options for Services. Without it, headless, NodePort and ExternalName Services
                       are published too.
                     properties:
+                      headlessOnly:
+                        description: Of ClusterIP Services, publishes only the headless ones.
+                        type: boolean
                       serviceType:
                         default:
                         - LoadBalancer
@@ -2509,6 +2518,12 @@ spec:
                         required:
                         - name
                         type: object
+                      zoneType:
+                        description: "Manages only public or only private zones. Default: both, or for an entry of spec.zones, what its id says."
+                        enum:
+                        - Public
+                        - Private
+                        type: string
                     type: object
                   blueCat:
                     description: BlueCat Gateway. It runs on the v0.14 operand.
@@ -3359,6 +3374,9 @@ spec:
                       Options for Services. Without it, headless, NodePort and ExternalName Services
                       are published too.
                     properties:
+                      headlessOnly:
+                        description: Of ClusterIP Services, publishes only the headless ones.
+                        type: boolean
                       serviceType:
                         default:
                         - LoadBalancer

@@ -59,7 +59,7 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
         vec![format!("kubectl -n {from} scale deployment {deployment} --replicas=0")],
     ));
     steps.push(("Apply the resource:".into(), vec![format!("kubectl apply -f {file}")]));
-    lines.push(format!("To move, with the output saved as {file}:"));
+    lines.push(format!("To move, with that resource saved as {file}:"));
     for (number, (sentence, commands)) in (1..).zip(steps) {
         lines.push(format!("  {number}. {sentence}"));
         lines.extend(commands.iter().map(|command| format!("       {command}")));

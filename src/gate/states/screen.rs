@@ -76,6 +76,9 @@ fn namespace(record: &Endpoint) -> Option<&str> {
 /// Returns the records for the planner, in the order of their names.
 pub fn screen(around: &Surroundings<'_>, asks: impl IntoIterator<Item = Endpoint>) -> (Vec<Endpoint>, Notes) {
     let mut asks: Vec<Endpoint> = asks.into_iter().map(|ask| unstamp(ask, around.settings)).collect();
+    // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
+    let flawed: BTreeSet<&str> = around.flaws.iter().map(|flawed| flawed.source.as_str()).collect();
+    asks.retain(|ask| !ask.dns_name.is_empty() || ask.source().is_none_or(|source| !flawed.contains(source)));
     asks.sort_unstable_by(|a, b| {
         (&a.dns_name, a.source(), &a.record_type, a.set(), &a.targets).cmp(&(
             &b.dns_name,

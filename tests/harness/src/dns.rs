@@ -12,7 +12,7 @@ use crate::{
     until,
 };
 
-pub pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
 const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
