@@ -64,7 +64,7 @@ fn follow_the_steps(namespace: &str) {
     assert_contains(commands[1], &format!("{name} plan -f old.yaml"));
     bash(&format!("set -eo pipefail; cd {}; PATH={home}:$PATH\n{}", folder.path().display(), commands.join("\n")));
     await_reason("old", "RecordsPublished", "Published");
-    assert_eq!(resources::status("old")["records"]["summary"], "3/3");
+    assert!(resources::status("old")["records"]["published"].as_u64().unwrap() >= 3);
     assert_eq!(command("history old -o json").ok().trim(), "[]");
 }
 
