@@ -110,7 +110,7 @@ fn each_source_role_grants_exactly_what_its_source_reads() {
         let source: Source = serde_json::from_value(source).unwrap();
         for access in [Dialect::V014, Dialect::V022].into_iter().flat_map(|dialect| source.access(dialect)) {
             let rules = find(&objects, "ClusterRole", &format!("external-dns-source-{}", access.role))["rules"].items();
-            let reads = rules.iter().filter(|rule| rule["verbs"] == json!(["list", "watch"]));
+            let reads = rules.iter().filter(|rule| rule["verbs"] == json!(access.verbs));
             let granted: BTreeSet<_> = reads
                 .flat_map(|rule| rule["resources"].items().iter().map(|r| (rule["apiGroups"][0].text(), r.text())))
                 .collect();

@@ -97,7 +97,7 @@ fn every_source_creates_updates_and_deletes() {
     assert_full_cycle("unscoped");
 
     resources::edit("unscoped", &gated(json!({}), &json!({"deletionDelaySeconds": 0, "maxDeletions": 100})));
-    resources::await_argument("unscoped", "--interval=1s");
+    resources::await_argument("unscoped", "--interval=100ms");
     await_reason("unscoped", "Ready", "Running");
     assert_full_cycle("gated");
     assert_eq!(server.deletions("outside-route"), [""; 0]);

@@ -29,8 +29,8 @@ fn each_fault_reaches_the_condition_with_its_cause() {
     shell("kubectl wait externaldns/healthy externaldns/scoped --for=condition=Ready --timeout=2m");
     let table = shell("kubectl get externaldns scoped");
     let cells: Vec<&str> = table.split_whitespace().collect();
-    assert_eq!(cells[..8], ["NAME", "PROVIDER", "SOURCE", "NAMESPACES", "READY", "SYNCED", "REASON", "AGE"]);
-    assert_eq!(cells[8..15], ["scoped", "AWS", "Service", r#"["default"]"#, "True", "True", "Running"]);
+    assert_eq!(cells[..9], ["NAME", "PROVIDER", "SOURCE", "NAMESPACES", "READY", "SYNCED", "RECORDS", "REASON", "AGE"]);
+    assert_eq!(cells[9..16], ["scoped", "AWS", "Service", r#"["default"]"#, "True", "True", "Running"]);
     await_reason("failing", "Reconciling", "SyncFailing");
     await_reason("silent", "Synced", "MetricsUnreachable");
     assert_eq!(condition(&status("silent"), "Ready")["status"], "True");
