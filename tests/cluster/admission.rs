@@ -102,9 +102,11 @@ fn an_old_invalid_resource_stays_editable() {
 }
 
 fn applying_twice_changes_nothing() {
-    api::namespaces(&["team-a", "team-b", "infra"]);
+    let namespaces = ["team-a", "team-b", "infra", "istio-system"];
+    api::namespaces(&namespaces);
     harness::stand_ins::serve_sources();
-    let operator = Operator::with(&json!({"managedNamespaces": ["team-a", "team-b", "infra"], "clusterName": "blue"}));
+    harness::stand_ins::serve_kinds(&["Gateway", "VirtualService"].map(|kind| ("networking.istio.io/v1", kind)).into());
+    let operator = Operator::with(&json!({"managedNamespaces": namespaces, "clusterName": "blue"}));
     for side in ["--server-side=false", "--server-side=true"] {
         let files = "-f examples/providers -f examples/sources";
         let apply = || {
