@@ -1,7 +1,8 @@
-.PHONY: demo test lint generate bench soak
+.PHONY: demo test lint audit generate bundle check-install bench soak
 
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc --print host-tuple)
+WITH_HELM = PATH="$(CURDIR)/target/tools:$$PATH"
 
 # A tour on a local control plane, with a real record if external-dns and BIND are installed. It stays up until Ctrl-C.
 demo:
@@ -21,12 +22,31 @@ lint:
 	shellcheck --external-sources scripts/*.sh tests/data/*.sh .ci/run
 	scripts/tools.sh target/tools helm
 	target/tools/helm lint --strict charts/external-dns-operator
+	$(WITH_HELM) scripts/manifests.sh | diff deploy/operator.yaml - || { echo "Run make generate." && exit 1; }
 	# With aws-lc beside ring, rustls would panic on first use.
 	! grep aws-lc Cargo.lock
 
-# The chart's CRD and source roles, the reference pages and tables, and the snapshots.
+# The workflow, and the dependencies' advisories and licences. Needs actionlint and cargo-deny.
+audit:
+	actionlint
+	cargo deny --locked check
+
+# The chart's CRD and source roles, the plain manifests, the reference pages and tables, and the snapshots.
 generate:
 	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
+	scripts/tools.sh target/tools helm
+	$(WITH_HELM) scripts/manifests.sh >deploy/operator.yaml
+
+# An OLM bundle in target/bundle, for the operator's image in the repository IMAGE.
+IMAGE ?= external-dns-operator
+bundle:
+	scripts/tools.sh target/tools helm
+	rm -rf target/bundle
+	$(WITH_HELM) scripts/bundle.sh "$(IMAGE)" target/bundle
+
+# The last commit, installed from a git URL and from its packages, against real DNS.
+check-install:
+	scripts/check-install.sh
 
 # See docs/performance.md. Unless OPERATOR names a binary, one is built as in the Dockerfile.
 bench:

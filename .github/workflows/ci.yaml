@@ -29,9 +29,48 @@ jobs:
           K8S_VERSION: ${{ matrix.kubernetes }}
           RUSTUP_TOOLCHAIN: "1.95"
 
+  audit:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: docker://rhysd/actionlint:1.7.12
+      - uses: EmbarkStudios/cargo-deny-action@v2
+        with:
+          rust-version: "1.95"
+
+  command:
+    if: github.ref_type == 'tag'
+    needs: [test, audit]
+    strategy:
+      matrix:
+        include:
+          - {os: linux, arch: amd64, runner: ubuntu-24.04, rustflags: -C target-feature=+crt-static}
+          - {os: linux, arch: arm64, runner: ubuntu-24.04-arm, rustflags: -C target-feature=+crt-static}
+          - {os: darwin, arch: amd64, runner: macos-15-intel}
+          - {os: darwin, arch: arm64, runner: macos-15}
+    runs-on: ${{ matrix.runner }}
+    env:
+      OS: ${{ matrix.os }}
+      ARCH: ${{ matrix.arch }}
+      RUSTFLAGS: ${{ matrix.rustflags }}
+      RUSTUP_TOOLCHAIN: "1.95"
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal
+      - name: Build, try and pack
+        run: |
+          target=$(rustc --print host-tuple)
+          cargo build --release --locked --target "$target"
+          "target/$target/release/external-dns-operator" check examples/providers
+          scripts/release.sh archive dist "target/$target/release/external-dns-operator" "$OS" "$ARCH"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: command-${{ matrix.os }}-${{ matrix.arch }}
+          path: dist/*
+
   image:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, audit]
     strategy:
       matrix:
         include:
@@ -56,19 +95,32 @@ jobs:
           docker push "$image"
 
   publish:
-    needs: image
+    needs: [command, image]
     runs-on: ubuntu-24.04
-    permissions: {contents: read, packages: write}
+    permissions: {contents: write, packages: write}
     env:
       TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v4
-      - name: Join the images, and push a chart that points at them
+      - uses: actions/download-artifact@v4
+        with: {pattern: command-*, path: dist, merge-multiple: true}
+      - uses: anchore/sbom-action/download-syft@v0
+      - name: Join the images, and push a chart and a bundle that point at them
         run: |
           repository="ghcr.io/${GITHUB_REPOSITORY,,}" version="${GITHUB_REF_NAME#v}"
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
           docker buildx imagetools create --tag "$repository:$version" "$repository:$version"-{amd64,arm64}
           sed -i "s|^  repository: .*|  repository: $repository|" charts/external-dns-operator/values.yaml
-          helm package charts/external-dns-operator --version "$version"
+          helm package charts/external-dns-operator --version "$version" --destination dist
           helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
-          helm push "external-dns-operator-$version.tgz" "oci://ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts"
+          helm push "dist/external-dns-operator-$version.tgz" "oci://ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts"
+          scripts/bundle.sh "$repository" bundle
+          docker build --tag "$repository-bundle:$version" bundle
+          docker push "$repository-bundle:$version"
+          printf 'images: [{name: external-dns-operator, newName: %s}]\n' "$repository" >>deploy/kustomization.yaml
+          kubectl kustomize deploy >dist/install.yaml
+      - name: Publish the release
+        run: |
+          scripts/release.sh index dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          GH_TOKEN=$TOKEN gh release create "$GITHUB_REF_NAME" dist/* --verify-tag \
+            --notes "See [the changelog]($GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/CHANGELOG.md)."

@@ -81,6 +81,9 @@ webhook:
 
 metrics:
   port: 8080
+  # Serves the operator's metrics over HTTPS, to those who may get the URL /metrics. Bind the ClusterRole
+  # external-dns-metrics-reader to your scraper, unless it has that right already.
+  secure: false
   # Adds prometheus.io/scrape and prometheus.io/port to the operator's pods.
   scrapeAnnotations: false
   # Labels for the three Prometheus Operator objects below.

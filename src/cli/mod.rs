@@ -1,5 +1,6 @@
 //! The command line.
 
+mod completions;
 mod import;
 mod offline;
 mod options;
@@ -52,6 +53,8 @@ enum Command {
     Check(check::Options),
     /// Print the objects that the operator would make, without a cluster
     Render(render::Options),
+    /// Print a completion script for a shell
+    Completions(completions::Options),
     /// Present several namespaces as one to external-dns (the operand's sidecar)
     View(view::Options),
     /// Wait until a webhook provider listens (the operand's init container)
@@ -62,6 +65,10 @@ enum Command {
 /// The command, with an environment variable for every flag.
 pub fn command() -> clap::Command {
     add_variables(Cli::command())
+}
+
+fn plugin() -> clap::Command {
+    add_variables(Plugin::command()).mut_subcommand("view", |view| view.hide(true))
 }
 
 fn add_variables(command: clap::Command) -> clap::Command {
@@ -83,6 +90,10 @@ pub fn run() -> anyhow::Result<ExitCode> {
     if program == PLUGIN_FILE {
         return run_plugin();
     }
+    if program == completions::KUBECTL_FILE {
+        let words: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+        return print(&completions::for_kubectl(plugin(), &words)).map(|()| ExitCode::SUCCESS);
+    }
     let cli = Cli::from_arg_matches(&command().get_matches())?;
     match cli.command {
         None => block_on(serve::run(cli.serve)).map(|()| ExitCode::SUCCESS),
@@ -92,7 +103,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
 
 /// Someone who types `kubectl externaldns` wants help, not an operator running with their rights.
 fn run_plugin() -> anyhow::Result<ExitCode> {
-    let mut command = add_variables(Plugin::command()).mut_subcommand("view", |view| view.hide(true));
+    let mut command = plugin();
     match Plugin::from_arg_matches(&command.get_matches_mut())?.command {
         None => print(&command.render_help().to_string()).map(|()| ExitCode::SUCCESS),
         Some(command) => command.run(PLUGIN_CALL),
@@ -107,6 +118,10 @@ impl Command {
             Self::View(options) => block_on(view::run(options)).map(|()| ExitCode::SUCCESS),
             Self::WaitForProvider(options) => Ok(wait::run(&options)),
             Self::Crd => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
+            Self::Completions(options) => {
+                let command = if program == PLUGIN_CALL { plugin().bin_name(PLUGIN_FILE) } else { command() };
+                print(&completions::script(&options, command)).map(|()| ExitCode::SUCCESS)
+            }
             Self::Check(options) => check::run(&options),
             Self::Render(options) => render::run(&options),
         }

@@ -1,5 +1,6 @@
 //! The client, watches, the work queue and the Lease. Nothing here knows what an `ExternalDNS` is.
 
+pub mod authorize;
 pub mod cache;
 pub mod client;
 pub mod events;

@@ -23,6 +23,7 @@ mod chart;
 mod compatibility;
 mod connections;
 mod credentials;
+mod ecosystem;
 mod field_reports;
 mod gate_accidents;
 mod gate_commands;
@@ -34,6 +35,7 @@ mod name_states;
 mod namespaces;
 mod operand_upgrade;
 mod oracles;
+mod packaging;
 mod provider_credentials;
 mod provider_failures;
 mod random_specs;
@@ -44,11 +46,13 @@ mod route53;
 mod runner;
 mod safeguards;
 mod scoped_records;
+mod secure_metrics;
 mod soak;
 mod sources;
 mod sync_status;
 mod takeover;
 mod tenants;
+mod tutorial;
 mod upgrade;
 mod view;
 mod webhook_provider;
@@ -70,7 +74,7 @@ const TIERS: &[Tier] = &[
             &[gate_route53::TESTS, provider_credentials::TESTS],
             &[field_reports::TESTS, import::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
-            &[gate_commands::TESTS],
+            &[gate_commands::TESTS, tutorial::TESTS],
             &[name_states::TESTS, tenants::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
         ],
@@ -108,7 +112,23 @@ const TIERS: &[Tier] = &[
         on_node: false,
         real_operand: false,
         programs: &["prometheus", "promtool"],
-        clusters: &[&[monitoring::TESTS]],
+        clusters: &[&[monitoring::TESTS, secure_metrics::TESTS, packaging::TESTS]],
+    },
+    Tier {
+        name: "ecosystem",
+        on_node: true,
+        real_operand: true,
+        programs: &["named", "dig", "git"],
+        // One each, since a tool's CRDs and objects stay.
+        clusters: &[
+            &[ecosystem::flux::TESTS],
+            &[ecosystem::argo_cd::TESTS],
+            &[ecosystem::external_secrets::TESTS],
+            &[ecosystem::cert_manager::TESTS],
+            &[ecosystem::prometheus_operator::TESTS],
+            &[ecosystem::kustomize::TESTS],
+            &[ecosystem::olm::TESTS],
+        ],
     },
 ];
 

@@ -1,6 +1,7 @@
 //! Starts the clusters of each tier that the machine allows, several at a time, and runs this program inside each.
 
 use std::{
+    collections::BTreeSet,
     io::{BufRead, BufReader},
     process::{Command, ExitCode, Stdio},
     sync::Mutex,
@@ -8,7 +9,9 @@ use std::{
 };
 
 use harness::{
-    LEFT_OUT, operand,
+    LEFT_OUT,
+    ecosystem::Tool,
+    operand,
     process::{is_installed, run},
 };
 use libtest_mimic::{Arguments, Completion, Trial};
@@ -25,6 +28,8 @@ pub struct Test {
 pub enum Need {
     Dialect(&'static str),
     Program(&'static str),
+    /// Another project's programs, and its CRDs.
+    Tool(&'static Tool),
 }
 
 pub struct Tier {
@@ -61,6 +66,7 @@ impl Tier {
                 assert!(!self.is_required(), "{program} is not on PATH");
                 Some(format!("{program} is not on PATH"))
             }
+            Need::Tool(tool) => tool.obstacle().inspect(|obstacle| assert!(!self.is_required(), "{obstacle}")),
             _ => None,
         })
     }
@@ -104,10 +110,19 @@ impl Cluster {
         self.tier.clusters[self.index].iter().copied().flatten().map(|test| self.tier.trial(test)).collect()
     }
 
+    /// Why it is not worth starting: the tier's obstacle, or one for every test.
+    fn obstacle(&self) -> Option<String> {
+        self.tier.obstacle().or_else(|| {
+            let tests = self.tier.clusters[self.index].iter().copied().flatten();
+            let obstacles: BTreeSet<String> = tests.map(|test| self.tier.obstacle_to(test)).collect::<Option<_>>()?;
+            Some(Vec::from_iter(obstacles).join("; "))
+        })
+    }
+
     /// Unless it is `alone`, its output is held back until the end, so that it does not mix with another's.
     fn run(&self, alone: bool) -> Outcome {
         let name = self.name();
-        if let Some(obstacle) = self.tier.obstacle() {
+        if let Some(obstacle) = self.obstacle() {
             let summary = format!("tier {name}: {LEFT_OUT}, because {obstacle}");
             return Outcome { summary, is_fine: !self.tier.is_required() };
         }

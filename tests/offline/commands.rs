@@ -264,3 +264,28 @@ fn bad_flags_stop_the_start_with_the_cause() {
         assert_contains(&refusal.stderr, cause);
     }
 }
+
+#[test]
+fn secure_metrics_need_the_webhooks_certificate() {
+    let refusal = operator(&["--metrics-secure", "--enable-webhook=false"], "");
+    assert_eq!(refusal.code, 2);
+    assert_contains(&refusal.stderr, "--metrics-secure uses the webhook's certificate");
+}
+
+#[test]
+fn a_newer_image_gets_a_flag_that_the_table_lacks() {
+    for safety in [json!(null), json!({})] {
+        let text = resource("one", &json!({"extraArgs": ["--brand-new=1"], "safety": safety})).to_string();
+        assert_contains(
+            &operator(&["check", "-"], &text).stdout,
+            "error: spec.extraArgs[0]: external-dns v0.22 has no flag",
+        );
+        for image in
+            [&["--externaldns-image=dns:v0.23.0"][..], &["--externaldns-image=dns", "--externaldns-version=v0.24"]]
+        {
+            assert_contains(&operator(&[&["check", "-"], image].concat(), &text).ok(), "errors: 0, warnings: 1");
+            let rendered = operator(&[&["render", "-"], image].concat(), &text).ok();
+            assert_eq!(rendered.matches("--brand-new=1").count(), if safety.is_null() { 1 } else { 2 });
+        }
+    }
+}

@@ -88,7 +88,8 @@ fn the_flag_reference() {
                     take both `--flag` and `--flag=false`.\n"
         .to_owned();
     let server = cli::command();
-    for command in [&server].into_iter().chain(server.get_subcommands().filter(|command| command.get_name() != "crd")) {
+    let has_flags = |command: &&clap::Command| command.get_arguments().any(|flag| flag.get_long().is_some());
+    for command in [&server].into_iter().chain(server.get_subcommands().filter(has_flags)) {
         writeln!(page, "\n## {}\n\n{}.\n", command.get_name(), command.get_about().unwrap()).unwrap();
         let is_shared = |flag: &clap::Arg| {
             command.get_name() != server.get_name()

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 mod commands;
+mod completions;
 mod decisions;
 mod descriptions;
 mod edits;

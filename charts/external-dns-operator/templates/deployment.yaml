@@ -21,6 +21,7 @@ spec:
       {{- $annotations := deepCopy .Values.podAnnotations }}
       {{- if .Values.metrics.scrapeAnnotations }}
       {{- $annotations = merge $annotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" (toString .Values.metrics.port)) }}
+      {{- if .Values.metrics.secure }}{{ $annotations = merge $annotations (dict "prometheus.io/scheme" "https") }}{{ end }}
       {{- end }}
       {{- with $annotations }}
       annotations: {{- toYaml . | nindent 8 }}
@@ -67,6 +68,7 @@ spec:
               "namespaces" (include "operator.ceiling" . | fromJsonArray | join ",")
               "cluster-name" (include "operator.text" (get .Values "clusterName"))
               "default-safety" .Values.defaultSafety
+              "metrics-secure" .Values.metrics.secure
               "externaldns-image" .Values.externalDNS.image
               "externaldns-version" .Values.externalDNS.version
               "externaldns-legacy-image" .Values.externalDNS.legacyImage

@@ -1,4 +1,14 @@
 {{- $metrics := .Values.metrics }}
+{{- if $metrics.secure }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: external-dns-metrics-reader
+  labels: {{- include "operator.labels" . | nindent 4 }}
+rules:
+  - {nonResourceURLs: [/metrics], verbs: [get]}
+{{- end }}
 {{- if $metrics.serviceMonitor.enabled }}
 ---
 apiVersion: monitoring.coreos.com/v1
@@ -9,6 +19,19 @@ spec:
     matchLabels: {{- include "operator.selector" . | nindent 6 }}
   endpoints:
     - port: metrics
+      {{- if $metrics.secure }}
+      {{- $certificates := .Values.webhook.certificates }}
+      scheme: https
+      bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+      tlsConfig:
+        serverName: external-dns-operator.{{ .Release.Namespace }}.svc
+        ca:
+          {{- if eq $certificates.mode "openshift" }}
+          configMap: {name: openshift-service-ca.crt, key: service-ca.crt}
+          {{- else }}
+          secret: {name: {{ eq $certificates.mode "self" | ternary "external-dns-operator-ca" $certificates.secretName | quote }}, key: ca.crt}
+          {{- end }}
+      {{- end }}
 {{- end }}
 {{- if $metrics.podMonitor.enabled }}
 ---

@@ -33,9 +33,13 @@ rules:
   {{- include "operator.bind" (list . true) | nindent 2 }}
   {{- if not $ceiling }}
   {{- include "operator.bind" (list . false) | nindent 2 }}
-  {{- else }}
-  # To tell whether an operand can still read a namespace that the operator cannot see into.
+  {{- end }}
+  {{- if or $ceiling .Values.metrics.secure }}
+  # To tell who may read metrics, and whether an operand can still read a namespace that the operator cannot see into.
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  {{- end }}
+  {{- if .Values.metrics.secure }}
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use axum::{Router, http::header, routing::get};
 use certs::{Configurations, Mounted, SelfManaged, Serving};
 use kube::Client;
@@ -20,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::options::CA_SECRET;
 use crate::{
-    k8s::{client, leader::Election, probes},
+    k8s::{authorize, client, leader::Election, probes},
     operator::{
         admission::{self, Reviewer},
         metrics,
@@ -55,6 +55,10 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
             settings.namespace
         );
     }
+    ensure!(
+        options.enable_webhook || !options.metrics_secure,
+        "--metrics-secure uses the webhook's certificate, so it needs --enable-webhook"
+    );
     settings.proxy = proxy_variables();
     metrics::install()?;
     let client = client::connect(metrics::api_request).await?;
@@ -79,12 +83,18 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         endless.spawn(probes::serve(probes::bind(&options.health_probe_bind_addr)?, probes));
     }
     if options.metrics_bind_address != "0" {
-        let sources =
-            Arc::new(metrics::Sources { cluster: cluster.clone(), controller: controller.clone(), certificate });
-        let text =
-            move || std::future::ready(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], metrics::render(&sources)));
-        let routes = Router::new().route("/metrics", get(text));
-        endless.spawn(probes::serve(probes::bind(&options.metrics_bind_address)?, routes));
+        let (cluster, controller) = (cluster.clone(), controller.clone());
+        let (client, listener) = (cluster.client.clone(), probes::bind(&options.metrics_bind_address)?);
+        let routes = metrics_routes(metrics::Sources { cluster, controller, certificate: certificate.clone() });
+        if options.metrics_secure {
+            let routes = authorize::guarded(routes, client);
+            let shutdown = webhook::Shutdown { requested: stopping.clone(), delay: seconds(options.shutdown_delay) };
+            draining.spawn_blocking(move || {
+                webhook::serve(listener, certificate, routes, false, &shutdown).context("the metrics server failed")
+            });
+        } else {
+            endless.spawn(probes::serve(listener, routes));
+        }
     }
     let election = options.leader_elect.then(|| Election::new(cluster.client.clone(), &cluster.settings.namespace));
     draining.spawn(reconcile(cluster, controller, election, stopping.clone()));
@@ -180,6 +190,13 @@ fn serve_webhook(
         let server = move || webhook::serve(listener, certificate, routes, http2, &shutdown);
         tokio::task::spawn_blocking(server).await?.context("the webhook failed")
     })
+}
+
+fn metrics_routes(sources: metrics::Sources) -> Router {
+    let sources = Arc::new(sources);
+    let text =
+        move || std::future::ready(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], metrics::render(&sources)));
+    Router::new().route("/metrics", get(text))
 }
 
 /// Ready means that admission works. It does not depend on leadership.

@@ -52,6 +52,9 @@ pub struct Options {
     /// Where /metrics is served; 0 turns it off
     #[arg(long, value_name = "ADDRESS", default_value = ":8080")]
     pub(super) metrics_bind_address: String,
+    /// Serve /metrics over HTTPS with the webhook's certificate, to tokens that may get that URL
+    #[arg(long, value_name = "BOOL", default_value_t = false)]
+    pub(super) metrics_secure: bool,
     /// Where /healthz and /readyz are served; 0 turns them off
     #[arg(long, value_name = "ADDRESS", default_value = ":9440")]
     pub(super) health_probe_bind_addr: String,

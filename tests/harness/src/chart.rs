@@ -11,8 +11,9 @@ pub const PATH: &str = "charts/external-dns-operator";
 
 /// Runs `helm COMMAND RELEASE CHART` with the values. `command` holds the program, the verb and any flags.
 pub fn helm(command: &str, values: &Value) -> Output {
+    let chart = crate::path_setting("CHART").unwrap_or_else(|| PATH.into());
     let mut words: Vec<&str> = command.split_whitespace().collect();
-    words.extend([NAMESPACE, PATH, "--namespace", NAMESPACE, "--values", "-"]);
+    words.extend([NAMESPACE, chart.to_str().unwrap(), "--namespace", NAMESPACE, "--values", "-"]);
     attempt(words[0], &words[1..], values.to_string())
 }
 

@@ -44,6 +44,14 @@ impl Server {
         await_server();
     }
 
+    /// Restarts BIND, which then knows only this secret. `records` cannot read it afterwards.
+    pub fn rotate_key(&mut self, secret: &str) {
+        let config = self.files.path().join("named.conf");
+        std::fs::write(&config, crate::read(&config).replace(TSIG_SECRET, secret)).unwrap();
+        self.process.restart();
+        await_server();
+    }
+
     fn start_bind(records: &str, transfers: &str) -> Self {
         let files = tempfile::tempdir().unwrap();
         let dir = files.path().display();

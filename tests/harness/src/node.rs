@@ -14,11 +14,20 @@ use crate::{
 pub const HOST: &str = "10.244.0.1";
 const STAND_IN: &str = "localhost/stand-in:v0.14.0";
 
+static IMAGES: Once = Once::new();
+
 /// Loads an image that holds these programs, the libraries that they need, and nothing else.
 pub fn load_image(reference: &str, programs: &[&Path], entrypoint: &[&str]) {
+    load_image_with_programs_in("", reference, programs, entrypoint);
+}
+
+/// `folder` is below the image's root.
+pub fn load_image_with_programs_in(folder: &str, reference: &str, programs: &[&Path], entrypoint: &[&str]) {
     let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join(folder);
+    std::fs::create_dir_all(&folder).unwrap();
     for program in programs {
-        std::os::unix::fs::symlink(program, root.path().join(program.file_name().unwrap())).unwrap();
+        std::os::unix::fs::symlink(program, folder.join(program.file_name().unwrap())).unwrap();
         for library in
             attempt("ldd", &[program.to_str().unwrap()], "").stdout.split_whitespace().filter(|w| w.starts_with('/'))
         {
@@ -31,6 +40,16 @@ pub fn load_image(reference: &str, programs: &[&Path], entrypoint: &[&str]) {
         crate::repository("scripts/load-image.sh"),
         &[reference, root.path().to_str().unwrap(), &json!(entrypoint).to_string()],
     );
+}
+
+/// Gives the operator's image one more name.
+pub fn tag_operator(reference: &str) {
+    IMAGES.call_once(load_images);
+    tag("localhost/operator:test", reference);
+}
+
+pub fn tag(image: &str, reference: &str) {
+    run("ctr", &["--namespace", "k8s.io", "images", "tag", "--force", image, reference]);
 }
 
 /// Loads an image that runs this program.
@@ -52,7 +71,6 @@ fn load_images() {
 /// Installs or upgrades with `helm`, `helm3` or `helm4`, and waits. Operands are a stand-in unless `values` says otherwise.
 #[track_caller]
 pub fn install(helm: &str, values: &Value) {
-    static IMAGES: Once = Once::new();
     IMAGES.call_once(load_images);
     api::secret("aws-keys", &json!({"aws_access_key_id": "id", "aws_secret_access_key": "very-secret-key"}));
     let base = json!({

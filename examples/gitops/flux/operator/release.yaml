@@ -8,6 +8,7 @@ spec:
   releaseName: external-dns-operator
   targetNamespace: external-dns-operator
   install: {createNamespace: true}
+  driftDetection: {mode: enabled}
   chart:
     spec:
       chart: charts/external-dns-operator
