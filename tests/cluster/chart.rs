@@ -103,10 +103,11 @@ fn numbers_render_as_they_are_written() {
 
 fn each_source_role_grants_exactly_what_its_source_reads() {
     let objects = template(&json!({}));
-    let mut used = BTreeSet::new();
+    let traefik = json!({"apiGroups": ["traefik.io", "traefik.containo.us"]});
+    // The gate writes Events on source objects, whatever the source.
+    let mut used = BTreeSet::from(["events"]);
     for service_type in ["LoadBalancer", "NodePort"] {
-        let source =
-            json!({"type": "Service", "additionalTypes": SourceType::ALL, "service": {"serviceType": [service_type]}});
+        let source = json!({"type": "Service", "additionalTypes": SourceType::ALL, "service": {"serviceType": [service_type]}, "traefik": traefik});
         let source: Source = serde_json::from_value(source).unwrap();
         for access in [Dialect::V014, Dialect::V022].into_iter().flat_map(|dialect| source.access(dialect)) {
             let rules = find(&objects, "ClusterRole", &format!("external-dns-source-{}", access.role))["rules"].items();

@@ -4,6 +4,7 @@ use harness::{
     Json, NAMESPACE, api, assert_contains,
     chart::merged,
     dns::{self, Server, TSIG_SECRET, await_address},
+    dynamodb::Table,
     node::{self, HOST},
     operand::{self, V022, install, publishing},
     process::shell,
@@ -107,24 +108,18 @@ fn assert_others_objects_are_closed(server: &Server) {
 fn dynamodb_and_cloud_map_keep_the_owner() {
     let aws = Route53::start();
     install(&json!({}));
-    let dynamodb =
-        |action: &str, body: &Value| aws.call_service("dynamodb", &format!("DynamoDB_20120810.{action}"), body);
     let cloud_map = |action: &str, body: &Value| {
         aws.call_service("servicediscovery", &format!("Route53AutoNaming_v20170314.{action}"), body)
     };
 
     let zone = aws.create_zone("table.test");
-    let table = json!({
-        "TableName": "owners",
-        "AttributeDefinitions": [{"AttributeName": "k", "AttributeType": "S"}],
-        "KeySchema": [{"AttributeName": "k", "KeyType": "HASH"}],
-        "BillingMode": "PAY_PER_REQUEST",
-    });
-    dynamodb("CreateTable", &table);
+    let table = Table::start("owners");
     aws.change("CREATE", &zone, "foreign.table.test A 192.0.2.50");
     let mut spec =
         merged(aws.publishing(&ingresses_of("table")), &json!({"registry": {"type": "DynamoDB"}, "zones": [zone]}));
     spec["extraArgs"].as_array_mut().unwrap().push("--dynamodb-table=owners".into());
+    let endpoint = json!({"name": "AWS_ENDPOINT_URL_DYNAMODB", "value": table.url});
+    spec["workload"]["env"].as_array_mut().unwrap().push(endpoint);
     let in_table = point("table", "web.table.test", "192.0.2.1");
     create("table", &spec);
 
@@ -146,8 +141,7 @@ fn dynamodb_and_cloud_map_keep_the_owner() {
     create("map", &merged(operand::publishing_to(&provider, &ingresses_of("map")), &settings));
 
     until_equal(|| aws.records(&zone), &["foreign.table.test A 192.0.2.50", "web.table.test A 192.0.2.1"]);
-    let rows = || dynamodb("Scan", &json!({"TableName": "owners"}))["Items"].items().to_vec();
-    assert_eq!(rows().iter().map(|row| row["o"]["S"].text()).collect::<Vec<_>>(), ["external-dns-table"]);
+    assert_eq!(table.rows(), ["web.table.test#A# external-dns-table"]);
     let service = || cloud_map("ListServices", &json!({}))["Services"][0].take();
     harness::until("the service", || service()["Name"] == "web");
     assert_contains(service()["Description"].text(), "external-dns/owner=external-dns-map");
@@ -159,6 +153,6 @@ fn dynamodb_and_cloud_map_keep_the_owner() {
 
     [in_table, in_map].iter().for_each(|path| api::delete(path));
     until_equal(|| aws.records(&zone), &["foreign.table.test A 192.0.2.50"]);
-    until_equal(|| rows().len(), &0);
+    until_equal(|| table.rows(), &[""; 0]);
     until_equal(instances, &[""; 0]);
 }

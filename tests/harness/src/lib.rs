@@ -5,6 +5,7 @@ pub mod api;
 pub mod chart;
 pub mod cloud;
 pub mod dns;
+pub mod dynamodb;
 pub mod ecosystem;
 pub mod faults;
 pub mod gate;
@@ -77,13 +78,16 @@ pub fn pause(milliseconds: u64) {
 /// Polls until `check` succeeds. The limit only ends a test that has failed; it is no speed target.
 #[track_caller]
 pub fn eventually<T, E: std::fmt::Debug>(what: &str, mut check: impl FnMut() -> Result<T, E>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(setting("TEST_PATIENCE_SECONDS", 150));
+    let (started, patience) = (Instant::now(), Duration::from_secs(setting("TEST_PATIENCE_SECONDS", 150)));
     loop {
+        let asked = Instant::now();
         match check() {
             Ok(value) => return value,
-            Err(last) => assert!(Instant::now() < deadline, "gave up waiting for {what}; last saw {last:?}"),
+            Err(last) => assert!(started.elapsed() < patience, "gave up waiting for {what}; last saw {last:?}"),
         }
-        pause(50);
+        // Many checks start a program, and would take the cores from what they wait for.
+        let rest = (asked.elapsed() * 4).max(started.elapsed() / 20);
+        std::thread::sleep(rest.clamp(Duration::from_millis(50), Duration::from_millis(600)));
     }
 }
 

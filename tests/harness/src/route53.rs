@@ -49,7 +49,7 @@ impl Route53 {
         if answer.code == 0 { Ok(answer.stdout) } else { Err(format!("{answer:?}")) }
     }
 
-    /// Calls one of the emulator's other services, such as `dynamodb` with the target `DynamoDB_20120810.Scan`.
+    /// Calls one of the emulator's other services, such as `servicediscovery`.
     #[track_caller]
     pub fn call_service(&self, service: &str, target: &str, body: &Value) -> Value {
         let headers = [
