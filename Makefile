@@ -58,5 +58,6 @@ SOAK_STEPS ?= 4000
 FUZZ_CASES ?= 500000
 soak:
 	SOAK_STEPS=$(SOAK_STEPS) cargo test --locked --test cluster -- soak::
+	OPERAND_SPECS=200 cargo test --locked --test cluster -- random_specs::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
 	IMPORT_CASES=1000 cargo test --locked --test offline -- import::

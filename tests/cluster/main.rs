@@ -69,9 +69,9 @@ const TIERS: &[Tier] = &[
         real_operand: true,
         programs: &["named", "dig", "pdns_server", "sqlite3"],
         clusters: &[
-            &[scoped_records::TESTS, provider_failures::TESTS, takeover::TESTS, random_specs::TESTS],
-            &[gate_accidents::TESTS],
-            &[gate_route53::TESTS, provider_credentials::TESTS],
+            &[scoped_records::TESTS, provider_failures::TESTS],
+            &[gate_accidents::TESTS, takeover::TESTS],
+            &[gate_route53::TESTS, provider_credentials::TESTS, random_specs::TESTS],
             &[field_reports::TESTS, import::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_commands::TESTS, tutorial::TESTS],
@@ -80,16 +80,20 @@ const TIERS: &[Tier] = &[
         ],
     },
     Tier {
+        name: "node",
+        on_node: true,
+        real_operand: false,
+        programs: &[],
+        clusters: &[&[sync_status::TESTS, availability::TESTS, lifecycle::TESTS]],
+    },
+    Tier {
         name: "control-plane",
         on_node: false,
         real_operand: false,
         programs: &[],
         clusters: &[
+            &[chart::TESTS, admission::TESTS, connections::TESTS, oracles::TESTS],
             &[
-                chart::TESTS,
-                admission::TESTS,
-                connections::TESTS,
-                oracles::TESTS,
                 reconcile::TESTS,
                 credentials::TESTS,
                 namespaces::TESTS,
@@ -99,13 +103,6 @@ const TIERS: &[Tier] = &[
             ],
             &[safeguards::TESTS, soak::TESTS],
         ],
-    },
-    Tier {
-        name: "node",
-        on_node: true,
-        real_operand: false,
-        programs: &[],
-        clusters: &[&[sync_status::TESTS, availability::TESTS, lifecycle::TESTS]],
     },
     Tier {
         name: "prometheus",

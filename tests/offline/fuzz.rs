@@ -34,7 +34,7 @@ fn mutate(text: &str, donors: &[String], random: &mut Rng) -> String {
 
 /// Asserts that the mutations reach both verdicts.
 pub fn fuzz(seeds: &[String], accepts: impl Fn(&str) -> bool) {
-    let (mut random, count) = (Rng::with_seed(setting("SEED", 1)), setting("FUZZ_CASES", 20_000));
+    let (mut random, count) = (Rng::with_seed(setting("SEED", 1)), setting("FUZZ_CASES", 8_000));
     let accepted = (0..count).filter(|_| {
         let input = mutate(&seeds[random.usize(..seeds.len())], seeds, &mut random);
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| accepts(&input)))
@@ -112,7 +112,7 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
 fn reviewed_objects() {
     let (mut random, settings) = (Rng::with_seed(setting("SEED", 1)), settings(V022));
     let (donors, mut admitted) = (["--no-é=".to_owned(), "arn:aws:iam::1:role/".into(), "http://[::1]:0/".into()], 0);
-    for spec in Specs::new(setting("SEED", 1), "v0.22").take(setting("FUZZ_CASES", 20_000).try_into().unwrap()) {
+    for spec in Specs::new(setting("SEED", 1), "v0.22").take(setting("FUZZ_CASES", 8_000).try_into().unwrap()) {
         let stored = json!({"metadata": {"name": "sample", "annotations": {}}, "spec": spec});
         let (mut object, mut places) = (stored.clone(), Vec::new());
         pointers(&object, "", &mut places);
