@@ -49,7 +49,7 @@ fn answer(action: &str, request: &Value, rows: &mut Vec<Value>) -> Value {
         }}),
         "Scan" => {
             let owner = &request["ExpressionAttributeValues"][":ownerval"];
-            json!({"Items": Vec::from_iter(rows.iter().filter(|row| row["o"] == *owner))})
+            json!({"Items": rows.iter().filter(|row| row["o"] == *owner).collect::<Vec<_>>()})
         }
         "BatchExecuteStatement" => {
             let statements = request["Statements"].items();
