@@ -142,7 +142,7 @@ fn dynamodb_and_cloud_map_keep_the_owner() {
 
     until_equal(|| aws.records(&zone), &["foreign.table.test A 192.0.2.50", "web.table.test A 192.0.2.1"]);
     assert_eq!(table.rows(), ["web.table.test#A# external-dns-table"]);
-    let service = || cloud_map("ListServices", &json!({}))["Services"][0].take();
+    let service = || cloud_map("ListServices", &json!({}))["Services"][0].clone();
     harness::until("the service", || service()["Name"] == "web");
     assert_contains(service()["Description"].text(), "external-dns/owner=external-dns-map");
     let instances = || {
