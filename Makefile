@@ -56,9 +56,10 @@ bench:
 
 # Long churn under faults, then the fuzzers. `make test` runs both in short.
 SOAK_STEPS ?= 4000
+GATE_SOAK_STEPS ?= 1200
 FUZZ_CASES ?= 500000
 soak:
-	SOAK_STEPS=$(SOAK_STEPS) cargo test --locked --test cluster -- soak::
+	SOAK_STEPS=$(SOAK_STEPS) GATE_SOAK_STEPS=$(GATE_SOAK_STEPS) cargo test --locked --test cluster -- soak::
 	OPERAND_SPECS=200 cargo test --locked --test cluster -- random_specs::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
 	IMPORT_CASES=1000 cargo test --locked --test offline -- import::

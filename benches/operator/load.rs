@@ -10,7 +10,7 @@ use harness::{
 use serde_json::json;
 
 use crate::{
-    Figures, median, reviews,
+    Figures, median, number, reviews,
     subject::{self, sample, time_until},
 };
 
@@ -37,16 +37,12 @@ fn settle() {
     }
 }
 
-fn number(count: usize) -> f64 {
-    u32::try_from(count).unwrap().into()
-}
-
 pub fn resources(count: u32) -> Figures {
     subject::prepare();
     let operator = subject::start(&[]);
     subject::register_webhooks();
     let idle = operator.mebibytes("VmRSS");
-    let (rate, p99) = reviews::rate_and_p99();
+    let reviews = reviews::under_load(&operator);
     let to_deployment = median((0..SINGLES).map(|index| {
         harness::pause(500);
         let started = Instant::now();
@@ -60,16 +56,17 @@ pub fn resources(count: u32) -> Figures {
     let converge = time_until(started, 250, || has_converged(SINGLES + count));
     settle();
     let (calls, cpu, peak) = (audit.requests().len(), operator.cpu_seconds() - cpu, operator.mebibytes("VmHWM"));
-    let (full_rate, _) = reviews::rate_and_p99();
+    let full_rate = reviews::under_load(&operator).rate;
     drop(operator);
 
     let audit = Audit::from_now();
     let restarted = subject::start(&[]);
     settle();
     let figures = [
-        ("Reviews a second", rate),
+        ("Reviews a second", reviews.rate),
         ("With the resources stored, reviews a second", full_rate),
-        ("Review p99, ms", p99),
+        ("Review p99, ms", reviews.p99_ms),
+        ("CPU for a review, µs", reviews.cpu_microseconds),
         ("Idle memory, MiB", idle),
         ("Peak memory, MiB", peak),
         ("Peak memory after a restart, MiB", restarted.mebibytes("VmHWM")),

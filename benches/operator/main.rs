@@ -1,12 +1,17 @@
 //! Measures operators on a real control plane, a new one for each run. docs/performance.md describes the method.
 //!
-//! `OPERATOR` names the binary. `SCENARIOS` picks among compare, reviews, scale, churn, secrets, view and reaction.
-//! `REFERENCE` names another operator's binary to put beside it in the first two.
+//! `OPERATOR` names the binary. `SCENARIOS` picks among those in `main`.
+//! `REFERENCE` names another operator's binary to put beside it in `compare` and `reviews`.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
+mod dns;
+mod gated;
+mod growth;
 mod load;
+mod provider;
 mod reaction;
 mod reviews;
+mod scope;
 mod subject;
 mod view;
 
@@ -17,16 +22,23 @@ use harness::setting;
 /// A name, and a value of which less is better unless the name ends in "a second".
 type Figures = Vec<(String, f64)>;
 
+/// These run a real external-dns, so they get a node with no route out.
+const ON_NODE: [&str; 5] = ["dns", "load-on-provider", "scope", "growth", "gate-churn"];
+
 fn measure(scenario: &str, binary: &str, count: u64) -> Figures {
     eprintln!("Running {scenario} at {count} with {binary}");
     let output = Command::new(harness::repository("scripts/with-cluster.sh"))
-        .arg("--bare")
+        .arg(if ON_NODE.contains(&scenario) { "--node" } else { "--bare" })
         .arg(std::env::current_exe().unwrap())
         .args(["--measure", scenario, binary, &count.to_string()])
         .stderr(Stdio::inherit())
         .output()
         .unwrap();
     serde_json::from_slice(&output.stdout).expect("the run failed")
+}
+
+fn number(count: usize) -> f64 {
+    u32::try_from(count).unwrap().into()
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -64,6 +76,9 @@ fn print_table(title: &str, columns: &[(String, Figures)], with_ratio: bool) {
 }
 
 fn main() {
+    if std::env::args().any(|argument| argument == provider::FLAG) {
+        return provider::serve();
+    }
     if let [_, flag, scenario, binary, count] = &std::env::args().collect::<Vec<_>>()[..]
         && flag == "--measure"
     {
@@ -75,6 +90,11 @@ fn main() {
             "reviews" => reviews::measure(),
             "secrets" => load::unrelated_secrets(count),
             "view" => view::measure(count),
+            "dns" => dns::latency(count),
+            "load-on-provider" => dns::load_on_provider(count),
+            "scope" => scope::measure(count),
+            "growth" => growth::measure(count),
+            "gate-churn" => growth::churn(count),
             _ => reaction::measure(),
         };
         return println!("{}", serde_json::json!(figures));
@@ -98,7 +118,12 @@ fn main() {
             "scale" => print_table("Resources", &ours_at("load", &[count, count * 10]), false),
             "churn" => print_table("Resources made and deleted in each round", &ours_at("churn", &[200]), false),
             "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
-            "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 500]), false),
+            "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 1000]), false),
+            "dns" => print_table("Records", &ours_at("dns", &[100, 10_000]), false),
+            "provider" => print_table("Records", &ours_at("load-on-provider", &[100]), false),
+            "scope" => print_table("Namespaces, with an Ingress each", &ours_at("scope", &[1000]), false),
+            "growth" => print_table("Records", &ours_at("growth", &[10_000, 100_000]), false),
+            "gate-churn" => print_table("Records", &ours_at("gate-churn", &[1000]), false),
             "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", ours, 0))], false),
             other => panic!("no such scenario: {other}"),
         }

@@ -84,3 +84,13 @@ pub fn register_webhooks() {
     }
     harness::pause(1000);
 }
+
+/// Does the work on four threads, as one would leave the API server waiting.
+pub fn side_by_side(numbers: std::ops::Range<u32>, work: impl Fn(u32) + Sync) {
+    std::thread::scope(|scope| {
+        for first in 0..4 {
+            let (share, work) = (numbers.clone().skip(first).step_by(4), &work);
+            scope.spawn(move || share.for_each(work));
+        }
+    });
+}

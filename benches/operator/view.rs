@@ -8,7 +8,10 @@ use harness::{
 };
 use serde_json::{Value, json};
 
-use crate::{Figures, subject::time_until};
+use crate::{
+    Figures,
+    subject::{side_by_side, time_until},
+};
 
 const SERVICES_EACH: u32 = 20;
 
@@ -16,10 +19,12 @@ pub fn measure(namespaces: u32) -> Figures {
     let names: Vec<String> = (0..namespaces).map(|index| format!("team-{index}")).collect();
     for name in &names {
         api::namespaces(&[name]);
-        for index in 0..SERVICES_EACH {
-            api::apply(&api::service(name, &format!("service-{index}"), &json!({"app": "web", "dns": "public"})));
-        }
     }
+    side_by_side(0..namespaces * SERVICES_EACH, |index| {
+        let (namespace, name) =
+            (&names[(index / SERVICES_EACH) as usize], format!("service-{}", index % SERVICES_EACH));
+        api::apply(&api::service(namespace, &name, &json!({"app": "web", "dns": "public"})));
+    });
     let mut figures = Figures::new();
     for (label, resources) in
         [("Services", &["services"][..]), ("Services, Pods and Endpoints", &["services", "pods", "endpoints"])]

@@ -12,8 +12,9 @@ use serde_json::Value;
 use super::options::Logging;
 use crate::{
     gate,
-    k8s::{client, probes},
+    k8s::{client, lanes::Lanes, probes},
     names::{Reader, Reading},
+    render::ScopeSource,
     resource::{
         ENCRYPTION_VARIABLE, decode_key,
         gate::{ADDRESS, GateSettings, PROVIDER_PORT},
@@ -43,6 +44,9 @@ pub struct Options {
     /// Runs the gate too, with the settings that the operator writes
     #[arg(long, value_name = "JSON", requires = "reading", value_parser = parse_json::<GateSettings>)]
     gate: Option<Box<GateSettings>>,
+    /// Where the namespaces of further resources to merge are announced, as the operator writes it
+    #[arg(long, value_name = "JSON", requires = "gate", value_parser = parse_json::<ScopeSource>)]
+    scope_from: Option<Box<ScopeSource>>,
     /// How to read objects, as the operator writes it. The gate and annotation aliases need it
     #[arg(long, value_name = "JSON", value_parser = parse_json::<Reading>)]
     reading: Option<Box<Reading>>,
@@ -104,8 +108,18 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         probes: probes::bind(&options.health_probe_bind_addr)?,
         kubeconfig: options.write_kubeconfig,
     };
-    let client = client::connect(|_, _| {}).await?;
+    let connection = client::find_config().await?;
+    let client = client::from_config(connection.clone(), |_, _| {})?;
+    let (announcer, scopes) = tokio::sync::watch::channel(view::Scope::new());
+    let following = async {
+        match &options.scope_from {
+            Some(source) => gate::scope::follow(&client, source, announcer).await,
+            None => std::future::pending().await,
+        }
+    };
     let mut extras = view::Extras {
+        scopes: options.scope_from.is_some().then_some(scopes),
+        lanes: Lanes::new(connection),
         filters: options.annotation_filter.into_iter().collect(),
         reader: options.reading.map(|reading| Arc::new(Reader::new(*reading))),
         ..view::Extras::default()
@@ -126,7 +140,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         None => termination.map(Ok).right_future(),
     };
     tokio::select! {
-        outcome = view::run_with(client, config, extras) => outcome,
+        never = following => match never {},
+        outcome = view::run_with(client.clone(), config, extras) => outcome,
         outcome = gate => outcome,
     }
 }

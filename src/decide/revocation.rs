@@ -20,10 +20,13 @@ fn unbind(facts: &Facts, unwanted: impl Fn(&str, &observed::Binding) -> bool) ->
     gone.map(|(key, binding)| Write::Unbind { key: key.to_string(), uid: binding.uid.to_string() }).collect()
 }
 
-/// The garbage collector removes the bindings that a resource owned, but not those that the chart's Role owns.
+/// The garbage collector removes the bindings that a resource owned, but not those that the chart's Role owns, nor its
+/// place in a shared one.
 pub fn after_deletion(facts: &Facts) -> Vec<Write> {
     let orphaned_on_purpose = facts.deployment.as_ref().is_some_and(|deployment| deployment.child.owner.is_none());
-    unbind(facts, |_, binding| !orphaned_on_purpose && binding.owners.iter().any(|owner| &*owner.kind == "Role"))
+    unbind(facts, |_, binding| {
+        !orphaned_on_purpose && (binding.is_share || binding.owners.iter().any(|owner| &*owner.kind == "Role"))
+    })
 }
 
 /// The namespaces outside the ceiling that the operand has read. The operator cannot see its bindings there.

@@ -14,6 +14,7 @@ pub mod ownership;
 mod pace;
 mod protocol;
 mod provider;
+pub mod scope;
 pub mod states;
 
 pub use protocol::{Config, run};

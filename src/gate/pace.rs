@@ -57,6 +57,7 @@ impl Pace {
             tokio::time::sleep(SETTLING).await;
         }
         self.outlast_burst().await;
+        self.objects.settle().await;
     }
 
     async fn outlast_burst(&self) {
@@ -71,12 +72,12 @@ impl Pace {
         *self.burst.lock() = Burst { seen: arrivals, began: Some(began), is_resumed: false };
     }
 
-    /// Whether this sync has turned out to be at the start of a burst.
+    /// Whether this sync has turned out to be at the start of a burst, or to overlap a change of scope.
     pub fn is_early(&self) -> bool {
         let mut burst = self.burst.lock();
         let is_young = burst.began.is_some_and(|began| began.elapsed() < SHORTEST_PAUSE);
         burst.is_resumed = is_young && self.objects.arrivals() > burst.seen;
-        burst.is_resumed
+        burst.is_resumed || self.objects.is_unsettled()
     }
 
     /// Whether the ledger has new orders, or has been replaced, since the last call.

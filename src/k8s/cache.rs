@@ -92,6 +92,10 @@ impl<T: Summary> Cache<T> {
             .collect()
     }
 
+    pub fn count(&self) -> usize {
+        self.state.read().items.len()
+    }
+
     pub fn health(&self) -> &watch::Sender<Health> {
         &self.health
     }

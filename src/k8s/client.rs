@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::http::{Method, Request, Response, StatusCode, header};
+use axum::http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
 use kube::{Client, Config, client::ClientBuilder};
 use serde::{
@@ -23,14 +23,23 @@ const APPLY: &str = "application/apply-patch+yaml";
 /// Hears of each request, with its status if it got an answer.
 pub type Observer = fn(&Method, Option<StatusCode>);
 
+pub async fn find_config() -> anyhow::Result<Config> {
+    Config::infer().await.context("found neither a kubeconfig nor a pod's ServiceAccount")
+}
+
 pub async fn connect(observer: Observer) -> anyhow::Result<Client> {
-    from_config(Config::infer().await.context("found neither a kubeconfig nor a pod's ServiceAccount")?, observer)
+    from_config(find_config().await?, observer)
+}
+
+pub(super) fn introduce(config: &mut Config) {
+    let agent = HeaderValue::from_str(&format!("{PROGRAM}/{}", env!("CARGO_PKG_VERSION")));
+    config.headers.extend(agent.map(|agent| (header::USER_AGENT, agent)));
 }
 
 pub fn from_config(mut config: Config, observer: Observer) -> anyhow::Result<Client> {
     // kube would retry for minutes inside one call. Callers back off themselves.
     config.default_retry = false;
-    config.headers.push((header::USER_AGENT, format!("{PROGRAM}/{}", env!("CARGO_PKG_VERSION")).parse()?));
+    introduce(&mut config);
     let counted = layer_fn(move |inner| {
         let inner = tower::buffer::Buffer::new(inner, 64);
         service_fn(move |request: Request<kube::client::Body>| {

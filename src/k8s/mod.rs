@@ -6,6 +6,7 @@ pub mod client;
 pub mod events;
 mod follower;
 pub mod http;
+pub mod lanes;
 pub mod leader;
 pub mod probes;
 pub mod queue;

@@ -107,6 +107,10 @@ impl Binding {
         }
     }
 
+    pub fn role_ref(role: &str) -> RoleRef {
+        RoleRef { api_group: RBAC.into(), kind: "ClusterRole".into(), name: format!("external-dns-source-{role}") }
+    }
+
     pub fn object(&self, cx: &Context<'_>, owner: &OwnerReference) -> BindingObject {
         let metadata = ObjectMeta {
             name: Some(self.name(cx.name)),
@@ -115,12 +119,7 @@ impl Binding {
             owner_references: Some(vec![owner.clone()]),
             ..ObjectMeta::default()
         };
-        let role_ref = RoleRef {
-            api_group: RBAC.into(),
-            kind: "ClusterRole".into(),
-            name: format!("external-dns-source-{}", self.role),
-        };
-        let subjects = Some(subjects(cx));
+        let (role_ref, subjects) = (Self::role_ref(self.role), Some(subjects(cx)));
         match self.namespace {
             Some(_) => BindingObject::Namespaced(RoleBinding { metadata, role_ref, subjects }),
             None => BindingObject::ClusterWide(ClusterRoleBinding { metadata, role_ref, subjects }),

@@ -12,12 +12,12 @@ use k8s_openapi::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CLAIM, COVERAGE, CREDENTIALS_HASH, Coverage, GUARDED, INSTANCE_LABEL, LAYOUT, NAME_LABEL, OPERAND, STATE,
+    CLAIM, COVERAGE, CREDENTIALS_HASH, Coverage, EDITION, GUARDED, INSTANCE_LABEL, LAYOUT, NAME_LABEL, OPERAND, STATE,
     ZONE_LABEL, canonical,
     containers::{self, Parts},
     digest,
     gate::{self, Slot},
-    labels, metadata, strings, unless_empty,
+    labels, metadata, scope_source, strings, unless_empty,
 };
 use crate::{
     resource::{Context, launch::Launch, operand_name},
@@ -96,7 +96,7 @@ fn for_slot(cx: &Context<'_>, facts: &Facts<'_>, slot: Option<&Slot<'_>>, zone: 
         (GUARDED, canonical(&Guarded::of(cx))),
     ];
     let mut pod_metadata = pod_metadata(cx, &launch, facts);
-    let pod = if let Some(slot) = slot {
+    let mut pod = if let Some(slot) = slot {
         pod_metadata.labels.get_or_insert_default().extend(strings(zone_label));
         let annotations = pod_metadata.annotations.get_or_insert_default();
         *annotations = strings(gate::pod_annotations(cx)).into_iter().chain(annotations.clone()).collect();
@@ -108,6 +108,9 @@ fn for_slot(cx: &Context<'_>, facts: &Facts<'_>, slot: Option<&Slot<'_>>, zone: 
     } else {
         pod(cx, containers::parts(cx, &launch, facts.coverage))
     };
+    let name = zone.map_or_else(|| operand_name(cx.name), |zone| zone_prefix(cx.name) + zone);
+    let edition = slot.and_then(|_| scope_source::attach(cx, facts.coverage, &name, &mut pod));
+    let annotations = annotations.into_iter().chain(layout).chain(edition.map(|edition| (EDITION, edition)));
     let spec = DeploymentSpec {
         replicas: Some(state.replicas()),
         revision_history_limit: Some(2),
@@ -122,9 +125,7 @@ fn for_slot(cx: &Context<'_>, facts: &Facts<'_>, slot: Option<&Slot<'_>>, zone: 
         template: PodTemplateSpec { metadata: Some(pod_metadata), spec: Some(pod) },
         ..DeploymentSpec::default()
     };
-    let name = zone.map_or_else(|| operand_name(cx.name), |zone| zone_prefix(cx.name) + zone);
-    let metadata =
-        metadata(cx.name, facts.uid, &cx.settings.namespace, name, strings(annotations.into_iter().chain(layout)));
+    let metadata = metadata(cx.name, facts.uid, &cx.settings.namespace, name, strings(annotations));
     Deployment { metadata, spec: Some(spec), status: None }
 }
 

@@ -1,4 +1,4 @@
-//! The ConfigMaps of a resource's gates, and the right to write those and nothing else.
+//! The ConfigMaps of a resource's gates, and the right to write those and to watch their own Deployments.
 
 use k8s_openapi::{
     api::{
@@ -9,10 +9,11 @@ use k8s_openapi::{
 };
 use serde::Serialize;
 
-use super::{APPLIED, Strings, bindings, canonical, digest, gate::slots, metadata, strings};
+use super::{APPLIED, Strings, bindings, canonical, digest, gate::slots, metadata, strings, zone_prefix};
 use crate::resource::{
     Context,
     gate::{self, JOURNAL_LABEL, LEDGER, NAMES, ORDERS, Orders, PAGE, PAGES, SHARDS},
+    operand_name,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,11 +84,19 @@ pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObjec
         verbs: ["get", "list", "watch", "patch"].map(String::from).into(),
         non_resource_urls: None,
     };
-    let name = gate::journal_prefix(cx.name);
-    let annotations = strings([(APPLIED, digest(canonical(&rule)))]);
+    let further = slots(cx).into_iter().skip(1).map(|slot| zone_prefix(cx.name) + &slot.id);
+    let own_deployments = PolicyRule {
+        api_groups: Some(vec!["apps".into()]),
+        resources: Some(vec!["deployments".into()]),
+        resource_names: Some([operand_name(cx.name)].into_iter().chain(further).collect()),
+        verbs: ["list", "watch"].map(String::from).into(),
+        non_resource_urls: None,
+    };
+    let (name, rules) = (gate::journal_prefix(cx.name), vec![rule, own_deployments]);
+    let annotations = strings([(APPLIED, digest(canonical(&rules)))]);
     let mut metadata = labelled(metadata(cx.name, uid, namespace, name.clone(), annotations), "access");
     let role_ref = RoleRef { api_group: bindings::RBAC.into(), kind: "Role".into(), name };
-    objects.push(JournalObject::Role(Role { metadata: metadata.clone(), rules: Some(vec![rule]) }));
+    objects.push(JournalObject::Role(Role { metadata: metadata.clone(), rules: Some(rules) }));
     if let Some(account) = cx.spec.workload().existing_account() {
         metadata.annotations = Some(strings([(APPLIED, digest(account))]));
     }

@@ -8,6 +8,8 @@ mod deployment;
 mod gate;
 mod journal;
 mod provider_sidecar;
+mod scope_source;
+pub mod shared_binding;
 mod sidecars;
 mod volumes;
 
@@ -27,6 +29,7 @@ use k8s_openapi::{
     api::core::v1::ServiceAccount,
     apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
 };
+pub use scope_source::ScopeSource;
 use serde::Serialize;
 pub use sidecars::VIEW;
 
@@ -50,6 +53,8 @@ pub const SPEC: &str = "externaldns.olm.openshift.io/spec";
 pub const STATE: &str = "externaldns.olm.openshift.io/state";
 /// On the Deployment: its [`Coverage`].
 pub const COVERAGE: &str = "externaldns.olm.openshift.io/coverage";
+/// On a Deployment whose pod follows [`COVERAGE`], the digest of that pod.
+pub const EDITION: &str = "externaldns.olm.openshift.io/edition";
 /// On the Deployment: the records that it may touch, which a held operand goes on touching whatever its spec says.
 pub const CLAIM: &str = "externaldns.olm.openshift.io/claim";
 /// On the Deployment: the guarded values that it runs with.

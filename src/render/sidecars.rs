@@ -50,7 +50,7 @@ pub(super) fn requests(cpu: &str, memory: &str) -> ResourceRequirements {
     ResourceRequirements { requests: Some(amounts.into()), ..ResourceRequirements::default() }
 }
 
-/// The namespaces are arguments, so a change of scope is one restart and is never seen half done.
+/// Without a gate the namespaces are arguments, so a change of scope is one restart and is never seen half done.
 fn view_arguments(cx: &Context<'_>, coverage: &Coverage, gate: Option<&GateSettings>) -> Arguments {
     let mut args = Arguments(vec!["view".into()]);
     args.flag("write-kubeconfig", KUBECONFIG);
@@ -68,6 +68,7 @@ fn view_arguments(cx: &Context<'_>, coverage: &Coverage, gate: Option<&GateSetti
                 || (has_aliases && (asks || !WITHOUT_ANNOTATIONS.contains(&resource.plural)))
                 || (gate.is_some() && (asks || (access == NAMESPACES && cx.spec.selects_tenants())));
             match coverage.of(access.reach).map(|names| names.iter().map(String::as_str).collect::<Vec<_>>()) {
+                Some(_) if gate.is_some() => {}
                 // The view refuses to start on this, should anyone scale it up.
                 Some(names) if names.is_empty() => args.flag("merge", format!("{resource}=")),
                 // The kernel bounds the length of one argument.

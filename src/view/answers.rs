@@ -1,6 +1,13 @@
 //! Lists, watches and errors, in the API server's forms.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
 
 use axum::{
     body::Body,
@@ -86,7 +93,8 @@ pub fn watch(store: Arc<Store>, query: Query) -> Result<Response, Failure> {
         .then(|| bookmark(&store, version, &json!({"k8s.io/initial-events-end": "true"})));
 
     let ends = Instant::now() + query.timeout.unwrap_or(DEFAULT_WATCH_TIMEOUT);
-    let cursor = Cursor { changed: store.changed.subscribe(), store, query, version, ends };
+    let cursor =
+        Cursor { changed: store.changed.subscribe(), served: store.open_cursor(version), store, query, version, ends };
     let live = stream::unfold(Some(cursor), |cursor| async move { Some(cursor?.advance().await) });
     let chunks = stream::iter(state.chain(end_of_state)).chain(live);
     Ok(streamed(chunks.filter(|chunk| std::future::ready(!chunk.is_empty()))))
@@ -98,6 +106,8 @@ struct Cursor {
     changed: tokio::sync::watch::Receiver<()>,
     query: Query,
     version: u64,
+    /// `version`, once the events up to there have been taken.
+    served: Arc<AtomicU64>,
     ends: Instant,
 }
 
@@ -106,6 +116,7 @@ impl Cursor {
     async fn advance(mut self) -> (String, Option<Self>) {
         let pause_ends = self.ends.min(Instant::now() + BOOKMARK_PERIOD);
         while Instant::now() < pause_ends {
+            self.served.store(self.version, Ordering::Relaxed);
             self.changed.mark_unchanged();
             let records = match self.store.changes(self.version) {
                 Ok(records) => records,

@@ -1,6 +1,9 @@
-//! One object, held as the JSON that will be sent.
+//! One object, held as the JSON that will be sent, compressed.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use kube::core::PartialObjectMeta;
 use serde_json::value::{RawValue, to_raw_value};
@@ -8,7 +11,12 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::{k8s::watch::Object, names::Findings};
 
 /// Namespace and name, which is also the order of a list.
-pub type Key = (Box<str>, Box<str>);
+pub type Key = (Arc<str>, Arc<str>);
+
+/// The start of the first object of a kind. The others are much like it, so they compress well against it.
+pub type Sample = Arc<OnceLock<Box<[u8]>>>;
+/// Each compression indexes the sample anew.
+const SAMPLE_BYTES: usize = 2048;
 
 pub fn key_of(object: &Object) -> Key {
     (object.namespace().unwrap_or_default().into(), object.name().into())
@@ -29,11 +37,14 @@ pub struct Entry {
     pub findings: Findings,
     labels: Box<RawValue>,
     /// The JSON that follows the resource version.
-    tail: Box<str>,
+    tail: Box<[u8]>,
+    tail_bytes: usize,
+    sample: Sample,
 }
 
 impl Entry {
-    pub fn new(object: &Object, api_version: &str, kind: &str, version: u64) -> serde_json::Result<Self> {
+    /// It has no version until a store gives it one.
+    pub fn new(object: &Object, api_version: &str, kind: &str, sample: &Sample) -> serde_json::Result<Self> {
         type Fields<'a> = BTreeMap<String, &'a RawValue>;
         let (api_version, kind) = (to_raw_value(api_version)?, to_raw_value(kind)?);
         let mut fields: Fields<'_> = serde_json::from_str(object.json.get())?;
@@ -44,13 +55,17 @@ impl Entry {
         // The items of a list come without these, and the objects of a watch need them.
         fields.extend([("apiVersion".to_owned(), &*api_version), ("kind".to_owned(), &*kind)]);
         let (head, rest) = (serde_json::to_string(&metadata)?, serde_json::to_string(&fields)?);
+        let tail = format!("{},{}", &head[1..], &rest[1..]).into_bytes();
+        let dictionary = sample.get_or_init(|| tail[..tail.len().min(SAMPLE_BYTES)].into());
         Ok(Self {
             key: key_of(object),
-            version,
+            version: 0,
             upstream_version: object.version().into(),
             findings: Findings::default(),
             labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).to_owned(),
-            tail: format!("{},{}", &head[1..], &rest[1..]).into(),
+            tail: lz4_flex::block::compress_with_dict(&tail, dictionary).as_slice().into(),
+            tail_bytes: tail.len(),
+            sample: sample.clone(),
         })
     }
 
@@ -59,11 +74,14 @@ impl Entry {
     }
 
     pub fn size(&self) -> usize {
-        self.tail.len()
+        self.tail_bytes
     }
 
     /// The object as of `version`, which for a deletion is later than its own.
     pub fn json(&self, version: u64) -> String {
-        format!(r#"{{"metadata":{{"resourceVersion":"{version}",{}"#, self.tail)
+        let dictionary = self.sample.get().map_or(&[][..], |sample| sample);
+        // Were it to fail, the JSON would be broken, which no reader takes for an absent object.
+        let tail = lz4_flex::block::decompress_with_dict(&self.tail, self.tail_bytes, dictionary).unwrap_or_default();
+        format!(r#"{{"metadata":{{"resourceVersion":"{version}",{}"#, String::from_utf8_lossy(&tail))
     }
 }

@@ -6,6 +6,7 @@
 mod answers;
 mod entry;
 mod forward;
+mod members;
 mod objects;
 mod presenter;
 pub mod request;
@@ -21,14 +22,17 @@ use std::{
 };
 
 use anyhow::Context;
-use futures::{StreamExt, stream::FuturesUnordered};
 use kube::{Client, core::Selector};
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
-pub use self::objects::{Flawed, Objects};
-use self::{presenter::Presenter, routes::View, store::Store};
+use self::{members::Members, presenter::Presenter, routes::View, store::Store};
+pub use self::{
+    members::Scope,
+    objects::{Flawed, Objects},
+};
 use crate::{
-    k8s::{client, probes, watch::Collection},
+    k8s::{client, lanes::Lanes, probes},
     names::Reader,
     resource::scope::Names,
 };
@@ -62,6 +66,10 @@ pub struct Extras {
     pub rewrite: Option<Rewrite>,
     /// Set if a gate runs beside the view.
     pub objects: Option<Arc<Objects>>,
+    /// The namespaces of further resources to merge, as they change. The view waits for the first that is not empty.
+    pub scopes: Option<watch::Receiver<Scope>>,
+    /// Without them, each watch has a connection.
+    pub lanes: Option<Lanes>,
 }
 
 pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
@@ -84,22 +92,28 @@ pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> any
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
 
+    let mut scope = config.merged;
+    if let Some(scopes) = &mut extras.scopes {
+        scope.extend(scopes.wait_for(|first| !first.is_empty()).await?.clone());
+    }
     let mut stores = BTreeMap::new();
-    let mut watches = FuturesUnordered::new();
-    for (resource, namespaces) in &config.merged {
+    for (resource, namespaces) in &scope {
         let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
         let store = Store::new(api_version, &kind_of(&client, api_version, plural).await, namespaces);
         let store = store.filtered(extras.filters.remove(resource).unwrap_or_default());
         let store = Arc::new(store.presented(Presenter::new(resource, &extras)));
-        for namespace in namespaces {
-            let within = Some(namespace.as_str()).filter(|namespace| *namespace != EVERY_NAMESPACE);
-            let collection = Collection::new(api_version, plural, within).revocable().page_size(100);
-            let (store, client) = (store.clone(), client.clone());
-            watches.push(async move { collection.follow(&client, |change| store.apply(namespace, change)).await });
-        }
         stores.insert(resource.clone(), store);
     }
     extras.objects.iter().for_each(|objects| drop(objects.stores.set(stores.clone())));
+    let mut members = Members::new(client.clone(), extras.lanes, stores.clone());
+    members.watch(&scope)?;
+    let objects = extras.objects.clone().unwrap_or_default();
+    let following = async {
+        match extras.scopes {
+            Some(scopes) => members.follow(scope, scopes, &objects).await,
+            None => std::future::pending().await,
+        }
+    };
     let view = Arc::new(View {
         client,
         stores,
@@ -108,9 +122,11 @@ pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> any
         objects: extras.objects,
     });
     let readiness = view.clone();
-    let probes = probes::routes(move || readiness.stores.values().try_for_each(|store| store.check_complete()));
+    let probes = probes::routes(move || {
+        readiness.stores.values().try_for_each(|store| store.check_complete().and_then(|()| store.check_joining()))
+    });
     tokio::select! {
-        Some(never) = watches.next() => match never {},
+        outcome = following => outcome,
         outcome = probes::serve(config.probes, probes) => outcome,
         outcome = probes::serve(config.listener, routes::router(view)) => outcome,
     }

@@ -18,12 +18,20 @@ use crate::names::Flaw;
 
 pub(super) const NAMESPACES: &str = "v1/namespaces";
 
+/// What the planner gets to take in a change of scope that it has been sent: this much, and more for each object.
+const SETTLING: Duration = Duration::from_millis(100);
+const SETTLING_EACH: Duration = Duration::from_micros(250);
+/// A watch that nobody reads must not stop the syncs.
+const LONGEST_DELIVERY: Duration = Duration::from_secs(10);
+
 #[derive(Default)]
 pub struct Objects {
     pub(super) stores: OnceLock<BTreeMap<String, Arc<Store>>>,
     /// Told of each change that could change a plan.
     pub changed: Notify,
     pub(super) arrivals: AtomicU64,
+    /// How many objects have come or gone with changes of scope that the planner may not have taken in.
+    unsettled: AtomicU64,
 }
 
 /// An object's invalid name.
@@ -44,6 +52,29 @@ impl Objects {
     pub async fn read(&self) {
         while !self.stores.get().is_some_and(|stores| stores.values().all(|store| store.is_primed())) {
             tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    pub(super) fn note_new_scope(&self, moved: u64) {
+        self.unsettled.fetch_add(moved, Ordering::Relaxed);
+    }
+
+    /// Whether the scope has changed since the last [`Self::settle`].
+    pub fn is_unsettled(&self) -> bool {
+        self.unsettled.load(Ordering::Relaxed) > 0
+    }
+
+    /// Waits until the planner has had the whole of each change of scope.
+    pub async fn settle(&self) {
+        while let moved @ 1.. = self.unsettled.load(Ordering::Relaxed) {
+            let delivery = async {
+                while !self.stores.get().into_iter().flatten().all(|(_, store)| store.has_delivered()) {
+                    tokio::time::sleep(Duration::from_millis(5)).await;
+                }
+            };
+            let _ = tokio::time::timeout(LONGEST_DELIVERY, delivery).await;
+            tokio::time::sleep(SETTLING + SETTLING_EACH.saturating_mul(moved.try_into().unwrap_or(u32::MAX))).await;
+            let _ = self.unsettled.compare_exchange(moved, 0, Ordering::Relaxed, Ordering::Relaxed);
         }
     }
 

@@ -3,11 +3,11 @@
 use harness::{
     Json, NAMESPACE, api, assert_contains,
     chart::merged,
-    dns::{self, Server, await_address},
+    dns::{self, Server, await_address, update_zone},
     gate::{addresses, approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
     node,
     operand::{self, install, publishing},
-    process::{attempt, bash, shell},
+    process::{bash, shell},
     resources::{self, await_reason, confirm, create, edit, try_edit},
     until, until_equal,
 };
@@ -23,11 +23,6 @@ tests![
 
 /// Its name, the deletions that it causes, how it happens and how it is mended.
 type Accident<'a> = (&'a str, u64, &'a dyn Fn(), &'a dyn Fn());
-
-fn update_zone(commands: &str) {
-    let key = format!("hmac-sha256:external-dns:{}", dns::TSIG_SECRET);
-    attempt("nsupdate", &["-y", &key], format!("server {}\nzone example.com\n{commands}\nsend\n", node::HOST)).ok();
-}
 
 fn each_accident_is_held_and_ends_with_its_cause() {
     const NAME: &str = "accidents";

@@ -27,7 +27,9 @@ mod ecosystem;
 mod field_reports;
 mod gate_accidents;
 mod gate_commands;
+mod gate_pace;
 mod gate_route53;
+mod gate_soak;
 mod import;
 mod lifecycle;
 mod monitoring;
@@ -47,6 +49,7 @@ mod runner;
 mod safeguards;
 mod scoped_records;
 mod secure_metrics;
+mod shared_bindings;
 mod soak;
 mod sources;
 mod sync_status;
@@ -75,7 +78,7 @@ const TIERS: &[Tier] = &[
             &[field_reports::TESTS, import::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_commands::TESTS, tutorial::TESTS],
-            &[name_states::TESTS, tenants::TESTS],
+            &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
         ],
     },
@@ -101,7 +104,7 @@ const TIERS: &[Tier] = &[
                 compatibility::TESTS,
                 view::TESTS,
             ],
-            &[safeguards::TESTS, soak::TESTS],
+            &[safeguards::TESTS, shared_bindings::TESTS, soak::TESTS],
         ],
     },
     Tier {

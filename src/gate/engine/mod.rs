@@ -76,6 +76,8 @@ pub(super) struct Engine {
     ledger: Ledger,
     /// `None` after a write.
     listing: Option<(Instant, Arc<Listing>)>,
+    /// Whether this sync has the listing of an earlier one.
+    is_listing_reused: bool,
     objects: Arc<Objects>,
     tenancy: Option<Tenancy>,
     territory: Territory,
@@ -118,6 +120,7 @@ impl Engine {
             store: None,
             ledger: Ledger::default(),
             listing: None,
+            is_listing_reused: false,
             envelope: Envelope::default(),
             phase: Phase::Idle,
             fault: None,
@@ -147,6 +150,7 @@ impl Engine {
     /// Ends the last sync, and returns the least and the most time until the next.
     pub async fn rest(&mut self) -> (Duration, Duration) {
         if std::mem::take(&mut self.phase) == Phase::Adjusted
+            && !self.objects.is_unsettled()
             && let Err(failure) = self.pass_on(Vec::new()).await
         {
             self.note(failure).await;
@@ -230,7 +234,8 @@ impl Engine {
         if ledger_changed || self.store.is_none() {
             self.load().await?;
         }
-        let listing = match self.listing.clone().filter(|_| !self.needs_listing()) {
+        self.is_listing_reused = !self.needs_listing();
+        let listing = match self.listing.clone().filter(|_| self.is_listing_reused) {
             Some((_, listing)) => listing,
             None => self.list_and_mend().await?,
         };

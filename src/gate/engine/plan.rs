@@ -1,6 +1,6 @@
 //! The middle of a sync: what the planner may want, and what comes of its plan.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::BTreeSet;
 
 use axum::body::Bytes;
 
@@ -14,9 +14,6 @@ use crate::{
     },
     names::namespace_of,
 };
-
-/// A plan from an older listing is checked against a new one, since someone may have made one of its records by hand.
-const FRESH: Duration = Duration::from_secs(2);
 
 impl Engine {
     pub async fn adjust(&mut self, asked: Bytes) -> Result<Bytes, Failure> {
@@ -79,9 +76,10 @@ impl Engine {
         self.pass_on(plan).await
     }
 
-    /// Whether the zone has changed under what this plan would write.
+    /// Whether the zone has changed under what this plan would write. Someone may have made one of its records by hand
+    /// since a listing that an earlier sync fetched.
     async fn is_outdated(&mut self, listing: std::sync::Arc<Listing>, plan: &[Change]) -> Result<bool, Failure> {
-        if self.listing.as_ref().is_some_and(|(at, _)| at.elapsed() <= FRESH) {
+        if !self.is_listing_reused {
             return Ok(false);
         }
         let due = self.ledger.clone().admit(&step(&self.settings), plan.to_vec(), &self.setbacks);

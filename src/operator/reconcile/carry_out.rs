@@ -10,7 +10,7 @@ use super::{Controller, events};
 use crate::{
     decide::{Decision, Subject, Write, observed},
     k8s::{client, takeover::take_over, watch},
-    render::{self, Binding},
+    render::{self, Binding, BindingObject},
     resource::{GROUP, credentials_name, operand_name},
 };
 
@@ -65,14 +65,22 @@ impl Controller {
                 self.requested.lock().insert(name, render::digest(render::canonical(request)));
             }
             Write::Bind(binding) => {
+                if let BindingObject::ClusterWide(own) = &**binding
+                    && self.share(name, own).await?
+                {
+                    return Ok(());
+                }
                 let (name, namespace) =
                     (binding.metadata().name.as_deref().unwrap_or_default(), binding.metadata().namespace.as_deref());
                 let stored = client::apply(client, &binding_path(name, namespace), binding).await?;
                 cluster.bindings(namespace).into_iter().for_each(|cache| cache.absorb(&stored));
             }
             Write::Unbind { key, uid } => {
-                let (name, namespace) = observed::Binding::split_key(key);
-                client::delete(client, &binding_path(name, namespace), uid).await?;
+                let (binding, namespace) = observed::Binding::split_key(key);
+                if namespace.is_none() && cluster.wide_bindings.get(key).is_none() {
+                    return self.unshare(name, binding).await;
+                }
+                client::delete(client, &binding_path(binding, namespace), uid).await?;
             }
             Write::ApplyServiceAccount(account) => {
                 let accounts = &cluster.service_accounts;

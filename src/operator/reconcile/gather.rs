@@ -37,7 +37,7 @@ impl Controller {
             copy: cluster.copies.get(&copy),
             unlabelled_copy: cluster.secrets.get(&copy),
             pods: cluster.pods_of(name).collect(),
-            bindings: cluster.all_bindings().flat_map(|cache| cache.scan(&prefix)).collect(),
+            bindings: self.shares(name).chain(cluster.all_bindings().flat_map(|cache| cache.scan(&prefix))).collect(),
             managed: cluster.managed.iter().map(|(name, managed)| (name.clone(), managed.standing())).collect(),
             ..Facts::default()
         }

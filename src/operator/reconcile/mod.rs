@@ -6,6 +6,7 @@ mod events;
 mod gather;
 mod redact;
 mod secrets;
+mod sharing;
 
 use std::{
     collections::HashMap,
@@ -45,6 +46,8 @@ pub struct Controller {
     crashes: Mutex<HashMap<Arc<str>, crash::Explained>>,
     /// The digest of each CredentialsRequest that has been applied, by its name.
     requested: Mutex<HashMap<String, String>>,
+    /// Held while a shared binding is written.
+    sharing: tokio::sync::Mutex<()>,
 }
 
 impl Controller {
@@ -58,6 +61,7 @@ impl Controller {
             announced: Mutex::default(),
             crashes: Mutex::default(),
             requested: Mutex::default(),
+            sharing: tokio::sync::Mutex::default(),
         }
     }
 

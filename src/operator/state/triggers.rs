@@ -6,7 +6,7 @@ use super::Cluster;
 use crate::{
     decide::observed::Resource,
     k8s::cache::{Cache, Summary},
-    render::Binding,
+    render::{Binding, shared_binding},
     resource::{self, Spec, providers::MINTED_SECRET},
     rules::ownership::Claim,
 };
@@ -75,8 +75,15 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
         });
     }
     for bindings in cluster.all_bindings() {
-        on(cluster, bindings, |cluster, key, _, _| {
+        on(cluster, bindings, |cluster, key, old, new| {
             Binding::resource_of(key).into_iter().for_each(|r| cluster.queue.add(r));
+            for member in old.into_iter().chain(new).flat_map(|shared| &shared.members) {
+                let [before, after] =
+                    [old, new].map(|shared| Some(shared.filter(|shared| shared.has_member(member))?.share(member)));
+                if before != after {
+                    cluster.queue.add(member);
+                }
+            }
         });
     }
     for (name, managed) in &cluster.managed {
@@ -107,6 +114,9 @@ impl Cluster {
         self.enqueue_where(|_| true);
         for key in self.all_bindings().flat_map(|cache| cache.keys_where(|_, _| true)) {
             Binding::resource_of(&key).into_iter().for_each(|resource| self.queue.add(resource));
+        }
+        for (_, shared) in self.wide_bindings.scan(shared_binding::PREFIX) {
+            shared.members.iter().for_each(|resource| self.queue.add(resource));
         }
     }
 

@@ -131,7 +131,7 @@ pub(super) const fn reads(role: &'static str, reach: Reach, resources: &'static 
     Access { role, reach, resources, updates_status: false, verbs: &["list", "watch"] }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, serde::Serialize)]
 pub enum Reach {
     /// The source's namespaces.
     Scope,

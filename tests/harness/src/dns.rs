@@ -13,6 +13,7 @@ use crate::{
 };
 
 pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+const PORT: u16 = 53;
 const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
@@ -29,19 +30,29 @@ impl Server {
 
     /// `records` are lines of a zone file.
     pub fn bind_holding(records: &str) -> Self {
-        Self::start_bind(records, KEY_HOLDERS)
+        Self::start_bind(records, KEY_HOLDERS, PORT)
     }
 
     /// It accepts updates, but no zone transfer until `allow_transfers`.
     pub fn bind_refusing_transfers(records: &str) -> Self {
-        Self::start_bind(records, "none")
+        Self::start_bind(records, "none", PORT)
+    }
+
+    /// One of several. This module's functions ask only the one on port 53.
+    pub fn bind_on(port: u16) -> Self {
+        Self::start_bind("", KEY_HOLDERS, port)
+    }
+
+    /// How often BIND has been asked for the whole zone.
+    pub fn listings(&self) -> usize {
+        self.process.log().matches("AXFR started").count()
     }
 
     /// Restarts BIND, which keeps its records.
     pub fn allow_transfers(&mut self) {
-        configure_bind(self.files.path(), KEY_HOLDERS);
+        configure_bind(self.files.path(), KEY_HOLDERS, PORT);
         self.process.restart();
-        await_server();
+        await_server(PORT);
     }
 
     /// Restarts BIND, which then knows only this secret. `records` cannot read it afterwards.
@@ -49,19 +60,23 @@ impl Server {
         let config = self.files.path().join("named.conf");
         std::fs::write(&config, crate::read(&config).replace(TSIG_SECRET, secret)).unwrap();
         self.process.restart();
-        await_server();
+        await_server(PORT);
     }
 
-    fn start_bind(records: &str, transfers: &str) -> Self {
+    fn start_bind(records: &str, transfers: &str, port: u16) -> Self {
         let files = tempfile::tempdir().unwrap();
         let dir = files.path().display();
         let zone = format!("$TTL 60\n@ SOA ns hostmaster 1 60 60 60 60\n@ NS ns\nns A {HOST}\n{records}\n");
         std::fs::write(files.path().join("zone"), zone).unwrap();
-        configure_bind(files.path(), transfers);
+        configure_bind(files.path(), transfers, port);
         Self::set_tsig_secret(TSIG_SECRET);
         let tsig = json!({"keyName": "external-dns", "secret": {"name": "tsig"}});
-        let provider = json!({"type": "RFC2136", "rfc2136": {"host": HOST, "zones": ["example.com"], "tsig": tsig}});
-        Self::started(Process::start("named", &["-g", "-c", &format!("{dir}/named.conf")], &[]), provider, files)
+        let mut provider =
+            json!({"type": "RFC2136", "rfc2136": {"host": HOST, "zones": ["example.com"], "tsig": tsig}});
+        if port != PORT {
+            provider["rfc2136"]["port"] = port.into();
+        }
+        Self::started(Process::start("named", &["-g", "-c", &format!("{dir}/named.conf")], &[]), provider, files, port)
     }
 
     /// With the newline that `echo` adds.
@@ -88,11 +103,11 @@ impl Server {
         api::secret("powerdns", &json!({"apiKey": "test-key\n"}));
         let block = json!({"server": format!("http://{HOST}:8081"), "credentials": {"name": "powerdns"}});
         let process = Process::start("pdns_server", &[format!("--config-dir={dir}")], &[]);
-        Self::started(process, json!({"type": "PowerDNS", "powerDNS": block}), files)
+        Self::started(process, json!({"type": "PowerDNS", "powerDNS": block}), files, PORT)
     }
 
-    fn started(process: Process, provider: Value, files: TempDir) -> Self {
-        await_server();
+    fn started(process: Process, provider: Value, files: TempDir, port: u16) -> Self {
+        await_server(port);
         Self { process, provider, files }
     }
 
@@ -108,10 +123,10 @@ impl Server {
     }
 }
 
-fn configure_bind(folder: &Path, transfers: &str) {
+fn configure_bind(folder: &Path, transfers: &str, port: u16) {
     let dir = folder.display();
     let config = format!(
-        r#"options {{ directory "{dir}"; listen-on {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
+        r#"options {{ directory "{dir}"; listen-on port {port} {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
                       dnssec-validation no; pid-file none; }};
            controls {{ }};
            key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
@@ -121,8 +136,8 @@ fn configure_bind(folder: &Path, transfers: &str) {
     std::fs::write(folder.join("named.conf"), config).unwrap();
 }
 
-fn await_server() {
-    until("the DNS server", || !query("example.com", "SOA").is_empty());
+fn await_server(port: u16) {
+    until("the DNS server", || !query_on(port, "example.com", "SOA").is_empty());
 }
 
 /// BIND's records as sorted lines of `NAME TYPE DATA`, less those that every zone starts with.
@@ -146,11 +161,23 @@ pub fn sorted(mut records: Vec<String>) -> Vec<String> {
 
 /// BIND's zone starts at 1, and every change adds one.
 pub fn serial() -> u32 {
-    query("example.com", "SOA").split_whitespace().nth(2).unwrap().parse().unwrap()
+    serial_on(PORT)
+}
+
+pub fn serial_on(port: u16) -> u32 {
+    query_on(port, "example.com", "SOA").split_whitespace().nth(2).unwrap().parse().unwrap()
 }
 
 pub fn query(name: &str, kind: &str) -> String {
-    let answer = attempt("dig", &["+short", "+time=1", "+tries=1", &format!("@{HOST}"), name, kind], "");
+    query_on(PORT, name, kind)
+}
+
+pub fn query_on(port: u16, name: &str, kind: &str) -> String {
+    let answer = attempt(
+        "dig",
+        &["+short", "+time=1", "+tries=1", "-p", &port.to_string(), &format!("@{HOST}"), name, kind],
+        "",
+    );
     if answer.code == 0 { answer.stdout.trim().to_owned() } else { String::new() }
 }
 
@@ -158,4 +185,10 @@ pub fn query(name: &str, kind: &str) -> String {
 #[track_caller]
 pub fn await_address(label: &str, address: &str) {
     crate::until_equal(|| query(&format!("{label}.example.com"), "A"), &address);
+}
+
+/// Changes BIND's zone by hand, with commands of nsupdate.
+pub fn update_zone(commands: &str) {
+    let key = format!("hmac-sha256:external-dns:{TSIG_SECRET}");
+    attempt("nsupdate", &["-y", &key], format!("server {HOST}\nzone example.com\n{commands}\nsend\n")).ok();
 }

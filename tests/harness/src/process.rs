@@ -157,17 +157,41 @@ impl Process {
         crate::read(self.log.path())
     }
 
+    pub fn mebibytes(&self, field: &str) -> f64 {
+        Usage(self.child.id()).mebibytes(field)
+    }
+
+    pub fn cpu_seconds(&self) -> f64 {
+        Usage(self.child.id()).cpu_seconds()
+    }
+}
+
+/// What the process with this id uses.
+pub struct Usage(u32);
+
+impl Usage {
+    /// Of the only process that has this in its command line.
+    pub fn of(argument: &str) -> Self {
+        Self(run("pgrep", &["--full", "--", argument]).trim().parse().unwrap())
+    }
+
     /// `VmRSS` for the present, or `VmHWM` for the peak.
     pub fn mebibytes(&self, field: &str) -> f64 {
-        let status = crate::read(format!("/proc/{}/status", self.child.id()));
+        let status = crate::read(format!("/proc/{}/status", self.0));
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();
         line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
     }
 
     pub fn cpu_seconds(&self) -> f64 {
-        let stat = crate::read(format!("/proc/{}/stat", self.child.id()));
+        let stat = crate::read(format!("/proc/{}/stat", self.0));
         let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
         ticks.map(|count| count.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    }
+
+    /// Its open TCP connections to this port.
+    pub fn connections(&self, port: u16) -> usize {
+        let table = crate::read(format!("/proc/{}/net/tcp", self.0));
+        table.matches(&format!(":{port:04X} 01 ")).count()
     }
 }
 

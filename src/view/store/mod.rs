@@ -1,18 +1,23 @@
 //! One resource's objects from all namespaces, with one order of changes.
 
+mod scope;
+
 use std::{
     collections::{BTreeMap, HashSet, VecDeque},
-    sync::Arc,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{SystemTime, UNIX_EPOCH},
 };
 
 use kube::core::{Selector, SelectorExt};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use tokio::sync::watch;
 
 use super::{
     EVERY_NAMESPACE,
-    entry::{Entry, Key, annotations_of, key_of},
+    entry::{Entry, Key, Sample, annotations_of, key_of},
     presenter::Presenter,
 };
 use crate::{
@@ -43,7 +48,10 @@ pub struct Store {
     /// An object whose annotations do not match counts as absent.
     annotations: Selector,
     presenter: Presenter,
+    sample: Sample,
     state: RwLock<Contents>,
+    /// The version up to which each open watch has been served.
+    cursors: Mutex<Vec<Weak<AtomicU64>>>,
     /// Ticks on every change.
     pub changed: watch::Sender<()>,
 }
@@ -51,10 +59,13 @@ pub struct Store {
 struct Contents {
     objects: BTreeMap<Key, Arc<Entry>>,
     namespaces: BTreeMap<String, Namespace>,
+    joining: BTreeMap<String, scope::Joining>,
     version: u64,
     /// The changes up to `version`, which have consecutive versions.
     history: VecDeque<Record>,
     history_bytes: usize,
+    /// What the last change of scope put into the history. A watch must not lose its place over that.
+    allowance: usize,
     /// Whether every namespace has been listed once. Before that, no version describes a complete state.
     primed: bool,
 }
@@ -88,6 +99,8 @@ impl Store {
             version: now.as_secs() * 1_000_000 + u64::from(now.subsec_micros()),
             history: VecDeque::new(),
             history_bytes: 0,
+            allowance: 0,
+            joining: BTreeMap::new(),
             primed: false,
         };
         Self {
@@ -95,7 +108,9 @@ impl Store {
             kind: kind.into(),
             annotations: Selector::default(),
             presenter: Presenter::default(),
+            sample: Sample::default(),
             state: RwLock::new(state),
+            cursors: Mutex::default(),
             changed: watch::Sender::new(()),
         }
     }
@@ -111,15 +126,15 @@ impl Store {
     /// Takes in what one namespace's watch reports. Only a finished list or a deletion removes an object.
     pub fn apply(&self, namespace: &str, change: Change) {
         let mut state = self.state.write();
-        let Contents { objects, namespaces, .. } = &mut *state;
+        let Contents { objects, namespaces, joining, .. } = &mut *state;
+        if let Some(joining) = joining.get_mut(namespace) {
+            return self.stage(namespace, joining, change);
+        }
         let Some(progress) = namespaces.get_mut(namespace) else { return };
         match change {
             Change::Listing => {
                 progress.problem.get_or_insert_with(|| NOT_SYNCED.into());
-                let first = if namespace == EVERY_NAMESPACE { "" } else { namespace };
-                let held = objects.range((first.into(), "".into())..).map(|(key, _)| key);
-                progress.unconfirmed =
-                    held.take_while(|key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned().collect();
+                progress.unconfirmed = keys_in(objects, namespace).collect();
             }
             Change::Failed(cause) => {
                 if progress.problem.as_deref().is_none_or(|problem| problem == NOT_SYNCED) {
@@ -142,30 +157,49 @@ impl Store {
                 for key in std::mem::take(&mut progress.unconfirmed) {
                     self.remove(&mut state, &key);
                 }
-                if !state.primed && state.check_complete().is_ok() {
-                    tracing::info!(kind = self.kind, objects = state.objects.len(), "read every namespace");
-                    state.primed = true;
-                }
+                self.prime(&mut state);
             }
         }
         drop(state);
         self.changed.send_replace(());
     }
 
-    fn put(&self, state: &mut Contents, mut object: Object) {
+    fn prime(&self, state: &mut Contents) {
+        if !state.primed && state.check_complete().is_ok() {
+            tracing::info!(kind = self.kind, objects = state.objects.len(), "read every namespace");
+            state.primed = true;
+        }
+    }
+
+    fn put(&self, state: &mut Contents, object: Object) {
         let key = key_of(&object);
         if state.objects.get(&key).is_some_and(|held| *held.upstream_version == *object.version()) {
             return;
         }
+        match self.entry_of(object) {
+            Some(entry) => self.insert(state, entry),
+            None => self.remove(state, &key),
+        }
+    }
+
+    /// There is none for an object that the filter leaves out.
+    fn entry_of(&self, mut object: Object) -> Option<Entry> {
         let findings = self.presenter.present(&mut object);
         if !self.annotations.selects_all() && !self.annotations.matches(&annotations_of(&object)) {
-            return self.remove(state, &key);
+            return None;
         }
         // The watch has already decoded this JSON as an object with metadata.
-        let Ok(mut entry) = Entry::new(&object, &self.api_version, &self.kind, state.version + 1) else { return };
+        let mut entry = Entry::new(&object, &self.api_version, &self.kind, &self.sample).ok()?;
         entry.findings = findings;
+        Some(entry)
+    }
+
+    fn insert(&self, state: &mut Contents, mut entry: Entry) {
+        entry.version = state.version + 1;
         let new = Arc::new(entry);
-        let old = state.objects.insert(key, new.clone());
+        // The map would keep the old entry's key, which is then a second copy.
+        let old = state.objects.remove(&new.key);
+        state.objects.insert(new.key.clone(), new.clone());
         self.presenter.announce(old.as_deref(), Some(&new));
         state.record(old, Some(new));
     }
@@ -217,23 +251,42 @@ impl Store {
         Ok((version, objects.into_values().cloned().collect()))
     }
 
+    /// Registers a watch, which is to keep its version there.
+    pub fn open_cursor(&self, version: u64) -> Arc<AtomicU64> {
+        let (cursor, mut cursors) = (Arc::new(AtomicU64::new(version)), self.cursors.lock());
+        cursors.retain(|cursor| cursor.strong_count() > 0);
+        cursors.push(Arc::downgrade(&cursor));
+        cursor
+    }
+
+    /// Whether every open watch has been served every change.
+    pub fn has_delivered(&self) -> bool {
+        let version = self.state.read().version;
+        self.cursors.lock().iter().filter_map(Weak::upgrade).all(|cursor| cursor.load(Ordering::Relaxed) == version)
+    }
+
     /// The next changes after `version`.
     pub fn changes(&self, version: u64) -> Result<Vec<Record>, Unavailable> {
         Ok(self.state.read().since(version)?.take(64).cloned().collect())
     }
 }
 
+fn keys_in(objects: &BTreeMap<Key, Arc<Entry>>, namespace: &str) -> impl Iterator<Item = Key> {
+    let first = if namespace == EVERY_NAMESPACE { "" } else { namespace };
+    let held = objects.range((first.into(), "".into())..).map(|(key, _)| key);
+    held.take_while(move |key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned()
+}
+
+fn vouch<'a>(unread: impl Iterator<Item = (&'a String, &'a String)>) -> Result<(), Unavailable> {
+    let mut unread = unread.peekable();
+    let Some((_, cause)) = unread.peek().copied() else { return Ok(()) };
+    let names = listed(unread.map(|(name, _)| name));
+    Err(Unavailable::Incomplete(format!("cannot vouch for the namespaces {names}: {cause}")))
+}
+
 impl Contents {
     fn check_complete(&self) -> Result<(), Unavailable> {
-        let mut unread =
-            self.namespaces.iter().filter_map(|(name, namespace)| Some((name, namespace.problem.as_ref()?))).peekable();
-        match unread.peek().copied() {
-            None => Ok(()),
-            Some((_, cause)) => Err(Unavailable::Incomplete(format!(
-                "cannot vouch for the namespaces {}: {cause}",
-                listed(unread.map(|(name, _)| name))
-            ))),
-        }
+        vouch(self.namespaces.iter().filter_map(|(name, namespace)| Some((name, namespace.problem.as_ref()?))))
     }
 
     fn since(&self, version: u64) -> Result<impl DoubleEndedIterator<Item = &Record>, Unavailable> {
@@ -248,7 +301,7 @@ impl Contents {
             let record = Record { version: self.version, old, new };
             self.history_bytes += record.size();
             self.history.push_back(record);
-            while self.history_bytes > HISTORY_BYTES && self.history.len() > 1 {
+            while self.history_bytes > HISTORY_BYTES.saturating_add(self.allowance) && self.history.len() > 1 {
                 self.history_bytes -= self.history.pop_front().map_or(0, |oldest| oldest.size());
             }
         }
@@ -261,17 +314,17 @@ mod tests {
 
     use super::*;
 
-    fn put(store: &Store, namespace: &str, name: &str, version: usize) {
+    pub(super) fn put(store: &Store, namespace: &str, name: &str, version: usize) {
         let metadata = json!({"namespace": namespace, "name": name, "resourceVersion": version.to_string()});
         let object = json!({"metadata": metadata, "spec": "x".repeat(1000)}).to_string();
         store.apply(namespace, Change::Put(serde_json::from_str(&object).unwrap()));
     }
 
-    fn names(store: &Store, at: Option<u64>) -> Result<Vec<String>, Unavailable> {
+    pub(super) fn names(store: &Store, at: Option<u64>) -> Result<Vec<String>, Unavailable> {
         store.snapshot(at).map(|(_, entries)| entries.iter().map(|entry| entry.key.1.to_string()).collect())
     }
 
-    fn primed() -> (Store, u64) {
+    pub(super) fn primed() -> (Store, u64) {
         let store = Store::new("v1", "Service", &["a".into(), "b".into()].into());
         for (namespace, name) in [("a", "one"), ("b", "two")] {
             assert!(matches!(store.snapshot(None), Err(Unavailable::Incomplete(_))));

@@ -1,0 +1,57 @@
+//! A gated resource whose selector chooses many namespaces, as others join and leave.
+
+use std::time::Instant;
+
+use harness::{api, dns::Server, node, pause};
+use serde_json::json;
+
+use crate::{
+    Figures,
+    gated::{self, NAME, PORT, publish, time_to_dns},
+    median, number,
+    subject::side_by_side,
+};
+
+pub fn measure(namespaces: u32) -> Figures {
+    gated::install();
+    let (server, chosen) = (Server::bind(), json!({"dns": "yes"}));
+    side_by_side(0..namespaces, |index| {
+        api::namespace(&format!("team-{index}"), &chosen);
+        publish(&format!("team-{index}"), &format!("h{index}"));
+    });
+    // Without the delay, a namespace that leaves shows in DNS.
+    let safety = json!({"deletionDelaySeconds": 0});
+    gated::create(
+        NAME,
+        &server.provider,
+        &json!({"safety": safety, "source": {"namespaceSelector": {"matchLabels": chosen}}}),
+    );
+    gated::await_published(namespaces);
+    let first_run = node::run_of(NAME);
+
+    let round = |index: u32| {
+        let name = format!("visitor-{index}");
+        api::namespaces(&[&name]);
+        publish(&name, &name);
+        [true, false].map(|joins| {
+            pause(5000);
+            api::namespace(&name, &if joins { chosen.clone() } else { json!({}) });
+            let (started, other) = (Instant::now(), format!("other-{index}-{joins}"));
+            let stored = publish("team-0", &other);
+            let beside = std::thread::spawn(move || time_to_dns(stored, PORT, &other, true));
+            [time_to_dns(started, PORT, &name, joins), beside.join().unwrap()]
+        })
+    };
+    let times: Vec<_> = (0..5).map(round).collect();
+    let middle = |step: usize, name: usize| median(times.iter().map(|round| round[step][name]));
+    let figures = [
+        ("From a namespace's joining to DNS, s", middle(0, 0)),
+        ("From its leaving to DNS, s", middle(1, 0)),
+        ("From another namespace's new Ingress to DNS, during a join, s", middle(0, 1)),
+        ("The same during a leave, s", middle(1, 1)),
+        ("Restarts", f64::from(node::run_of(NAME) != first_run)),
+        ("Connections to the API server", number(gated::sidecar().connections(443))),
+        ("The sidecar's peak memory, MiB", gated::sidecar().mebibytes("VmHWM")),
+    ];
+    figures.map(|(name, value)| (name.into(), value)).into()
+}
