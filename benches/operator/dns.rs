@@ -54,6 +54,7 @@ fn for_each_rival(figure: &str, values: [f64; 3]) -> Figures {
 
 pub fn latency(records: u32) -> Figures {
     let _servers = start(records);
+    let after_filling = gated::sidecar().mebibytes("VmHWM");
     let sample = |index: u32| {
         let stored = publish(APPS, &format!("new{index}"));
         let waits =
@@ -65,10 +66,10 @@ pub fn latency(records: u32) -> Figures {
     };
     let waits: Vec<_> = (0..SAMPLES).map(sample).collect();
     let times: Vec<[f64; 3]> = waits.into_iter().map(|waits| waits.map(|wait| wait.join().unwrap())).collect();
-    eprintln!("{times:.2?}");
     let medians = [0, 1, 2].map(|rival| median(times.iter().map(|sample| sample[rival])));
     let mut figures = for_each_rival("From a new Ingress to DNS, s", medians);
     figures.push(("Sooner than with events, times".into(), medians[1] / medians[0]));
+    figures.push(("The sidecar's peak memory in filling the zone, MiB".into(), after_filling));
     figures.push(("The sidecar's peak memory, MiB".into(), gated::sidecar().mebibytes("VmHWM")));
     figures
 }

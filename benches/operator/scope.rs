@@ -29,6 +29,10 @@ pub fn measure(namespaces: u32) -> Figures {
     gated::await_published(namespaces);
     let first_run = node::run_of(NAME);
 
+    let at_rest = median((0..5).map(|index| {
+        pause(5000);
+        time_to_dns(publish("team-0", &format!("alone-{index}")), PORT, &format!("alone-{index}"), true)
+    }));
     let round = |index: u32| {
         let name = format!("visitor-{index}");
         api::namespaces(&[&name]);
@@ -47,8 +51,9 @@ pub fn measure(namespaces: u32) -> Figures {
     let figures = [
         ("From a namespace's joining to DNS, s", middle(0, 0)),
         ("From its leaving to DNS, s", middle(1, 0)),
-        ("From another namespace's new Ingress to DNS, during a join, s", middle(0, 1)),
-        ("The same during a leave, s", middle(1, 1)),
+        ("From a new Ingress to DNS, s", at_rest),
+        ("The same while another namespace joins, s", middle(0, 1)),
+        ("The same while one leaves, s", middle(1, 1)),
         ("Restarts", f64::from(node::run_of(NAME) != first_run)),
         ("Connections to the API server", number(gated::sidecar().connections(443))),
         ("The sidecar's peak memory, MiB", gated::sidecar().mebibytes("VmHWM")),

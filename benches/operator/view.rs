@@ -23,7 +23,10 @@ pub fn measure(namespaces: u32) -> Figures {
     side_by_side(0..namespaces * SERVICES_EACH, |index| {
         let (namespace, name) =
             (&names[(index / SERVICES_EACH) as usize], format!("service-{}", index % SERVICES_EACH));
-        api::apply(&api::service(namespace, &name, &json!({"app": "web", "dns": "public"})));
+        let mut service = api::service(namespace, &name, &json!({"app": "web", "dns": "public"}));
+        // Allocating tens of thousands of addresses would take the API server a quarter of an hour.
+        service["spec"]["clusterIP"] = "None".into();
+        api::call("POST", &api::collection_of(&service), &service).ok();
     });
     let mut figures = Figures::new();
     for (label, resources) in

@@ -148,7 +148,7 @@ pub fn parse(settings: &GateSettings, body: &[u8]) -> Result<(Envelope, Vec<Chan
     Ok((Envelope { capitalised, rest }, updates))
 }
 
-fn marked_name(record: &Endpoint) -> Option<&str> {
+pub(super) fn marked_name(record: &Endpoint) -> Option<&str> {
     record.label(OWNED_RECORD).filter(|_| record.record_type == "TXT")
 }
 
@@ -168,7 +168,9 @@ fn attach(settings: &GateSettings, changes: &mut [Change], marks: Vec<Endpoint>,
         // The older forms do not name the record's type, and are never written for AAAA.
         let best = candidates.min_by_key(|(_, kind)| (txt_name(settings, &name, kind) != own_name, kind == "AAAA"));
         let (index, _) = best.ok_or(PlanError::StrayMark(own_name.clone()))?;
-        side(&mut changes[*index]).1.push(mark);
+        let marks = side(&mut changes[*index]).1;
+        marks.reserve_exact(1);
+        marks.push(mark);
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ pub mod listing;
 pub mod options;
 pub mod ownership;
 mod pace;
+mod portion;
 mod protocol;
 mod provider;
 pub mod scope;

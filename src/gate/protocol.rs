@@ -25,7 +25,7 @@ use super::{
     provider::{MEDIA_TYPE, MOST_BYTES, Provider},
 };
 use crate::{
-    k8s::probes,
+    k8s::{http, probes},
     resource::gate::{GateFault, GateSettings},
     view::Objects,
 };
@@ -101,7 +101,7 @@ async fn read(body: Body) -> Result<Bytes, Failure> {
     if body.size_hint().lower() > MOST_BYTES as u64 {
         return Err(refusal(format!("its body is over the limit of {} MiB", MOST_BYTES >> 20)));
     }
-    axum::body::to_bytes(body, MOST_BYTES).await.map_err(|error| refusal(error.to_string()))
+    http::read_whole(body, MOST_BYTES).await.map_err(|error| refusal(error.to_string()))
 }
 
 /// The planner exits if this fails, so it waits for the provider.
@@ -158,7 +158,7 @@ async fn apply(State(gate): State<Arc<Gate>>, body: Body) -> Response {
     let body = read(body).await;
     detached(async move {
         let engine = &mut *gate.engine.lock().await;
-        let outcome = async { engine.apply(&body?, || gate.pace.is_early()).await }.await;
+        let outcome = async { engine.apply(body?, || gate.pace.is_early()).await }.await;
         answer(engine, outcome.map(|()| None)).await
     })
     .await

@@ -53,6 +53,15 @@ fn bearer_token(request: &Request) -> Option<String> {
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
 }
 
+pub async fn is_allowed(client: &Client, spec: SubjectAccessReviewSpec) -> kube::Result<bool> {
+    let (path, question) = (
+        "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+        SubjectAccessReview { spec, ..SubjectAccessReview::default() },
+    );
+    let answer: SubjectAccessReview = client::create(client, path, &question).await?;
+    Ok(answer.status.is_some_and(|status| status.allowed))
+}
+
 impl Guard {
     async fn authenticate(&self, token: String) -> Result<UserInfo, Denial> {
         let spec = TokenReviewSpec { token: Some(token), audiences: None };
@@ -74,12 +83,7 @@ impl Guard {
             non_resource_attributes: Some(NonResourceAttributes { path: Some(path.clone()), verb: Some("get".into()) }),
             resource_attributes: None,
         };
-        let question = SubjectAccessReview { spec, ..SubjectAccessReview::default() };
-        let answer: SubjectAccessReview =
-            client::create(&self.client, "/apis/authorization.k8s.io/v1/subjectaccessreviews", &question)
-                .await
-                .map_err(Denial::Unreviewed)?;
-        if answer.status.is_some_and(|status| status.allowed) {
+        if is_allowed(&self.client, spec).await.map_err(Denial::Unreviewed)? {
             Ok(())
         } else {
             Err(Denial::Forbidden { user: user.username.unwrap_or_default(), path })

@@ -1,6 +1,6 @@
 //! The pod of a gated operand: the provider, the view with the gate, and the planner.
 
-use k8s_openapi::api::core::v1::{Container, Probe};
+use k8s_openapi::api::core::v1::{Container, EnvVar, Probe};
 
 use super::{
     Coverage, Facts, METRICS_PORT_NAME, OPERAND, VIEW,
@@ -193,7 +193,9 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
         volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
         ..external_dns(cx, OPERAND, &planner_arguments(cx, launch), FIRST_METRICS_PORT, "64Mi")
     };
-    let env = containers::encryption_key(cx).map(|key| vec![key]);
+    // Left alone, glibc raises this as a listing is freed, and then never gives such memory back.
+    let threshold = EnvVar { name: "MALLOC_MMAP_THRESHOLD_".into(), value: Some("131072".into()), value_from: None };
+    let env = Some([threshold].into_iter().chain(containers::encryption_key(cx)).collect());
     sidecars.push(Container { env, liveness_probe: Some(liveness(sidecars::VIEW_HEALTH_PORT)), ..view });
     // They stop in the opposite order, so the gate can finish a batch.
     Parts { containers: vec![planner], sidecars, volumes }

@@ -91,6 +91,10 @@ impl Setbacks {
         self.known.values().map(|(.., until)| *until).filter(|until| *until > now).min()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.known.is_empty()
+    }
+
     pub fn turns(&self, due: Vec<Change>) -> Turns {
         let mut turns = Turns::default();
         for change in due {

@@ -57,6 +57,11 @@ impl Books {
         GateReport { names: self.tally.clone(), zones: self.own_zones.clone(), ..report }
     }
 
+    /// A sync that has seen only a portion of its plan cannot tell the states.
+    pub fn postpone(&mut self) {
+        self.behind_since = None;
+    }
+
     pub fn is_overdue(&mut self) -> bool {
         self.behind_since.get_or_insert_with(Instant::now).elapsed() > OVERDUE
     }

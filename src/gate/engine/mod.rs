@@ -1,6 +1,7 @@
 //! The steps of a sync: each reads, asks the ledger, stores it, and only then acts.
 
 mod account;
+mod lookahead;
 mod plan;
 mod write;
 
@@ -14,7 +15,7 @@ use axum::body::Bytes;
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 
-use self::account::Books;
+use self::{account::Books, lookahead::Lookahead};
 use super::{
     change::{Change, Envelope},
     decisions::{Ledger, Setbacks, Step},
@@ -78,6 +79,7 @@ pub(super) struct Engine {
     listing: Option<(Instant, Arc<Listing>)>,
     /// Whether this sync has the listing of an earlier one.
     is_listing_reused: bool,
+    lookahead: Lookahead,
     objects: Arc<Objects>,
     tenancy: Option<Tenancy>,
     territory: Territory,
@@ -121,6 +123,7 @@ impl Engine {
             ledger: Ledger::default(),
             listing: None,
             is_listing_reused: false,
+            lookahead: Lookahead::default(),
             envelope: Envelope::default(),
             phase: Phase::Idle,
             fault: None,
@@ -149,6 +152,7 @@ impl Engine {
 
     /// Ends the last sync, and returns the least and the most time until the next.
     pub async fn rest(&mut self) -> (Duration, Duration) {
+        self.lookahead.discard().await;
         if std::mem::take(&mut self.phase) == Phase::Adjusted
             && !self.objects.is_unsettled()
             && let Err(failure) = self.pass_on(Vec::new()).await
@@ -235,6 +239,11 @@ impl Engine {
             self.load().await?;
         }
         self.is_listing_reused = !self.needs_listing();
+        let expects_write = self.lookahead.expects_write(self.objects.arrivals(), ledger_changed);
+        // Only RFC2136 has `zones`. It lists slowly, and is known to bear a request to adjust meanwhile.
+        if expects_write && self.is_listing_reused && !self.settings.zones.is_empty() {
+            self.lookahead.start(self.provider);
+        }
         let listing = match self.listing.clone().filter(|_| self.is_listing_reused) {
             Some((_, listing)) => listing,
             None => self.list_and_mend().await?,
@@ -263,7 +272,11 @@ impl Engine {
 
     async fn fetch_listing(&mut self) -> Result<Listing, GateFault> {
         self.listing = None;
-        Listing::parse(&self.settings, self.provider.list().await.map_err(unreadable)?).map_err(unreadable)
+        let json = match self.lookahead.take().await {
+            Some(json) => json,
+            None => self.provider.list().await,
+        };
+        Listing::parse(&self.settings, json.map_err(unreadable)?).map_err(unreadable)
     }
 
     async fn list(&mut self) -> Result<(Arc<Listing>, Vec<Change>), GateFault> {

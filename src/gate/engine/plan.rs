@@ -9,10 +9,12 @@ use crate::{
     gate::{
         change::{self, Action, Change},
         endpoint::{Endpoint, parse_list},
-        listing::{self, Listing, Row},
+        listing::{Listing, Row},
+        portion::first_portion,
         states::{self, Fates, Notes, Surroundings},
     },
     names::namespace_of,
+    resource::gate::GateFault,
 };
 
 impl Engine {
@@ -48,32 +50,52 @@ impl Engine {
             flaws: &flaws,
             released: &self.released,
         };
-        let asks: Vec<Endpoint> = listing::each(asked)?.map(|item| Ok(item?.1)).collect::<serde_json::Result<_>>()?;
-        let (wanted, mut notes) = states::screen(&around, asks);
+        let (wanted, mut notes) = states::screen(&around, asked)?;
         // The planner may not have seen yet that an object is shown again.
         let still_hidden = notes.hidden.clone();
         notes.hidden.extend(std::mem::replace(&mut self.books.hidden, still_hidden));
         // A holder that asks again keeps its name.
         self.released.retain(|name, _| notes.is_handed_over(name));
         self.notes = notes;
-        let mut json = Vec::with_capacity(asked.len());
-        serde_json::to_writer(&mut json, &wanted)?;
-        Ok(json.into())
+        Ok(wanted.into())
     }
 
     /// With `is_early`, more objects are arriving, and the plan is made again once they have.
-    pub async fn apply(&mut self, body: &[u8], is_early: impl Fn() -> bool) -> Result<(), Failure> {
+    pub async fn apply(&mut self, body: Bytes, is_early: impl Fn() -> bool) -> Result<(), Failure> {
         let listing = self.listing_in(Phase::Adjusted)?;
         self.phase = Phase::Idle;
-        let (envelope, mut plan) = change::parse(&self.settings, body).map_err(|error| refused_request(&error))?;
-        self.envelope = envelope;
-        self.notes.restrain((&self.settings, &self.territory), &listing, &mut plan);
+        let plan = match self.portion_of(&body, &listing) {
+            Some(portion) => portion,
+            None => self.decode(&body, &listing)?.0,
+        };
+        drop(body);
         self.setbacks.review(step(&self.settings).now, &plan);
         if is_early() || self.is_outdated(listing, &plan).await? || is_early() {
             self.hurry = true;
             return Ok(());
         }
         self.pass_on(plan).await
+    }
+
+    /// Returns too whether every change of the planner's is left.
+    fn decode(&mut self, body: &[u8], listing: &Listing) -> Result<(Vec<Change>, bool), GateFault> {
+        let (envelope, mut plan) = change::parse(&self.settings, body).map_err(|error| refused_request(&error))?;
+        let count = plan.len();
+        self.envelope = envelope;
+        self.notes.restrain((&self.settings, &self.territory), listing, &mut plan);
+        let is_intact = plan.len() == count;
+        Ok((plan, is_intact))
+    }
+
+    /// There is none unless all of it is sure to be sent, or the rest of the plan might never have its turn.
+    fn portion_of(&mut self, body: &[u8], listing: &Listing) -> Option<Vec<Change>> {
+        if self.settings.dry_run || !self.setbacks.is_empty() || !self.ledger.pins.is_empty() {
+            return None;
+        }
+        let portion = first_portion(body, listing.owned().count())?;
+        let (plan, _) = self.decode(&portion, listing).ok().filter(|(_, is_intact)| *is_intact)?;
+        self.books.postpone();
+        Some(plan)
     }
 
     /// Whether the zone has changed under what this plan would write. Someone may have made one of its records by hand
@@ -90,10 +112,11 @@ impl Engine {
         };
         let before = touched(&listing);
         drop(listing);
+        self.lookahead.note_need(!names.is_empty());
         Ok(!names.is_empty() && before != touched(&self.list().await?.0))
     }
 
-    /// `plan` must be whole, and have been reviewed by the setbacks unless it is empty.
+    /// `plan` must be whole or a portion, and have been reviewed by the setbacks unless it is empty.
     pub(super) async fn pass_on(&mut self, plan: Vec<Change>) -> Result<(), Failure> {
         let step = step(&self.settings);
         if plan.is_empty() {

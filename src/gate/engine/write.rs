@@ -75,6 +75,7 @@ impl Engine {
         is_retry: bool,
     ) -> Result<(Sifted, String), Failure> {
         self.listing = None;
+        self.lookahead.discard().await;
         let (id, time) = (random_id(), Timestamp::now().as_millisecond());
         let is_repeat = self.store()?.append(Entry { id, time, result: Outcome::Unconfirmed, changes }).await?;
         let (mut started, mut cause, mut in_flight) = (Instant::now(), String::new(), None);

@@ -6,7 +6,7 @@ use super::{Notes, merge::merge, state_of};
 use crate::{
     gate::{
         endpoint::{Endpoint, OWNED_RECORD, SOURCE},
-        listing::{Listing, Row},
+        listing::{self, Listing, Row},
         options,
         ownership::{Mark, is_txt_name},
     },
@@ -73,35 +73,40 @@ fn namespace(record: &Endpoint) -> Option<&str> {
     namespace_of(record.source()?)
 }
 
-/// Returns the records for the planner, in the order of their names.
-pub fn screen(around: &Surroundings<'_>, asks: impl IntoIterator<Item = Endpoint>) -> (Vec<Endpoint>, Notes) {
-    let mut asks: Vec<Endpoint> = asks.into_iter().map(|ask| unstamp(ask, around.settings)).collect();
-    // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
+/// Takes the list that the planner wants, and returns the one that it may, in the order of the names. Only the records
+/// of one name are decoded at a time, since all would take several times the memory of their JSON.
+pub fn screen(around: &Surroundings<'_>, asked: &[u8]) -> serde_json::Result<(Vec<u8>, Notes)> {
     let flawed: BTreeSet<&str> = around.flaws.iter().map(|flawed| flawed.source.as_str()).collect();
-    asks.retain(|ask| !ask.dns_name.is_empty() || ask.source().is_none_or(|source| !flawed.contains(source)));
-    asks.sort_unstable_by(|a, b| {
-        (&a.dns_name, a.source(), &a.record_type, a.set(), &a.targets).cmp(&(
-            &b.dns_name,
-            b.source(),
-            &b.record_type,
-            b.set(),
-            &b.targets,
-        ))
-    });
-    let (mut wanted, mut notes, mut asks) =
-        (Vec::with_capacity(asks.len()), Notes::default(), asks.into_iter().peekable());
-    while let Some(first) = asks.next() {
-        let (name, mut group) = (first.dns_name.clone(), vec![first]);
-        group.extend(std::iter::from_fn(|| asks.next_if(|next| next.dns_name == name)));
-        wanted.extend(around.screen_name(&name, group, &mut notes));
+    let mut index = Vec::new();
+    for item in listing::each(asked)? {
+        let (json, ask) = item?;
+        let ask = unstamp(ask, around.settings);
+        // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
+        if !ask.dns_name.is_empty() || ask.source().is_none_or(|source| !flawed.contains(source)) {
+            index.push((ask.dns_name.into_boxed_str(), json));
+        }
     }
+    index.sort_unstable();
+    let (mut wanted, mut notes) = (b"[".to_vec(), Notes::default());
+    for of_name in index.chunk_by(|a, b| a.0 == b.0) {
+        let asks = of_name.iter().map(|(_, json)| Ok(unstamp(serde_json::from_str(json)?, around.settings)));
+        let mut asks: Vec<Endpoint> = asks.collect::<serde_json::Result<_>>()?;
+        asks.sort_by(|a, b| {
+            (a.source(), &a.record_type, a.set(), &a.targets).cmp(&(b.source(), &b.record_type, b.set(), &b.targets))
+        });
+        for record in around.screen_name(&of_name[0].0, asks, &mut notes) {
+            wanted.extend((wanted.len() > 1).then_some(b','));
+            serde_json::to_writer(&mut wanted, &record)?;
+        }
+    }
+    wanted.push(b']');
     for Flawed { source, flaw, is_hidden } in around.flaws {
         let record = Endpoint { dns_name: flaw.name.clone(), ..Endpoint::default() };
         let state = state_of(&record, (NameReason::InvalidName, flaw.message.clone()));
         notes.refused.push(NameState { source: Some(source.clone()), ..state });
         notes.hidden.extend(is_hidden.then(|| source.clone()));
     }
-    (wanted, notes)
+    Ok((wanted, notes))
 }
 
 impl Surroundings<'_> {

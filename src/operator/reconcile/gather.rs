@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use futures::{FutureExt, StreamExt};
 use k8s_openapi::{
-    api::authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec},
+    api::authorization::v1::{ResourceAttributes, SubjectAccessReviewSpec},
     jiff::Timestamp,
 };
 
 use super::{Controller, crash};
 use crate::{
     decide::{self, Facts, Rival, Subject, SyncState},
-    k8s::client,
+    k8s::authorize,
     render::{self, Binding},
     resource::{
         Context, Spec, credentials_name, operand_name,
@@ -161,10 +161,7 @@ impl Controller {
                 ..SubjectAccessReviewSpec::default()
             };
             let question = async move {
-                let review = SubjectAccessReview { spec, ..SubjectAccessReview::default() };
-                let path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
-                let answer = client::create::<serde_json::Value>(&self.cluster.client, path, &review).await;
-                (!answer.is_ok_and(|answer| answer["status"]["allowed"] == false)).then(|| namespace.clone())
+                authorize::is_allowed(&self.cluster.client, spec).await.unwrap_or(true).then(|| namespace.clone())
             };
             questions.push(question.boxed());
         }

@@ -46,7 +46,8 @@ fn any_order_works_and_a_rotated_key_reaches_dns() {
     gate::hosts("theirs", "example.com", 1..2);
     await_reason("theirs", "Ready", "SecretNotFound");
     let _controller = start_external_secrets();
-    operand::install(&values(&["theirs"]));
+    // With `--wait`, Helm 4 would wait for the ExternalSecret too.
+    harness::chart::helm("helm upgrade --reuse-values", &values(&["theirs"])).ok();
     eventually("the ExternalSecret's complaint in the status", || {
         let message = await_reason("theirs", "Ready", "SecretNotFound");
         if message.contains("could not get secret data from provider") { Ok(()) } else { Err(message) }

@@ -82,7 +82,9 @@ fn run(row: &Value) -> (Vec<String>, Vec<NameState>) {
             ..ask
         }
     };
-    let (wanted, notes) = screen(&around, row["asks"].items().iter().map(parse).map(stamped));
+    let asks: Vec<_> = row["asks"].items().iter().map(parse).map(stamped).collect();
+    let (wanted, notes) = screen(&around, &serde_json::to_vec(&asks).unwrap()).unwrap();
+    let wanted: Vec<Endpoint> = serde_json::from_slice(&wanted).unwrap();
     let labelled = |row: &Row| {
         let mut record = listing.record(row);
         record.edit_labels(|labels| labels.extend(row.source().map(|source| ("resource".into(), source.into()))));
