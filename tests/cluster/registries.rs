@@ -108,9 +108,6 @@ fn assert_others_objects_are_closed(server: &Server) {
 fn dynamodb_and_cloud_map_keep_the_owner() {
     let aws = Route53::start();
     install(&json!({}));
-    let cloud_map = |action: &str, body: &Value| {
-        aws.call_service("servicediscovery", &format!("Route53AutoNaming_v20170314.{action}"), body)
-    };
 
     let zone = aws.create_zone("table.test");
     let table = Table::start("owners");
@@ -123,7 +120,7 @@ fn dynamodb_and_cloud_map_keep_the_owner() {
     let in_table = point("table", "web.table.test", "192.0.2.1");
     create("table", &spec);
 
-    cloud_map("CreatePublicDnsNamespace", &json!({"Name": "map.test"}));
+    aws.call_cloud_map("CreatePublicDnsNamespace", &json!({"Name": "map.test"}));
     api::secret("cloud-map", &json!({"id": "id", "key": "key"}));
     let keys = json!({"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "key"});
     let provider =
@@ -142,11 +139,11 @@ fn dynamodb_and_cloud_map_keep_the_owner() {
 
     until_equal(|| aws.records(&zone), &["foreign.table.test A 192.0.2.50", "web.table.test A 192.0.2.1"]);
     assert_eq!(table.rows(), ["web.table.test#A# external-dns-table"]);
-    let service = || cloud_map("ListServices", &json!({}))["Services"][0].clone();
+    let service = || aws.call_cloud_map("ListServices", &json!({}))["Services"][0].clone();
     harness::until("the service", || service()["Name"] == "web");
     assert_contains(service()["Description"].text(), "external-dns/owner=external-dns-map");
     let instances = || {
-        let list = cloud_map("ListInstances", &json!({"ServiceId": service()["Id"]}));
+        let list = aws.call_cloud_map("ListInstances", &json!({"ServiceId": service()["Id"]}));
         list["Instances"].items().iter().map(|instance| instance["Id"].text().to_owned()).collect::<Vec<_>>()
     };
     until_equal(instances, &["192.0.2.2"]);

@@ -4,6 +4,7 @@ data:
     local waiting = {
       Progressing = true, AwaitingFirstSync = true, SecretNotFound = true, TrustedCANotFound = true,
       SourceAPINotServed = true, NoNamespaces = true, PreviousOperandRunning = true, ViewNotReady = true,
+      ServiceAccountNotFound = true,
     }
     if obj.status ~= nil and obj.status.observedGeneration == obj.metadata.generation then
       for _, condition in ipairs(obj.status.conditions or {}) do

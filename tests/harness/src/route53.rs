@@ -49,12 +49,12 @@ impl Route53 {
         if answer.code == 0 { Ok(answer.stdout) } else { Err(format!("{answer:?}")) }
     }
 
-    /// Calls one of the emulator's other services, such as `servicediscovery`.
+    /// Calls the emulator's Cloud Map.
     #[track_caller]
-    pub fn call_service(&self, service: &str, target: &str, body: &Value) -> Value {
+    pub fn call_cloud_map(&self, action: &str, body: &Value) -> Value {
         let headers = [
-            format!("Authorization: AWS4-HMAC-SHA256 Credential=id/20260101/us-east-1/{service}/aws4_request"),
-            format!("X-Amz-Target: {target}"),
+            "Authorization: AWS4-HMAC-SHA256 Credential=id/20260101/us-east-1/servicediscovery/aws4_request".into(),
+            format!("X-Amz-Target: Route53AutoNaming_v20170314.{action}"),
             "Content-Type: application/x-amz-json-1.1".into(),
         ];
         let mut args = vec!["--silent", "--fail-with-body", "--noproxy", "*", "--data", "@-", &self.url];
