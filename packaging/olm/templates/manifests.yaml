@@ -32,6 +32,10 @@
   {{- end }}
 {{- end }}
 
+{{- $examples := list }}
+{{- range $crd.spec.versions }}
+  {{- $examples = append $examples (set (fromYaml $.Values.example) "apiVersion" (print $crd.spec.group "/" .name)) }}
+{{- end }}
 {{- $version := index $deployment.metadata.labels "app.kubernetes.io/version" }}
 {{- $image := (first $deployment.spec.template.spec.containers).image }}
 ---
@@ -45,7 +49,7 @@ metadata:
     operatorframework.io/arch.arm64: supported
     operatorframework.io/os.linux: supported
   annotations:
-    alm-examples: {{ .Values.example | fromYaml | list | toJson | quote }}
+    alm-examples: {{ toJson $examples | quote }}
     capabilities: Basic Install
     categories: Networking
     containerImage: {{ quote $image }}

@@ -14,7 +14,8 @@ use super::example::{self, Example};
 use crate::runner::Need;
 
 /// Argo CD's one binary is also its servers.
-const ARGO_CD: Tool = Tool { name: "argocd", programs: &["argocd", "redis-server", "kustomize"] };
+const ARGO_CD: Tool =
+    Tool { name: "argocd", programs: &["argocd", "git-verify-wrapper.sh", "redis-server", "kustomize"] };
 
 tests![
     the_example_is_synced_and_healthy: [Need::Tool(&ARGO_CD), Need::Tool(&EXTERNAL_SECRETS), Need::Dialect(V022)],
