@@ -133,8 +133,9 @@ impl Engine {
             self.hurry = true;
         }
         let listing = self.listing.clone().filter(|_| due.is_empty() || self.books.is_overdue());
+        let to_account = listing.map(|(_, listing)| (listing, plan));
         let outcome = if due.is_empty() { Ok(()) } else { self.write_due(due).await };
-        if let Some((_, listing)) = listing.filter(|_| outcome.is_ok()) {
+        if let Some((listing, plan)) = to_account.filter(|_| outcome.is_ok()) {
             self.account(&listing, &Fates::of(plan, &sent, &self.ledger, &self.setbacks)).await;
         }
         outcome?;

@@ -47,6 +47,10 @@ impl Page {
     /// Adds an entry, on the next page if this one is full. A batch that is tried again takes the place of its last
     /// try, so that an outage does not push the history out.
     pub fn push(&mut self, mut entry: Entry) {
+        // These are not stored, and would double the memory of the open page.
+        for change in &mut entry.changes {
+            (change.marks_before, change.marks_after) = Default::default();
+        }
         let ids = |entry: &Entry| entry.changes.iter().map(Change::id).collect::<Vec<_>>();
         if let Some(last_try) = self.entries.pop_if(|last| ids(last) == ids(&entry)) {
             entry.id = last_try.id;
