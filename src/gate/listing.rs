@@ -21,12 +21,14 @@ pub struct Listing {
     rows: Vec<Row>,
 }
 
+/// A zone has two for each name, so its fields are small.
 pub struct Row {
-    pub name: Box<str>,
-    /// Empty for a type that external-dns cannot manage.
-    pub record_type: &'static str,
-    pub set: Box<str>,
-    span: Range<usize>,
+    /// The name, then the set identifier.
+    key: Box<str>,
+    name_bytes: u32,
+    /// Its place in [`RECORD_TYPES`].
+    record_type: Option<u8>,
+    span: Range<u32>,
     /// What its ownership record says, or for an ownership record what it says itself.
     pub mark: Option<Arc<Mark>>,
     pub role: Role,
@@ -41,6 +43,19 @@ pub enum Role {
 }
 
 impl Row {
+    pub fn name(&self) -> &str {
+        &self.key[..self.name_bytes as usize]
+    }
+
+    pub fn set(&self) -> &str {
+        &self.key[self.name_bytes as usize..]
+    }
+
+    /// Empty for a type that external-dns cannot manage.
+    pub fn record_type(&self) -> &'static str {
+        self.record_type.map_or("", |place| RECORD_TYPES[usize::from(place)])
+    }
+
     pub fn is_ours(&self) -> bool {
         self.mark.as_ref().is_some_and(|mark| mark.other_owner.is_none())
     }
@@ -56,13 +71,18 @@ pub fn each(json: &[u8]) -> serde_json::Result<impl Iterator<Item = serde_json::
     Ok(items.into_iter().map(|item| Ok((item.get(), serde_json::from_str(item.get())?))))
 }
 
+fn narrow(offset: usize) -> serde_json::Result<u32> {
+    offset.try_into().map_err(|_| serde::de::Error::custom("the listing is over 4 GiB"))
+}
+
 impl Listing {
     pub fn parse(settings: &GateSettings, json: Bytes) -> serde_json::Result<Self> {
         let (items, everything) = (each(&json)?, Arc::new(Mark::default()));
         let mut rows = Vec::with_capacity(items.size_hint().0);
         for item in items {
             let (text, record) = item?;
-            let record_type = RECORD_TYPES.into_iter().find(|known| *known == record.record_type).unwrap_or_default();
+            let (place, record_type) = (0..).zip(RECORD_TYPES).find(|(_, known)| *known == record.record_type).unzip();
+            let record_type = record_type.unwrap_or_default();
             let (mark, role) = if settings.registry == RegistryType::None {
                 (settings.manages(record_type).then(|| everything.clone()), Role::Record)
             } else {
@@ -71,17 +91,18 @@ impl Listing {
                 mark.map_or((None, Role::Record), |mark| (Some(Arc::new(mark)), Role::IdleMark))
             };
             let start = text.as_ptr().addr() - json.as_ptr().addr();
-            let (name, set) = (record.name().into(), record.set().into());
-            rows.push(Row { name, record_type, set, span: start..start + text.len(), mark, role });
+            let (name, span) = (record.name(), narrow(start)?..narrow(start + text.len())?);
+            let key = [&name, record.set()].concat().into();
+            rows.push(Row { key, name_bytes: narrow(name.len())?, record_type: place, span, mark, role });
         }
-        rows.sort_unstable_by(|a, b| (&a.name, a.span.start).cmp(&(&b.name, b.span.start)));
+        rows.sort_unstable_by(|a, b| (a.name(), a.span.start).cmp(&(b.name(), b.span.start)));
         let mut listing = Self { json, rows };
         (0..listing.rows.len()).for_each(|index| listing.find_mark(settings, index));
         Ok(listing)
     }
 
     fn find_mark(&mut self, settings: &GateSettings, index: usize) {
-        let record_type = self.rows[index].record_type;
+        let record_type = self.rows[index].record_type();
         if self.rows[index].mark.is_some() || record_type.is_empty() {
             return;
         }
@@ -93,8 +114,8 @@ impl Listing {
         };
         for form in [record_type].iter().chain(older) {
             let row = &self.rows[index];
-            let is_mark = |at: &usize| self.rows[*at].role != Role::Record && self.rows[*at].set == row.set;
-            let Some(at) = self.range(&txt_name(settings, &row.name, form)).find(is_mark) else { continue };
+            let is_mark = |at: &usize| self.rows[*at].role != Role::Record && self.rows[*at].set() == row.set();
+            let Some(at) = self.range(&txt_name(settings, row.name(), form)).find(is_mark) else { continue };
             self.rows[at].role = Role::Mark;
             self.rows[index].mark = self.rows[index].mark.clone().or_else(|| self.rows[at].mark.clone());
             // v0.14 writes two forms.
@@ -105,8 +126,8 @@ impl Listing {
     }
 
     fn range(&self, name: &str) -> Range<usize> {
-        let start = self.rows.partition_point(|row| *row.name < *name);
-        start..start + self.rows[start..].iter().take_while(|row| *row.name == *name).count()
+        let start = self.rows.partition_point(|row| row.name() < name);
+        start..start + self.rows[start..].iter().take_while(|row| row.name() == name).count()
     }
 
     pub fn rows(&self) -> &[Row] {
@@ -118,7 +139,7 @@ impl Listing {
     }
 
     pub fn get(&self, (name, record_type, set): &Key) -> Option<&Row> {
-        self.named(name).iter().find(|row| row.record_type == record_type && *row.set == **set)
+        self.named(name).iter().find(|row| row.record_type() == record_type && row.set() == set)
     }
 
     pub fn has(&self, record: &Endpoint) -> bool {
@@ -126,7 +147,7 @@ impl Listing {
     }
 
     pub fn record(&self, row: &Row) -> Endpoint {
-        serde_json::from_slice(&self.json[row.span.clone()]).unwrap_or_default()
+        serde_json::from_slice(&self.json[row.span.start as usize..row.span.end as usize]).unwrap_or_default()
     }
 
     /// This gate's records of a name, less ownership records.
@@ -140,11 +161,11 @@ impl Listing {
 
     /// The names with NS records that lie below no other such name.
     pub fn apexes(&self) -> Vec<String> {
-        let has_servers = |name: &str| self.named(name).iter().any(|row| row.record_type == "NS");
-        let delegated = self.rows.iter().filter(|row| row.record_type == "NS");
+        let has_servers = |name: &str| self.named(name).iter().any(|row| row.record_type() == "NS");
+        let delegated = self.rows.iter().filter(|row| row.record_type() == "NS");
         let mut apexes: Vec<String> = delegated
-            .filter(|row| !crate::names::ancestry(&row.name).skip(1).any(has_servers))
-            .map(|row| row.name.to_string())
+            .filter(|row| !crate::names::ancestry(row.name()).skip(1).any(has_servers))
+            .map(|row| row.name().to_owned())
             .collect();
         apexes.dedup();
         apexes
@@ -152,6 +173,6 @@ impl Listing {
 
     /// A zone that it should have and lacks the NS records of.
     pub fn missing_zone<'a>(&self, settings: &'a GateSettings) -> Option<&'a String> {
-        settings.zones.iter().find(|zone| self.named(zone).iter().all(|row| row.record_type != "NS"))
+        settings.zones.iter().find(|zone| self.named(zone).iter().all(|row| row.record_type() != "NS"))
     }
 }

@@ -7,6 +7,7 @@ use std::{
 
 use kube::core::PartialObjectMeta;
 use serde_json::value::{RawValue, to_raw_value};
+use smol_str::SmolStr;
 
 use crate::{k8s::watch::Object, names::Findings};
 
@@ -33,9 +34,10 @@ pub struct Entry {
     /// The view's resource version. Clients resume from an object's version, so the API server's cannot be shown:
     /// it says nothing of how far the other namespaces' watches have come.
     pub version: u64,
-    pub upstream_version: Box<str>,
+    pub upstream_version: SmolStr,
     pub findings: Findings,
-    labels: Box<RawValue>,
+    /// As JSON.
+    labels: SmolStr,
     /// The JSON that follows the resource version.
     tail: Box<[u8]>,
     tail_bytes: usize,
@@ -62,7 +64,7 @@ impl Entry {
             version: 0,
             upstream_version: object.version().into(),
             findings: Findings::default(),
-            labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).to_owned(),
+            labels: metadata.get("labels").copied().unwrap_or(RawValue::NULL).get().into(),
             tail: lz4_flex::block::compress_with_dict(&tail, dictionary).as_slice().into(),
             tail_bytes: tail.len(),
             sample: sample.clone(),
@@ -70,7 +72,7 @@ impl Entry {
     }
 
     pub fn labels(&self) -> BTreeMap<String, String> {
-        serde_json::from_str(self.labels.get()).unwrap_or_default()
+        serde_json::from_str(&self.labels).unwrap_or_default()
     }
 
     pub fn size(&self) -> usize {

@@ -114,8 +114,8 @@ impl Situation<'_> {
         }
         let is_kept = |row: &&Row| {
             !self.settings.deletes()
-                && self.settings.manages(row.record_type)
-                && !keys.contains(&(row.name.to_string(), row.record_type.into(), row.set.to_string()))
+                && self.settings.manages(row.record_type())
+                && !keys.contains(&(row.name().into(), row.record_type().into(), row.set().into()))
         };
         for row in self.listing.owned().filter(is_kept) {
             let message = format!(
@@ -125,7 +125,7 @@ impl Situation<'_> {
             unwanted(&self.listing.record(row), row.source(), (NameReason::Policy, message));
         }
         let is_leftover =
-            |row: &&Row| row.role == Role::IdleMark && row.is_ours() && !awaited_marks.contains(&*row.name);
+            |row: &&Row| row.role == Role::IdleMark && row.is_ours() && !awaited_marks.contains(row.name());
         for row in self.listing.rows().iter().filter(is_leftover) {
             let message =
                 "an ownership record that no record needs, which external-dns never deletes; remove it by hand";
@@ -167,7 +167,7 @@ impl Situation<'_> {
             return (reason, format!("the change {message}"));
         }
         let is_beside =
-            |row: &&Row| *row.set == key.2 && row.role == Role::Record && self.settings.manages(row.record_type);
+            |row: &&Row| row.set() == key.2 && row.role == Role::Record && self.settings.manages(row.record_type());
         let stranger = live.or_else(|| self.listing.named(&key.0).iter().filter(is_beside).find(|row| !row.is_ours()));
         if let Some(row) = stranger.filter(|row| !row.is_ours()) {
             return self.stranger(record, row);
@@ -208,9 +208,9 @@ impl Situation<'_> {
             );
             return (NameReason::OwnedByOther, message);
         }
-        let mark = txt_name(self.settings, &row.name, &record.record_type);
-        let is_apex = self.listing.named(&row.name).iter().any(|row| row.record_type == "NS");
-        let fix = if has_long_label(&mark) || (is_apex && !covers(&row.name, &mark)) {
+        let mark = txt_name(self.settings, row.name(), &record.record_type);
+        let is_apex = self.listing.named(row.name()).iter().any(|row| row.record_type() == "NS");
+        let fix = if has_long_label(&mark) || (is_apex && !covers(row.name(), &mark)) {
             "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted"
         } else {
             "delete it by hand, and the wanted one is made"

@@ -196,6 +196,12 @@ impl Store {
 
     fn insert(&self, state: &mut Contents, mut entry: Entry) {
         entry.version = state.version + 1;
+        // A namespace's objects share one copy of its name.
+        if let Some((namespace, _)) =
+            keys_in(&state.objects, &entry.key.0.clone()).next().filter(|key| key.0 == entry.key.0)
+        {
+            entry.key.0 = namespace;
+        }
         let new = Arc::new(entry);
         // The map would keep the old entry's key, which is then a second copy.
         let old = state.objects.remove(&new.key);
