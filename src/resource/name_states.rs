@@ -77,6 +77,11 @@ pub struct NameState {
 }
 
 impl NameState {
+    /// Whether the zone has this record though it is not wanted.
+    pub fn lingers(&self) -> bool {
+        !self.wanted && self.reason != NameReason::Filtered && !self.record_type.is_empty()
+    }
+
     pub fn is_problem(&self) -> bool {
         self.wanted && NameReason::PROBLEMS.contains(&self.reason)
     }

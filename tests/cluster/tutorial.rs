@@ -16,7 +16,7 @@ tests![its_commands_print_what_it_shows: [Dialect(V022)]];
 /// The node stands in for these.
 const NEEDS_DOCKER: &str = "kind ";
 /// A reader runs these again until the change has arrived.
-const LOOKS_ONLY: [&str; 2] = ["dig ", "kubectl externaldns plan "];
+const LOOKS_ONLY: [&str; 3] = ["dig ", "kubectl externaldns plan ", "kubectl externaldns why "];
 
 /// Each block of commands, with the block of output that follows it.
 fn steps(page: &str) -> Vec<(&str, &str)> {

@@ -30,11 +30,15 @@ impl Witness {
             published,
             reason,
             message,
+            lingers: false,
         };
         let states: Vec<&NameState> = self.states.iter().flatten().filter(|state| state.name == name).collect();
         let mut verdicts: Vec<_> = states
             .iter()
-            .map(|state| verdict(state.source.clone(), state.published, (state.reason, self.tell(state))))
+            .map(|state| Verdict {
+                lingers: state.lingers(),
+                ..verdict(state.source.clone(), state.published, (state.reason, self.tell(state)))
+            })
             .collect();
         for Found { source, kind, object } in objects {
             let mut object = std::borrow::Cow::Borrowed(object);

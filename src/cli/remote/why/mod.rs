@@ -54,6 +54,8 @@ pub struct Verdict {
     published: bool,
     reason: NameReason,
     message: String,
+    #[serde(skip)]
+    lingers: bool,
 }
 
 #[derive(Serialize)]
@@ -131,6 +133,8 @@ impl Answer for Verdicts {
             format!("{host} is published.")
         } else if self.all.iter().any(|verdict| verdict.reason == NameReason::Unverified) {
             format!("{host} is asked for, and may be published.")
+        } else if self.all.iter().any(|verdict| verdict.lingers) {
+            format!("{host} is still in the zone, with a record that is no longer wanted.")
         } else {
             format!("{host} is not published.")
         };
