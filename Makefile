@@ -1,4 +1,4 @@
-.PHONY: demo test lint audit generate bundle check-install bench soak
+.PHONY: demo test lint audit generate bundle check-install bench soak helm
 
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc --print host-tuple)
@@ -15,13 +15,12 @@ test:
 	cargo test --locked --test cluster -- $(addprefix --skip ,$(LEAVE_OUT))
 	$(if $(LEAVE_OUT),@echo "Not run because of LEAVE_OUT: $(LEAVE_OUT)")
 
-lint:
+lint: helm
 	cargo fmt --all --check
 	# A macro declares these modules, so cargo fmt does not find them.
 	rustfmt --check --edition 2024 src/resource/providers/*.rs src/resource/sources/*.rs
 	cargo clippy --locked --workspace --all-targets -- --deny warnings
 	shellcheck --external-sources scripts/*.sh tests/data/*.sh .ci/run
-	scripts/tools.sh target/tools helm
 	target/tools/helm lint --strict charts/external-dns-operator
 	$(WITH_HELM) scripts/manifests.sh | diff deploy/operator.yaml - || { echo "Run make generate." && exit 1; }
 	# With aws-lc beside ring, rustls would panic on first use.
@@ -33,15 +32,13 @@ audit:
 	cargo deny --locked check
 
 # The chart's CRD and source roles, the plain manifests, the reference pages and tables, and the snapshots.
-generate:
+generate: helm
 	UPDATE_GENERATED=1 INSTA_UPDATE=always cargo test --locked --test offline
-	scripts/tools.sh target/tools helm
 	$(WITH_HELM) scripts/manifests.sh >deploy/operator.yaml
 
 # An OLM bundle in target/bundle, for the operator's image in the repository IMAGE.
 IMAGE ?= external-dns-operator
-bundle:
-	scripts/tools.sh target/tools helm
+bundle: helm
 	rm -rf target/bundle
 	$(WITH_HELM) scripts/bundle.sh "$(IMAGE)" target/bundle
 
@@ -63,3 +60,6 @@ soak:
 	OPERAND_SPECS=200 cargo test --locked --test cluster -- random_specs::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
 	IMPORT_CASES=1000 cargo test --locked --test offline -- import::
+
+helm:
+	scripts/tools.sh target/tools helm

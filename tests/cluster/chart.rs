@@ -104,6 +104,8 @@ fn numbers_render_as_they_are_written() {
 fn each_source_role_grants_exactly_what_its_source_reads() {
     let objects = template(&json!({}));
     let traefik = json!({"apiGroups": ["traefik.io", "traefik.containo.us"]});
+    let status_update =
+        json!({"apiGroups": ["externaldns.k8s.io"], "resources": ["dnsendpoints/status"], "verbs": ["update"]});
     // The gate writes Events on source objects, whatever the source.
     let mut used = BTreeSet::from(["events"]);
     for service_type in ["LoadBalancer", "NodePort"] {
@@ -111,8 +113,10 @@ fn each_source_role_grants_exactly_what_its_source_reads() {
         let source: Source = serde_json::from_value(source).unwrap();
         for access in [Dialect::V014, Dialect::V022].into_iter().flat_map(|dialect| source.access(dialect)) {
             let rules = find(&objects, "ClusterRole", &format!("external-dns-source-{}", access.role))["rules"].items();
-            let reads = rules.iter().filter(|rule| rule["verbs"] == json!(access.verbs));
+            let (reads, others): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule["verbs"] == json!(access.verbs));
+            assert_eq!(others, Vec::from_iter((access.role == "crd").then_some(&status_update)), "{}", access.role);
             let granted: BTreeSet<_> = reads
+                .iter()
                 .flat_map(|rule| rule["resources"].items().iter().map(|r| (rule["apiGroups"][0].text(), r.text())))
                 .collect();
             let needed = access
