@@ -7,7 +7,7 @@ use harness::{
     api::{self, Audit},
     resources,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     Figures, median, number, reviews,
@@ -20,10 +20,20 @@ fn create(index: u32) {
     api::call("POST", resources::COLLECTION, &sample(index)).ok();
 }
 
-fn has_converged(count: u32) -> bool {
-    let page = api::get(&format!("{}?limit=1", api::own("deployments", ""))).unwrap();
-    page["metadata"]["remainingItemCount"].as_u64().unwrap_or_default() + 1 >= count.into()
-        && api::list(resources::COLLECTION).iter().all(|resource| resource["status"]["observedGeneration"] == 1)
+/// Seconds until each of `count` resources has a Deployment and a current status. It polls one resource at a time:
+/// listing thousands again and again would take the cores that it is timing.
+fn time_to_converge(started: Instant, count: u32) -> f64 {
+    let is_current = |resource: &Value| resource["status"]["observedGeneration"] == 1;
+    let mut awaited = format!("bench-{}", count - 1);
+    loop {
+        let seconds = time_until(started, 250, || api::get(&resources::path(&awaited)).is_some_and(|r| is_current(&r)));
+        let page = api::get(&format!("{}?limit=1", api::own("deployments", ""))).unwrap();
+        match api::list(resources::COLLECTION).iter().rfind(|resource| !is_current(resource)) {
+            Some(behind) => behind["metadata"]["name"].text().clone_into(&mut awaited),
+            None if page["metadata"]["remainingItemCount"] == count - 1 => return seconds,
+            None => {}
+        }
+    }
 }
 
 /// Waits until the operator has made no request for two seconds.
@@ -53,7 +63,7 @@ pub fn resources(count: u32) -> Figures {
 
     let (audit, cpu, started) = (Audit::from_now(), operator.cpu_seconds(), Instant::now());
     (SINGLES..SINGLES + count).for_each(create);
-    let converge = time_until(started, 250, || has_converged(SINGLES + count));
+    let converge = time_to_converge(started, SINGLES + count);
     settle();
     let (calls, cpu, peak) = (audit.requests().len(), operator.cpu_seconds() - cpu, operator.mebibytes("VmHWM"));
     let full_rate = reviews::under_load(&operator).rate;
@@ -107,7 +117,7 @@ pub fn churn(count: u32) -> Figures {
     let operator = subject::start(&["--enable-webhook=false"]);
     let round = |number: u32| {
         (0..count).for_each(create);
-        time_until(Instant::now(), 250, || has_converged(count));
+        time_to_converge(Instant::now(), count);
         resources::delete_all();
         api::delete(
             "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?labelSelector=app.kubernetes.io/name%3Dexternal-dns",
