@@ -7,6 +7,8 @@ use harness::{
     api::{self, Audit},
     resources,
 };
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
@@ -34,6 +36,17 @@ fn time_to_converge(started: Instant, count: u32) -> f64 {
             None => {}
         }
     }
+}
+
+/// Deployments a second in the first and the last fifth. Within one run, the machine's speed changes less than between two.
+fn pace() -> [f64; 2] {
+    let made = |object: &Value| Time::deserialize(&object["metadata"]["creationTimestamp"]).unwrap().0.as_second();
+    let mut times: Vec<i64> = api::list(&api::own("deployments", "")).iter().map(made).collect();
+    times.sort_unstable();
+    let times = &times[SINGLES as usize..];
+    let fifth = times.len() / 5;
+    [&times[..fifth], &times[times.len() - fifth..]]
+        .map(|part| number(fifth) / number(usize::try_from(part[fifth - 1] - part[0]).unwrap().max(1)))
 }
 
 /// Waits until the operator has made no request for two seconds.
@@ -69,6 +82,7 @@ pub fn resources(count: u32) -> Figures {
     let full_rate = reviews::under_load(&operator).rate;
     drop(operator);
 
+    let [early, late] = pace();
     let audit = Audit::from_now();
     let restarted = subject::start(&[]);
     settle();
@@ -82,6 +96,8 @@ pub fn resources(count: u32) -> Figures {
         ("Peak memory after a restart, MiB", restarted.mebibytes("VmHWM")),
         ("Convergence, s", converge),
         ("CPU for that, s", cpu),
+        ("In its first fifth, Deployments a second", early),
+        ("In its last fifth, Deployments a second", late),
         ("API calls for each new resource", number(calls) / f64::from(count)),
         ("API calls on restart", number(audit.requests().len())),
         ("Writes on restart", number(audit.writes().len())),
