@@ -159,12 +159,15 @@ impl Listing {
         self.rows.iter().filter(|row| row.role == Role::Record && row.is_ours())
     }
 
+    pub fn has_servers(&self, name: &str) -> bool {
+        self.named(name).iter().any(|row| row.record_type() == "NS")
+    }
+
     /// The names with NS records that lie below no other such name.
     pub fn apexes(&self) -> Vec<String> {
-        let has_servers = |name: &str| self.named(name).iter().any(|row| row.record_type() == "NS");
         let delegated = self.rows.iter().filter(|row| row.record_type() == "NS");
         let mut apexes: Vec<String> = delegated
-            .filter(|row| !crate::names::ancestry(row.name()).skip(1).any(has_servers))
+            .filter(|row| !crate::names::ancestry(row.name()).skip(1).any(|parent| self.has_servers(parent)))
             .map(|row| row.name().to_owned())
             .collect();
         apexes.dedup();
@@ -173,6 +176,6 @@ impl Listing {
 
     /// A zone that it should have and lacks the NS records of.
     pub fn missing_zone<'a>(&self, settings: &'a GateSettings) -> Option<&'a String> {
-        settings.zones.iter().find(|zone| self.named(zone).iter().all(|row| row.record_type() != "NS"))
+        settings.zones.iter().find(|zone| !self.has_servers(zone))
     }
 }

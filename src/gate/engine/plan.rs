@@ -133,6 +133,7 @@ impl Engine {
             self.hurry = true;
         }
         let listing = self.listing.clone().filter(|_| due.is_empty() || self.books.is_overdue());
+        // Without a listing this frees the plan, before the write needs the memory.
         let to_account = listing.map(|(_, listing)| (listing, plan));
         let outcome = if due.is_empty() { Ok(()) } else { self.write_due(due).await };
         if let Some((listing, plan)) = to_account.filter(|_| outcome.is_ok()) {

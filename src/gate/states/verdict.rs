@@ -209,7 +209,7 @@ impl Situation<'_> {
             return (NameReason::OwnedByOther, message);
         }
         let mark = txt_name(self.settings, row.name(), &record.record_type);
-        let is_apex = self.listing.named(row.name()).iter().any(|row| row.record_type() == "NS");
+        let is_apex = self.listing.has_servers(row.name());
         let fix = if has_long_label(&mark) || (is_apex && !covers(row.name(), &mark)) {
             "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted"
         } else {
