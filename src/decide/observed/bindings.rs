@@ -53,11 +53,21 @@ impl Binding {
     pub fn share(&self, resource: &str) -> Self {
         Self {
             uid: self.uid.clone(),
-            owners: self.owners.iter().filter(|owner| *owner.name == *resource).cloned().collect(),
+            owners: self.owners_named(resource).cloned().collect(),
             subject: self.members_namespace.clone().map(|namespace| (namespace, operand_name(resource).into())),
             is_share: true,
             ..Self::default()
         }
+    }
+
+    /// Whether [`Self::share`] is the same for both. It is asked of every member at each write, so it builds neither.
+    pub fn has_same_share(&self, other: &Self, resource: &str) -> bool {
+        (&self.uid, &self.members_namespace) == (&other.uid, &other.members_namespace)
+            && self.owners_named(resource).eq(other.owners_named(resource))
+    }
+
+    fn owners_named(&self, resource: &str) -> impl Iterator<Item = &Owner> {
+        self.owners.iter().filter(move |owner| *owner.name == *resource)
     }
 
     pub fn split_key(key: &str) -> (&str, Option<&str>) {

@@ -14,15 +14,17 @@ use crate::{
 };
 
 impl Controller {
-    /// The shared bindings whose names begin with `prefix`.
-    fn shared(&self, prefix: &str) -> impl Iterator<Item = (Arc<str>, Arc<observed::Binding>)> + use<> {
-        self.cluster.wide_bindings.scan(prefix).into_iter()
+    /// The key of each shared binding of a role that has the resource as a member.
+    fn places(&self, resource: &str, role: &str) -> Vec<Arc<str>> {
+        let mut keys = self.cluster.places.of(resource);
+        keys.retain(|key| shared_binding::role_of(key) == Some(role));
+        keys
     }
 
     /// By the key that a binding of its own would have.
     pub(super) fn shares(&self, resource: &str) -> impl Iterator<Item = (Arc<str>, Arc<observed::Binding>)> {
-        let places = self.shared(shared_binding::PREFIX).filter(|(_, shared)| shared.has_member(resource));
-        places.filter_map(|(key, shared)| {
+        self.cluster.places.of(resource).into_iter().filter_map(|key| {
+            let shared = self.cluster.wide_bindings.get(&key)?;
             let name = Binding::prefix(resource) + shared_binding::role_of(&key)?;
             Some((observed::Binding::key_of(&name, None).into(), shared.share(resource).into()))
         })
@@ -38,27 +40,29 @@ impl Controller {
             return self.unshare(resource, name).await.map(|()| false);
         }
         let _turn = self.sharing.lock().await;
-        let candidates: Vec<_> = self.shared(&format!("{}{role}:", shared_binding::PREFIX)).collect();
-        let present = candidates.iter().position(|(_, shared)| shared.has_member(resource));
-        if present.is_none() && bindings.count() < shared_binding::THRESHOLD {
-            return Ok(false);
-        }
-        let has_room = || candidates.iter().position(|(_, shared)| shared.members.len() < shared_binding::MOST_MEMBERS);
-        let key = present.or_else(has_room).map_or_else(
-            || {
-                let keys = (0..=usize::MAX).map(|n| observed::Binding::key_of(&shared_binding::name(role, n), None));
-                keys.into_iter().find(|key| bindings.get(key).is_none()).unwrap_or_default()
-            },
-            |index| candidates[index].0.to_string(),
-        );
+        let key = match self.places(resource, role).into_iter().next() {
+            Some(present) => present,
+            None if bindings.count() < shared_binding::THRESHOLD => return Ok(false),
+            None => self.vacancy(role),
+        };
         let uid = own.metadata.owner_references.iter().flatten().next().map(|owner| owner.uid.as_str());
         self.rewrite_shared(&key, resource, uid).await.map(|()| true)
     }
 
+    /// The key of a shared binding of this role that has room, or else of a new one.
+    fn vacancy(&self, role: &str) -> Arc<str> {
+        let bindings = &self.cluster.wide_bindings;
+        let mut present = bindings.scan(&format!("{}{role}:", shared_binding::PREFIX)).into_iter();
+        if let Some((key, _)) = present.find(|(_, shared)| shared.members.len() < shared_binding::MOST_MEMBERS) {
+            return key;
+        }
+        let mut keys = (0..=usize::MAX).map(|n| observed::Binding::key_of(&shared_binding::name(role, n), None));
+        keys.find(|key| bindings.get(key).is_none()).unwrap_or_default().into()
+    }
+
     /// Takes the operand out of the shared binding that stands in for its binding `name`.
     pub(super) async fn unshare(&self, resource: &str, name: &str) -> kube::Result<()> {
-        let prefix = format!("{}{}:", shared_binding::PREFIX, name.rsplit(':').next().unwrap_or_default());
-        for (key, _) in self.shared(&prefix).filter(|(_, shared)| shared.has_member(resource)) {
+        for key in self.places(resource, name.rsplit(':').next().unwrap_or_default()) {
             let _turn = self.sharing.lock().await;
             self.rewrite_shared(&key, resource, None).await?;
         }

@@ -3,6 +3,7 @@
 mod apis;
 mod ceiling;
 mod journals;
+mod places;
 mod triggers;
 
 use std::{collections::BTreeMap, convert::Infallible, sync::Arc, time::Duration};
@@ -13,6 +14,7 @@ use futures::future::{BoxFuture, FutureExt, select_all};
 pub use journals::Journals;
 use kube::Client;
 use parking_lot::RwLock;
+pub use places::Places;
 use tokio::sync::{Notify, watch};
 
 use crate::{
@@ -59,6 +61,7 @@ pub struct Cluster {
     pub secrets: Cache<SourceSecret>,
     pub copies: Cache<CredentialsCopy>,
     pub wide_bindings: Cache<Binding>,
+    pub places: Places,
     /// All namespaces' bindings, when there is no ceiling.
     role_bindings: Option<Cache<Binding>>,
     /// Each namespace of the ceiling.
@@ -106,6 +109,7 @@ impl Cluster {
             ),
             copies: Cache::new(own("v1", "secrets").labelled(&ours())),
             wide_bindings: bindings_in("clusterrolebindings", None),
+            places: Places::default(),
             role_bindings: settings.ceiling.is_none().then(|| bindings_in("rolebindings", None)),
             managed: settings.ceiling.iter().flatten().map(|name| (name.clone(), Managed::new(name))).collect(),
             trusted_ca: settings.trusted_ca.as_ref().map(|name| Cache::new(own("v1", "configmaps").named(name))),

@@ -77,13 +77,7 @@ pub(super) fn connect(cluster: &Arc<Cluster>) {
     for bindings in cluster.all_bindings() {
         on(cluster, bindings, |cluster, key, old, new| {
             Binding::resource_of(key).into_iter().for_each(|r| cluster.queue.add(r));
-            for member in old.into_iter().chain(new).flat_map(|shared| &shared.members) {
-                let [before, after] =
-                    [old, new].map(|shared| Some(shared.filter(|shared| shared.has_member(member))?.share(member)));
-                if before != after {
-                    cluster.queue.add(member);
-                }
-            }
+            cluster.places.update(key, old, new).into_iter().for_each(|member| cluster.queue.add(member));
         });
     }
     for (name, managed) in &cluster.managed {
