@@ -12,6 +12,9 @@ use crate::{
     subject::side_by_side,
 };
 
+/// Milliseconds from one change to another, which then meets each stage of the first one's sync.
+const LAGS: [u64; 5] = [50, 100, 150, 200, 250];
+
 pub fn measure(namespaces: u32) -> Figures {
     gated::install();
     let (server, chosen) = (Server::bind(), json!({"dns": "yes"}));
@@ -33,7 +36,13 @@ pub fn measure(namespaces: u32) -> Figures {
         pause(5000);
         time_to_dns(publish("team-0", &format!("alone-{index}")), PORT, &format!("alone-{index}"), true)
     }));
-    let round = |index: u32| {
+    let beside_ingress = median(LAGS.into_iter().map(|lag| {
+        pause(5000);
+        publish("team-1", &format!("first-{lag}"));
+        pause(lag);
+        time_to_dns(publish("team-0", &format!("second-{lag}")), PORT, &format!("second-{lag}"), true)
+    }));
+    let round = |(index, lag): (usize, u64)| {
         let name = format!("visitor-{index}");
         api::namespaces(&[&name]);
         publish(&name, &name);
@@ -41,19 +50,24 @@ pub fn measure(namespaces: u32) -> Figures {
             pause(5000);
             api::namespace(&name, &if joins { chosen.clone() } else { json!({}) });
             let (started, other) = (Instant::now(), format!("other-{index}-{joins}"));
-            let stored = publish("team-0", &other);
-            let beside = std::thread::spawn(move || time_to_dns(stored, PORT, &other, true));
+            let beside = std::thread::spawn(move || {
+                pause(lag);
+                time_to_dns(publish("team-0", &other), PORT, &other, true)
+            });
             [time_to_dns(started, PORT, &name, joins), beside.join().unwrap()]
         })
     };
-    let times: Vec<_> = (0..5).map(round).collect();
-    let middle = |step: usize, name: usize| median(times.iter().map(|round| round[step][name]));
+    let times: Vec<_> = [0; 5].into_iter().chain(LAGS).enumerate().map(round).collect();
+    let (at_once, lagging) = times.split_at(5);
+    let middle = |step: usize, name: usize| median(at_once.iter().map(|round| round[step][name]));
     let figures = [
         ("From a namespace's joining to DNS, s", middle(0, 0)),
         ("From its leaving to DNS, s", middle(1, 0)),
         ("From a new Ingress to DNS, s", at_rest),
         ("The same while another namespace joins, s", middle(0, 1)),
         ("The same while one leaves, s", middle(1, 1)),
+        ("The same soon after one joins or leaves, s", median(lagging.iter().flatten().map(|[_, other]| *other))),
+        ("The same as soon after another Ingress, s", beside_ingress),
         ("Restarts", f64::from(node::run_of(NAME) != first_run)),
         ("Connections to the API server", number(gated::sidecar().connections(443))),
         ("The sidecar's peak memory, MiB", gated::sidecar().mebibytes("VmHWM")),

@@ -49,6 +49,7 @@ impl Pace {
 
     pub async fn wait(&self, at_least: Duration, at_most: Duration) {
         let follow_up = if self.woken.swap(false, Ordering::Relaxed) { Duration::from_secs(2) } else { at_most };
+        self.end_reading();
         self.objects.read().await;
         tokio::time::sleep(at_least).await;
         let left = at_most.min(follow_up).saturating_sub(at_least);
@@ -56,18 +57,25 @@ impl Pace {
             self.woken.store(true, Ordering::Relaxed);
             tokio::time::sleep(SETTLING).await;
         }
+        self.objects.turns.begin_reading().await;
         self.outlast_burst().await;
-        self.objects.settle().await;
+    }
+
+    /// Lets the scope change, once the planner has read its sources.
+    pub fn end_reading(&self) {
+        self.objects.turns.end_reading();
     }
 
     async fn outlast_burst(&self) {
         let Burst { seen, began, is_resumed } = std::mem::take(&mut *self.burst.lock());
         let (began, mut arrivals) =
-            (began.filter(|_| is_resumed).unwrap_or_else(Instant::now), self.objects.arrivals());
+            (began.filter(|_| is_resumed).unwrap_or_else(Instant::now), self.objects.single_arrivals());
         let mut is_going_on = is_resumed || arrivals > seen + 1;
         while is_going_on && began.elapsed() < LONGEST_BURST {
+            self.end_reading();
             tokio::time::sleep(SHORTEST_PAUSE + began.elapsed() / 10).await;
-            is_going_on = std::mem::replace(&mut arrivals, self.objects.arrivals()) != arrivals;
+            self.objects.turns.begin_reading().await;
+            is_going_on = std::mem::replace(&mut arrivals, self.objects.single_arrivals()) != arrivals;
         }
         *self.burst.lock() = Burst { seen: arrivals, began: Some(began), is_resumed: false };
     }
@@ -76,8 +84,8 @@ impl Pace {
     pub fn is_early(&self) -> bool {
         let mut burst = self.burst.lock();
         let is_young = burst.began.is_some_and(|began| began.elapsed() < SHORTEST_PAUSE);
-        burst.is_resumed = is_young && self.objects.arrivals() > burst.seen;
-        burst.is_resumed || self.objects.is_unsettled()
+        burst.is_resumed = is_young && self.objects.single_arrivals() > burst.seen;
+        burst.is_resumed || self.objects.turns.was_cut_short()
     }
 
     /// Whether the ledger has new orders, or has been replaced, since the last call.

@@ -149,6 +149,7 @@ async fn adjust(State(gate): State<Arc<Gate>>, body: Body) -> Response {
     detached(async move {
         let engine = &mut *gate.engine.lock().await;
         let outcome = async { engine.adjust(body?).await }.await;
+        gate.pace.end_reading();
         answer(engine, outcome.map(Some)).await
     })
     .await

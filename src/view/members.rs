@@ -93,25 +93,30 @@ impl Members {
         mut scopes: watch::Receiver<Scope>,
         objects: &Objects,
     ) -> anyhow::Result<()> {
+        let mut turn = None;
         loop {
             let mut wanted = present.clone();
             wanted.extend(scopes.borrow_and_update().clone());
             let parts = || wanted.iter().filter_map(|(resource, names)| Some((self.stores.get(resource)?, names)));
             parts().for_each(|(store, names)| store.prepare(names));
             let is_prepared = || parts().all(|(store, _)| store.is_prepared());
-            // Nothing is awaited between the stores, so no request is answered in between.
-            if wanted != present && is_prepared() {
-                let moved = parts().map(|(store, names)| store.commit(names)).sum();
+            if let Some(_turn) = turn.take().filter(|_| wanted != present && is_prepared()) {
+                // Nothing is awaited between the stores, so no request is answered in between.
+                let moved = objects.change_scope(|| parts().map(|(store, names)| store.commit(names)).sum());
                 tracing::info!(objects = moved, "changed the namespaces");
-                objects.note_new_scope(moved);
                 present.clone_from(&wanted);
+                objects.settle(moved).await;
             }
-            let mut both = present.clone();
+            let (is_changing, mut both) = (wanted != present, present.clone());
             wanted.into_iter().for_each(|(resource, names)| both.entry(resource).or_default().extend(names));
             self.watch(&both)?;
+            let readiness = async {
+                self.await_preparation().await;
+                objects.turns.begin_change().await
+            };
             tokio::select! {
                 outcome = scopes.changed() => outcome?,
-                () = self.await_preparation(), if both != present => {}
+                taken = readiness, if is_changing => turn = Some(taken),
             }
         }
     }

@@ -12,6 +12,7 @@ mod presenter;
 pub mod request;
 mod routes;
 mod store;
+mod turns;
 
 use std::{
     collections::{BTreeMap, BTreeSet},

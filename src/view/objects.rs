@@ -13,7 +13,7 @@ use k8s_openapi::api::core::v1::ObjectReference;
 use kube::core::PartialObjectMeta;
 use tokio::sync::Notify;
 
-use super::{entry::Entry, store::Store};
+use super::{entry::Entry, store::Store, turns::Turns};
 use crate::names::Flaw;
 
 pub(super) const NAMESPACES: &str = "v1/namespaces";
@@ -30,8 +30,8 @@ pub struct Objects {
     /// Told of each change that could change a plan.
     pub changed: Notify,
     pub(super) arrivals: AtomicU64,
-    /// How many objects have come or gone with changes of scope that the planner may not have taken in.
-    unsettled: AtomicU64,
+    arrivals_by_scope: AtomicU64,
+    pub turns: Turns,
 }
 
 /// An object's invalid name.
@@ -55,27 +55,28 @@ impl Objects {
         }
     }
 
-    pub(super) fn note_new_scope(&self, moved: u64) {
-        self.unsettled.fetch_add(moved, Ordering::Relaxed);
+    /// Those of the arrivals that came one by one. A change of scope is whole, and so is no sign of more to come.
+    pub fn single_arrivals(&self) -> u64 {
+        self.arrivals() - self.arrivals_by_scope.load(Ordering::Relaxed)
     }
 
-    /// Whether the scope has changed since the last [`Self::settle`].
-    pub fn is_unsettled(&self) -> bool {
-        self.unsettled.load(Ordering::Relaxed) > 0
+    pub(super) fn change_scope<T>(&self, commit: impl FnOnce() -> T) -> T {
+        let before = self.arrivals();
+        let outcome = commit();
+        self.arrivals_by_scope.fetch_add(self.arrivals() - before, Ordering::Relaxed);
+        outcome
     }
 
-    /// Waits until the planner has had the whole of each change of scope.
-    pub async fn settle(&self) {
-        while let moved @ 1.. = self.unsettled.load(Ordering::Relaxed) {
-            let delivery = async {
-                while !self.stores.get().into_iter().flatten().all(|(_, store)| store.has_delivered()) {
-                    tokio::time::sleep(Duration::from_millis(5)).await;
-                }
-            };
-            let _ = tokio::time::timeout(LONGEST_DELIVERY, delivery).await;
-            tokio::time::sleep(SETTLING + SETTLING_EACH.saturating_mul(moved.try_into().unwrap_or(u32::MAX))).await;
-            let _ = self.unsettled.compare_exchange(moved, 0, Ordering::Relaxed, Ordering::Relaxed);
-        }
+    /// Waits until the planner has had the whole of a change of scope, with which `moved` objects came or went.
+    pub(super) async fn settle(&self, moved: u64) {
+        let Some(stores) = self.stores.get().filter(|_| moved > 0) else { return };
+        let delivery = async {
+            while !stores.values().all(|store| store.has_delivered()) {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        let _ = tokio::time::timeout(LONGEST_DELIVERY, delivery).await;
+        tokio::time::sleep(SETTLING + SETTLING_EACH.saturating_mul(moved.try_into().unwrap_or(u32::MAX))).await;
     }
 
     pub fn namespace_labels(&self, name: &str) -> Option<BTreeMap<String, String>> {

@@ -18,6 +18,14 @@ fn publish(namespace: &str, label: &str, address: &str) {
     api::apply(&operand::ingress(namespace, label, &format!("{label}.example.com"), address));
 }
 
+fn deleted_names(resource: &str) -> Vec<String> {
+    let history = shell(&format!("{} history {resource} -o json", harness::binary().display()));
+    let history: serde_json::Value = serde_json::from_str(&history).unwrap();
+    let changes = history.items().iter().flat_map(|entry| entry["changes"].items());
+    let deletions = changes.filter(|change| change["action"] == "Delete");
+    deletions.map(|change| change["name"].as_str().unwrap().into()).collect()
+}
+
 fn namespaces_join_and_leave_a_running_pod() {
     const NAME: &str = "live-scope";
     const ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/external-dns-source-ingress";
@@ -52,11 +60,19 @@ fn namespaces_join_and_leave_a_running_pod() {
     api::patch(ROLE, &json!({"rules": rules}));
     await_address("live-b", "192.0.2.100");
     await_address("live-a", "");
-    let history = shell(&format!("{} history {NAME} -o json", harness::binary().display()));
-    let history: serde_json::Value = serde_json::from_str(&history).unwrap();
-    let changes = history.items().iter().flat_map(|entry| entry["changes"].items());
-    let deleted: Vec<_> = changes.filter(|change| change["action"] == "Delete").map(|change| &change["name"]).collect();
-    assert_eq!(deleted, ["live-a.example.com"]);
+    assert_eq!(deleted_names(NAME), ["live-a.example.com"]);
+
+    // Another namespace keeps the planner syncing, so each change of scope comes in the midst of one.
+    let mut tick = 0;
+    for (namespace, left) in [("live-a", "live-b"), ("live-b", "live-a")].repeat(2) {
+        choose(&[namespace, "live-c"]);
+        until("the move", || {
+            tick += 1;
+            publish("live-c", &format!("tick-{tick}"), "192.0.2.103");
+            [namespace, left].map(|label| dns::query(&format!("{label}.example.com"), "A")) == ["192.0.2.100", ""]
+        });
+    }
+    assert_eq!(deleted_names(NAME).iter().find(|name| !name.starts_with("live-")), None);
     assert_eq!((addresses(), node::run_of(NAME)), (29, run));
     assert_eq!(status(NAME)["namespaces"], json!(["live-b", "live-c"]));
 

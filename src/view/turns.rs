@@ -1,0 +1,83 @@
+//! The planner reads its sources, or the scope changes, but never both at once. So no plan comes of half a change.
+
+use std::{
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use tokio::sync::{Mutex, MutexGuard, OwnedMutexGuard};
+
+/// A planner that has died in its turn may be unable to start again until the scope has changed.
+const LONGEST_READING: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct Turns {
+    /// It is fair, so neither side can starve the other.
+    turn: Arc<Mutex<()>>,
+    reading: parking_lot::Mutex<Option<OwnedMutexGuard<()>>>,
+    was_cut_short: AtomicBool,
+}
+
+impl Turns {
+    pub async fn begin_reading(&self) {
+        self.end_reading();
+        let turn = self.turn.clone().lock_owned().await;
+        *self.reading.lock() = Some(turn);
+        self.was_cut_short.store(false, Ordering::Relaxed);
+    }
+
+    pub fn end_reading(&self) {
+        self.reading.lock().take();
+    }
+
+    /// Whether the scope changed during the last reading, whose plan must then be dropped.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short.load(Ordering::Relaxed)
+    }
+
+    pub(super) async fn begin_change(&self) -> MutexGuard<'_, ()> {
+        let mut turn = pin!(self.turn.lock());
+        loop {
+            if let Ok(turn) = tokio::time::timeout(LONGEST_READING, &mut turn).await {
+                return turn;
+            }
+            self.was_cut_short.fetch_or(self.reading.lock().take().is_some(), Ordering::Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::poll;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_change_waits_for_a_reading_and_goes_before_the_next() {
+        let turns = Turns::default();
+        turns.begin_reading().await;
+        let (mut change, mut next) = (pin!(turns.begin_change()), pin!(turns.begin_reading()));
+        assert!(poll!(&mut change).is_pending());
+        assert!(poll!(&mut next).is_pending());
+        let turn = change.await;
+        assert!(poll!(&mut next).is_pending() && !turns.was_cut_short());
+        drop(turn);
+        assert!(poll!(&mut next).is_ready());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_reading_that_never_ends_is_cut_short() {
+        let (turns, began) = (Turns::default(), tokio::time::Instant::now());
+        turns.begin_reading().await;
+        drop(turns.begin_change().await);
+        assert_eq!(began.elapsed(), LONGEST_READING);
+        turns.end_reading();
+        assert!(turns.was_cut_short());
+        turns.begin_reading().await;
+        assert!(!turns.was_cut_short());
+    }
+}
