@@ -3,7 +3,6 @@
 //! docs/architecture.md has the order of these folders; each imports only from those before it. This library exists
 //! for the binary and its tests; the supported interface is the command line and the resource.
 
-pub mod api;
 pub mod cli;
 pub mod decide;
 pub mod dialect;

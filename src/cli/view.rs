@@ -141,7 +141,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     };
     tokio::select! {
         never = following => match never {},
-        outcome = view::run_with(client.clone(), config, extras) => outcome,
+        outcome = view::run(client.clone(), config, extras) => outcome,
         outcome = gate => outcome,
     }
 }

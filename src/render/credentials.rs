@@ -26,11 +26,6 @@ pub fn data_digest(data: &SecretData) -> String {
     digest(canonical(&encoded(data)))
 }
 
-/// See [`Origin`].
-pub fn credentials_origin(cx: &Context<'_>, secret: &str) -> String {
-    Origin::of(cx, secret).to_string()
-}
-
 /// The copy that is made from `version` of `secret`.
 pub fn credentials(cx: &Context<'_>, uid: &str, secret: &str, version: &str, data: &SecretData) -> Secret {
     copy((cx.name, uid), &cx.settings.namespace, &Origin::of(cx, secret), version, data)

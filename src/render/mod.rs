@@ -19,8 +19,7 @@ pub use arguments::arguments;
 pub use bindings::{Binding, BindingObject, Coverage, bindings};
 pub use containers::METRICS_PORT_NAME;
 pub use credentials::{
-    CREDENTIALS_REQUEST_NAMESPACE, CredentialsRequest, copy, credentials, credentials_origin, credentials_request,
-    data_digest,
+    CREDENTIALS_REQUEST_NAMESPACE, CredentialsRequest, copy, credentials, credentials_request, data_digest,
 };
 pub use deployment::{Facts, State, deployment, deployments, layout, zone_prefix};
 pub use gate::PROVIDER;

@@ -62,23 +62,6 @@ impl Launch {
         records::configure(cx, &mut launch);
         launch
     }
-
-    /// Adds to the planner's arguments, as do `flag` and `flags`.
-    pub fn switch(&mut self, name: &str) {
-        self.planner.switch(name);
-    }
-
-    pub fn flag(&mut self, name: &str, value: impl Display) {
-        self.planner.flag(name, value);
-    }
-
-    pub fn flags(&mut self, name: &str, values: impl IntoIterator<Item = impl Display>) {
-        self.planner.flags(name, values);
-    }
-
-    pub fn mount(&mut self, file: File) -> String {
-        self.provider.mount(file)
-    }
 }
 
 impl ProviderLaunch {

@@ -73,11 +73,7 @@ pub struct Extras {
     pub lanes: Option<Lanes>,
 }
 
-pub async fn run(client: Client, config: Config) -> anyhow::Result<()> {
-    run_with(client, config, Extras::default()).await
-}
-
-pub async fn run_with(client: Client, config: Config, mut extras: Extras) -> anyhow::Result<()> {
+pub async fn run(client: Client, config: Config, mut extras: Extras) -> anyhow::Result<()> {
     if let Some(path) = &config.kubeconfig {
         let kubeconfig = json!({
             "apiVersion": "v1",

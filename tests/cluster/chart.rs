@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use external_dns_operator::api::{
-    Dialect,
-    sources::{Source, SourceType},
+use external_dns_operator::{
+    dialect::Dialect,
+    resource::sources::{Source, SourceType},
 };
 use harness::{
     Json, NAMESPACE, api, assert_contains,

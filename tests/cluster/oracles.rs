@@ -1,7 +1,7 @@
 //! Our own judgement, held against the programs that it imitates.
 
-use external_dns_operator::api::{
-    Dialect,
+use external_dns_operator::{
+    dialect::Dialect,
     syntax::{pattern, selector_text, template},
 };
 use harness::{

@@ -4,7 +4,7 @@ use base64::{
     Engine,
     prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD},
 };
-use external_dns_operator::api::providers::ProviderType;
+use external_dns_operator::resource::providers::ProviderType;
 use harness::{
     NAMESPACE, api,
     cloud::{AZURE_TENANT, Cloud},

@@ -20,7 +20,7 @@ use external_dns_operator::{
 use harness::{Json, read, repository, resources};
 use serde_json::{Value, json};
 
-use crate::{V014, V022, generated::assert_current, in_context, settings, spec};
+use crate::{V014, V022, copy_of, generated::assert_current, in_context, settings, spec};
 
 /// Calls `check` under each dialect that has the source, once the spec is admitted there and gives only arguments that it knows.
 fn assert_runs(spec: &Spec, check: impl Fn(&Context<'_>)) {
@@ -46,7 +46,7 @@ fn each_providers_sample_runs_with_the_copy_of_its_secret() {
             secret.as_object().unwrap().iter().map(|(key, value)| (key.clone(), value.text().into())).collect();
         assert_runs(&spec(&json!({"provider": {"type": kind, kind.field(): block}})), |cx| {
             assert_eq!(cx.spec.provider.named_secret(), Some("keys"), "{kind:?}");
-            let copy = cx.spec.provider.block().credentials(cx, &secret).unwrap();
+            let copy = copy_of(cx, &secret).unwrap();
             let launch = Launch::of(cx).provider;
             let variables = launch.env.iter().filter_map(|(_, variable)| match variable {
                 Variable::Credential(key) => Some(*key),

@@ -2,10 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use external_dns_operator::api::{
-    ownership::Claim,
-    review::{self, Facts},
-    scope::{Names, Scope},
+use external_dns_operator::{
+    resource::scope::{Names, Scope},
+    rules::{
+        ownership::Claim,
+        review::{self, Facts},
+    },
 };
 use harness::{Json, chart::merged};
 use serde_json::json;

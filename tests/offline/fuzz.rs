@@ -1,13 +1,11 @@
 //! Seeded mutation of good input for each parser of ours. None may panic. `FUZZ_CASES` sets how many.
 
 use external_dns_operator::{
-    api::{
-        Dialect, Report, Spec, defaults,
-        ownership::Claims,
-        review,
-        syntax::{host_template, pattern, selector_text, template},
-    },
+    dialect::Dialect,
     render::{self, Coverage},
+    resource::{Report, Spec},
+    rules::{defaults, ownership::Claims, review},
+    syntax::{pattern, selector_text, template},
     view::request::{Path, Query},
 };
 use fastrand::Rng;
@@ -64,7 +62,7 @@ fn patterns() {
 fn templates() {
     let seeds: Vec<String> = cases("templates.yaml").iter().map(|case| case[0].text().into()).collect();
     fuzz(&seeds, |text| {
-        template::analyse(text, Dialect::V022).is_ok_and(|analysis| host_template::endings(&analysis.tree).is_ok())
+        template::analyse(text, Dialect::V022).is_ok_and(|analysis| template::hosts::endings(&analysis.tree).is_ok())
     });
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use external_dns_operator::{api::crd, cli};
+use external_dns_operator::{cli, resource::crd};
 use harness::{Json, read, repository};
 use serde_json::Value;
 

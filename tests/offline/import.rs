@@ -1,9 +1,11 @@
 //! `import`: a table of Deployments, the command, and the way there and back.
 
 use external_dns_operator::{
-    api::{self, Settings, Spec, flags, scope},
+    dialect::flags,
     import::{self, Imported},
     render::{self, Coverage},
+    resource::{Settings, Spec, scope},
+    rules,
 };
 use harness::{Json, assert_contains, chart::merged, read, repository, setting, specs::Specs, yaml_documents};
 use serde_json::{Value, json};
@@ -129,7 +131,7 @@ fn a_rendered_resource_comes_back_with_the_same_arguments() {
         let specs = Specs::new(setting("SEED", 1), dialect).filter_map(|written| {
             let spec = Spec::decode(&written.to_string()).unwrap();
             let is_listed = spec.source.namespace_selector.is_none();
-            (is_listed && in_context(&spec, &settings, api::validate).errors.is_empty()).then_some((written, spec))
+            (is_listed && in_context(&spec, &settings, rules::validate).errors.is_empty()).then_some((written, spec))
         });
         for (written, spec) in specs.take(usize::try_from(setting("IMPORT_CASES", 50)).unwrap()) {
             let metadata =

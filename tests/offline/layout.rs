@@ -92,14 +92,14 @@ fn the_scan_sees_through_groups_aliases_and_super() {
 fn every_folder_has_its_place() {
     for entry in std::fs::read_dir(repository("src")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        assert!(ORDER.iter().chain(&["api.rs", "lib.rs", "main.rs"]).any(|known| *known == name), "src/{name}");
+        assert!(ORDER.iter().chain(&["lib.rs", "main.rs"]).any(|known| *known == name), "src/{name}");
     }
 }
 
 #[test]
 fn a_folder_imports_only_from_those_before_it() {
     for (place, folder) in ORDER.iter().enumerate() {
-        assert_none(folder, "imports from a later folder, or through api.rs", |path| {
+        assert_none(folder, "imports from a later folder", |path| {
             folder_of(path).is_some_and(|other| !ORDER[..=place].contains(&other))
         });
     }
@@ -113,15 +113,6 @@ fn the_folders_up_to_decide_do_no_io() {
 #[test]
 fn k8s_knows_nothing_of_external_dns() {
     assert_none("k8s", "imports from the crate", |path| folder_of(path).is_some_and(|other| other != "k8s"));
-}
-
-#[test]
-fn api_only_re_exports() {
-    let source = read(repository("src/api.rs"));
-    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
-    for word in code.flat_map(|line| line.split(|c| !is_in_name(c))) {
-        assert!(!["const", "enum", "fn", "impl", "static", "struct", "trait", "type"].contains(&word), "{word}");
-    }
 }
 
 #[test]

@@ -12,12 +12,17 @@ mod generated;
 mod import;
 mod layout;
 mod properties;
-mod released_paths;
 mod rendering;
 mod rules;
 mod secrets;
 
-use external_dns_operator::api::{Context, Image, Platform, Problem, Settings, Spec};
+use external_dns_operator::{
+    dialect::Image,
+    resource::{
+        Context, Platform, Problem, Settings, Spec,
+        providers::{Origin, SecretData, SecretError},
+    },
+};
 use serde_json::Value;
 
 const V014: &str = "external-dns:v0.14.2";
@@ -44,6 +49,12 @@ fn spec(changes: &Value) -> Spec {
 
 fn in_context<T>(spec: &Spec, settings: &Settings, act: impl FnOnce(&Context<'_>) -> T) -> T {
     act(&Context { name: "sample", spec, settings, platform: &Platform::default() })
+}
+
+/// The operand's copy of a Secret with this content.
+fn copy_of(cx: &Context<'_>, source: &SecretData) -> Result<SecretData, SecretError> {
+    let secret = cx.spec.provider.credentials(cx.platform).secret();
+    Origin::of(cx, secret.unwrap_or_default()).copy(cx.platform, source)
 }
 
 /// The cases of a file in `tests/data`.

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use external_dns_operator::{
-    api::{self, Report, Settings, Spec, defaults, flags, scope},
+    dialect::flags,
     render::{self, Coverage},
+    resource::{Report, Settings, Spec, scope},
+    rules::{self, defaults},
 };
 use harness::{setting, specs::Specs};
 use serde_json::{Value, json};
@@ -18,7 +20,7 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
         let specs =
             Specs::new(setting("SEED", 1), dialect).take(8000).map(|spec| Spec::decode(&spec.to_string()).unwrap());
         let admitted: Vec<Spec> =
-            specs.filter(|spec| in_context(spec, &settings, api::validate).errors.is_empty()).collect();
+            specs.filter(|spec| in_context(spec, &settings, rules::validate).errors.is_empty()).collect();
         assert!(admitted.len() > 1000, "{}", admitted.len());
         for spec in admitted {
             let coverage =

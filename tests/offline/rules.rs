@@ -1,6 +1,10 @@
 //! What is refused and what earns a warning, on create.
 
-use external_dns_operator::api::{self, Context, Platform, syntax::pattern};
+use external_dns_operator::{
+    resource::{Context, Platform, Report},
+    rules,
+    syntax::pattern,
+};
 use harness::{Json, assert_contains};
 use serde_json::{Value, json};
 
@@ -10,7 +14,7 @@ use crate::{V022, assert_problems, cases, in_context, settings, spec};
 fn each_case_has_exactly_its_problems() {
     for case in [cases("rules.yaml"), cases("rules-of-other-installations.yaml")].concat() {
         let image = case["operand"].as_str().map_or(V022.into(), |version| format!("external-dns:{version}"));
-        let report = in_context(&spec(&case["spec"]), &settings(&image), api::validate);
+        let report = in_context(&spec(&case["spec"]), &settings(&image), rules::validate);
         assert_problems(&report.errors, &case["refused"], &case);
         if report.errors.is_empty() {
             assert_problems(&report.warnings, &case["warned"], &case);
@@ -29,7 +33,7 @@ fn a_new_webhook_provider_gets_a_port_and_a_stored_one_keeps_what_it_has() {
         (Some(webhook(Value::Null)), Value::Null),
     ] {
         let mut written = webhook(Value::Null);
-        api::defaults::apply(&mut written, stored.as_ref(), &settings(V022), &mut api::Report::default());
+        rules::defaults::apply(&mut written, stored.as_ref(), &settings(V022), &mut Report::default());
         assert_eq!(written["spec"]["provider"]["webhook"]["port"], port, "{stored:?}");
     }
 }
@@ -37,7 +41,8 @@ fn a_new_webhook_provider_gets_a_port_and_a_stored_one_keeps_what_it_has() {
 #[test]
 fn templates_are_judged_as_go_templates() {
     for case in cases("templates.yaml") {
-        let report = in_context(&spec(&json!({"source": {"fqdnTemplate": [case[0]]}})), &settings(V022), api::validate);
+        let report =
+            in_context(&spec(&json!({"source": {"fqdnTemplate": [case[0]]}})), &settings(V022), rules::validate);
         let expected = if case[1].is_null() { Value::Null } else { json!({"source.fqdnTemplate[0]": case[1]}) };
         assert_problems(&report.errors, &expected, &case);
     }
@@ -63,7 +68,7 @@ fn names_that_cannot_work_are_refused() {
         [("a".repeat(64), "at most 63"), ("operator".into(), "the operator's own"), ("A_b".into(), "Kubernetes name")]
     {
         let errors =
-            api::validate(&Context { name: &name, spec: &spec, settings: &settings, platform: &Platform::default() })
+            rules::validate(&Context { name: &name, spec: &spec, settings: &settings, platform: &Platform::default() })
                 .errors;
         assert_contains(&errors[0].to_string(), "metadata.name: ");
         assert_contains(&errors[0].message, part);
@@ -74,7 +79,7 @@ fn names_that_cannot_work_are_refused() {
 fn a_list_may_have_500_namespaces() {
     let errors = |count: usize| {
         let names: Vec<String> = (0..count).map(|index| format!("n{index}")).collect();
-        in_context(&spec(&json!({"source": {"namespaces": [names.join(","), "N0"]}})), &settings(V022), api::validate)
+        in_context(&spec(&json!({"source": {"namespaces": [names.join(","), "N0"]}})), &settings(V022), rules::validate)
             .errors
     };
     assert_eq!(errors(500), []);

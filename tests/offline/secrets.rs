@@ -1,10 +1,10 @@
 //! From a user's Secret to the operand's copy.
 
-use external_dns_operator::api::providers::SecretData;
+use external_dns_operator::resource::providers::SecretData;
 use harness::{Json, assert_contains};
 use serde_json::{Value, json};
 
-use crate::{V022, cases, in_context, settings, spec};
+use crate::{V022, cases, copy_of, in_context, settings, spec};
 
 #[test]
 fn each_secret_gives_its_copy_or_names_its_fault() {
@@ -12,7 +12,7 @@ fn each_secret_gives_its_copy_or_names_its_fault() {
         let source: SecretData =
             case["secret"].as_object().unwrap().iter().map(|(key, value)| (key.clone(), value.text().into())).collect();
         let spec = spec(&json!({"provider": case["provider"], "workload": case["workload"]}));
-        match in_context(&spec, &settings(V022), |cx| spec.provider.block().credentials(cx, &source)) {
+        match in_context(&spec, &settings(V022), |cx| copy_of(cx, &source)) {
             Ok(copy) => assert_eq!(
                 copy.into_iter().map(|(key, bytes)| (key, String::from_utf8(bytes).unwrap())).collect::<Value>(),
                 case["copy"]

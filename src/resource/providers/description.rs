@@ -103,12 +103,6 @@ pub trait Provider {
         source: &SecretData,
     ) -> Result<SecretData, SecretError>;
 
-    /// That copy, for this resource.
-    fn credentials(&self, cx: &Context<'_>, source: &SecretData) -> Result<SecretData, SecretError> {
-        let secret = cx.spec.provider.credentials(cx.platform).secret();
-        Origin::of(cx, secret.unwrap_or_default()).copy(cx.platform, source)
-    }
-
     fn configure(&self, cx: &Context<'_>, launch: &mut ProviderLaunch);
 
     fn check(&self, _cx: &Context<'_>, _report: &mut Report) {}
@@ -120,11 +114,6 @@ pub trait Provider {
     /// Why a well-formed id probably matches no zone.
     fn zone_id_warning(&self, _id: &str) -> Option<&'static str> {
         None
-    }
-
-    #[deprecated = "use zone_id_warning"]
-    fn doubt_zone_id(&self, id: &str) -> Option<&'static str> {
-        self.zone_id_warning(id)
     }
 
     /// Whether the same zone can also be selected by an id that looks nothing like this one.
