@@ -1,3 +1,5 @@
+//! The binary. The library does all the work.
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::options::Logging;
 use crate::{
     gate,
-    k8s::{client, lanes::Lanes, probes},
+    k8s::{client, connection_pool::ConnectionPool, probes},
     names::{Reader, Reading},
     render::ScopeSource,
     resource::{
@@ -119,7 +119,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     };
     let mut extras = view::Extras {
         scopes: options.scope_from.is_some().then_some(scopes),
-        lanes: Lanes::new(connection),
+        pool: ConnectionPool::new(connection),
         filters: options.annotation_filter.into_iter().collect(),
         reader: options.reading.map(|reading| Arc::new(Reader::new(*reading))),
         ..view::Extras::default()

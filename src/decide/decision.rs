@@ -47,7 +47,7 @@ pub enum Write {
         uid: String,
     },
     /// Asks whether the API server would take it.
-    RehearseDeployment(Box<Deployment>),
+    DryRunDeployment(Box<Deployment>),
     ApplyDeployment {
         deployment: Box<Deployment>,
         take_over: bool,

@@ -60,7 +60,7 @@ impl Pass<'_> {
         (wanted.into_iter().filter_map(|object| self.store(object)).collect(), removals)
     }
 
-    /// A held operand's gates go on taking approvals.
+    /// A frozen operand's gates go on taking approvals.
     pub(super) fn deliver_orders(&mut self) {
         let (subject, orders) = (self.subject, self.orders());
         let ledgers = subject.reports(self.facts).map(|(name, _)| {

@@ -7,9 +7,9 @@ mod cause;
 mod credentials;
 mod decision;
 mod facts;
+mod freeze_causes;
+mod frozen;
 mod gate;
-mod held;
-mod holds;
 pub mod observed;
 mod operand;
 mod revocation;
@@ -36,7 +36,7 @@ struct Pass<'a> {
 #[derive(Default)]
 struct Findings {
     /// Why the operand is not as the spec says.
-    held: Option<Cause>,
+    frozen: Option<Cause>,
     /// With the name of the Secret, if one is needed.
     credentials: Option<Result<Option<String>, Cause>>,
     namespaces: Option<Result<(), Cause>>,
@@ -71,7 +71,7 @@ pub fn decide(subject: &Subject<'_>, facts: &Facts) -> Decision {
         pass.decision.announced = Some(announcement);
     }
     if let Err(cause) = pass.converge() {
-        pass.hold(cause);
+        pass.freeze(cause);
     }
     status::conclude(pass)
 }

@@ -1,5 +1,5 @@
-//! The writes that make an operand what its spec says. Every hold is checked before the Deployment or its
-//! credentials change.
+//! The writes that make an operand what its spec says. Every cause for a freeze is checked before the Deployment
+//! or its credentials change.
 
 use std::borrow::Cow;
 
@@ -79,7 +79,7 @@ impl Pass<'_> {
                 .as_ref()
                 .zip(copy.as_ref())
                 .is_some_and(|(old, new)| old.origin != new.origin.to_string());
-            self.decision.then(swaps.then(|| Write::RehearseDeployment(wanted.object.clone().into())));
+            self.decision.then(swaps.then(|| Write::DryRunDeployment(wanted.object.clone().into())));
         }
         let copy_write = copy.as_mut().and_then(|copy| copy.write.take());
         self.decision.then(bindings.into_iter().chain(self.service_account(&cx)).chain(copy_write));
@@ -99,7 +99,7 @@ impl Pass<'_> {
 
         self.findings.namespaces.get_or_insert(Ok(()));
         self.findings.zones = Some(cx.spec.zone_ids().into_iter().map(str::to_owned).collect());
-        self.findings.held = access.problem.filter(|_| access.coverage.is_empty() || !access.unread.is_empty());
+        self.findings.frozen = access.problem.filter(|_| access.coverage.is_empty() || !access.unread.is_empty());
         Ok(())
     }
 

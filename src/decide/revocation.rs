@@ -47,7 +47,7 @@ impl Pass<'_> {
         unbind(self.facts, |key, _| !wanted.contains(key))
     }
 
-    /// Ends a held operand's right to read every namespace, which a ceiling forbids.
+    /// Ends a frozen operand's right to read every namespace, which a ceiling forbids.
     pub(super) fn enforce_ceiling(&mut self) {
         let is_too_wide = |key: &str| match observed::Binding::split_key(key) {
             (name, None) => !sources::roles()

@@ -57,13 +57,13 @@ impl Pace {
             self.woken.store(true, Ordering::Relaxed);
             tokio::time::sleep(SETTLING).await;
         }
-        self.objects.turns.begin_reading().await;
+        self.objects.scope_lock.begin_reading().await;
         self.outlast_burst().await;
     }
 
     /// Lets the scope change, once the planner has read its sources.
     pub fn end_reading(&self) {
-        self.objects.turns.end_reading();
+        self.objects.scope_lock.end_reading();
     }
 
     async fn outlast_burst(&self) {
@@ -74,7 +74,7 @@ impl Pace {
         while is_going_on && began.elapsed() < LONGEST_BURST {
             self.end_reading();
             tokio::time::sleep(SHORTEST_PAUSE + began.elapsed() / 10).await;
-            self.objects.turns.begin_reading().await;
+            self.objects.scope_lock.begin_reading().await;
             is_going_on = std::mem::replace(&mut arrivals, self.objects.single_arrivals()) != arrivals;
         }
         *self.burst.lock() = Burst { seen: arrivals, began: Some(began), is_resumed: false };
@@ -85,7 +85,7 @@ impl Pace {
         let mut burst = self.burst.lock();
         let is_young = burst.began.is_some_and(|began| began.elapsed() < SHORTEST_PAUSE);
         burst.is_resumed = is_young && self.objects.single_arrivals() > burst.seen;
-        burst.is_resumed || self.objects.turns.was_cut_short()
+        burst.is_resumed || self.objects.scope_lock.was_cut_short()
     }
 
     /// Whether the ledger has new orders, or has been replaced, since the last call.

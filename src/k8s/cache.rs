@@ -172,9 +172,9 @@ impl<T: Summary> Cache<T> {
         };
         let old = {
             let mut state = self.state.write();
-            // A list is believed even when it is older, as it is after etcd has been restored.
+            // A list is accepted even when it is older, as it is after etcd has been restored.
             let listed = from_watch && state.unconfirmed.as_mut().map(|keys| keys.remove(key.as_str())).is_some();
-            let superseded = state.items.get(key.as_str()).is_some_and(|(held, _)| *held > version);
+            let superseded = state.items.get(key.as_str()).is_some_and(|(stored, _)| *stored > version);
             if from_watch {
                 state.seen = state.seen.max(version);
             }
@@ -210,7 +210,7 @@ impl<T: Summary> Cache<T> {
     /// Removes the item unless it is newer than `version`.
     fn remove(&self, key: &str, version: u64) {
         let mut state = self.state.write();
-        if state.items.get(key).is_some_and(|(held, _)| *held <= version) {
+        if state.items.get(key).is_some_and(|(stored, _)| *stored <= version) {
             let old = state.items.remove(key).map(|(_, old)| old);
             drop(state);
             self.notify(key, old.as_deref(), None);

@@ -72,7 +72,7 @@ pub async fn apply<T: DeserializeOwned>(client: &Client, path: &str, object: &im
 }
 
 /// An apply that stores nothing.
-pub async fn rehearse(client: &Client, path: &str, object: &impl Serialize) -> kube::Result<()> {
+pub async fn dry_run_apply(client: &Client, path: &str, object: &impl Serialize) -> kube::Result<()> {
     let path = format!("{path}?fieldManager={PROGRAM}&force=true&dryRun=All");
     send::<IgnoredAny>(client, Method::PATCH, &path, body(APPLY, object)?).await.map(drop)
 }

@@ -3,10 +3,10 @@
 pub mod authorize;
 pub mod cache;
 pub mod client;
+pub mod connection_pool;
 pub mod events;
 mod follower;
 pub mod http;
-pub mod lanes;
 pub mod leader;
 pub mod probes;
 pub mod queue;

@@ -54,7 +54,7 @@ pub const STATE: &str = "externaldns.olm.openshift.io/state";
 pub const COVERAGE: &str = "externaldns.olm.openshift.io/coverage";
 /// On a Deployment whose pod follows [`COVERAGE`], the digest of that pod.
 pub const EDITION: &str = "externaldns.olm.openshift.io/edition";
-/// On the Deployment: the records that it may touch, which a held operand goes on touching whatever its spec says.
+/// On the Deployment: the records that it may touch, which a frozen operand goes on touching whatever its spec says.
 pub const CLAIM: &str = "externaldns.olm.openshift.io/claim";
 /// On the Deployment: the guarded values that it runs with.
 pub const GUARDED: &str = "externaldns.olm.openshift.io/guarded";

@@ -12,7 +12,7 @@ use tokio::{
 use super::{EVERY_NAMESPACE, Objects, store::Store};
 use crate::{
     k8s::{
-        lanes::Lanes,
+        connection_pool::ConnectionPool,
         watch::{Change, Collection},
     },
     resource::scope::Names,
@@ -26,11 +26,11 @@ pub type Scope = BTreeMap<String, Names>;
 
 pub(super) struct Members {
     client: Arc<Client>,
-    lanes: Option<Lanes>,
+    pool: Option<ConnectionPool>,
     stores: BTreeMap<String, Arc<Store>>,
     /// By resource and namespace.
     watches: BTreeMap<(String, String), Watch>,
-    turns: Arc<Semaphore>,
+    first_lists: Arc<Semaphore>,
     /// Told whenever a namespace has been read.
     progress: Arc<Notify>,
 }
@@ -44,9 +44,9 @@ impl Drop for Watch {
 }
 
 impl Members {
-    pub fn new(client: Client, lanes: Option<Lanes>, stores: BTreeMap<String, Arc<Store>>) -> Self {
-        let turns = Arc::new(Semaphore::new(FIRST_LISTS_AT_ONCE));
-        Self { client: client.into(), lanes, stores, watches: BTreeMap::new(), turns, progress: Arc::default() }
+    pub fn new(client: Client, pool: Option<ConnectionPool>, stores: BTreeMap<String, Arc<Store>>) -> Self {
+        let first_lists = Arc::new(Semaphore::new(FIRST_LISTS_AT_ONCE));
+        Self { client: client.into(), pool, stores, watches: BTreeMap::new(), first_lists, progress: Arc::default() }
     }
 
     /// Watches what `scope` names and nothing else.
@@ -67,17 +67,17 @@ impl Members {
         let (api_version, plural) = resource.rsplit_once('/').context("a resource is API_VERSION/PLURAL")?;
         let within = Some(namespace.as_str()).filter(|namespace| *namespace != EVERY_NAMESPACE);
         let collection = Collection::new(api_version, plural, within).revocable().page_size(100);
-        let client = match self.lanes.as_mut().filter(|_| within.is_some()) {
-            Some(lanes) => lanes.take()?,
+        let client = match self.pool.as_mut().filter(|_| within.is_some()) {
+            Some(pool) => pool.take()?,
             None => self.client.clone(),
         };
         let store = self.stores.get(resource).context("the scope names a resource that is not merged")?.clone();
-        let (turns, progress) = (self.turns.clone(), self.progress.clone());
+        let (first_lists, progress) = (self.first_lists.clone(), self.progress.clone());
         Ok(Watch(tokio::spawn(async move {
-            let mut turn = turns.acquire().await.ok();
+            let mut permit = first_lists.acquire().await.ok();
             let sink = |change| {
                 if matches!(change, Change::Synced | Change::Failed(_)) {
-                    turn.take();
+                    permit.take();
                     progress.notify_one();
                 }
                 store.apply(&namespace, change);
@@ -93,14 +93,14 @@ impl Members {
         mut scopes: watch::Receiver<Scope>,
         objects: &Objects,
     ) -> anyhow::Result<()> {
-        let mut turn = None;
+        let mut guard = None;
         loop {
             let mut wanted = present.clone();
             wanted.extend(scopes.borrow_and_update().clone());
             let parts = || wanted.iter().filter_map(|(resource, names)| Some((self.stores.get(resource)?, names)));
             parts().for_each(|(store, names)| store.prepare(names));
             let is_prepared = || parts().all(|(store, _)| store.is_prepared());
-            if let Some(_turn) = turn.take().filter(|_| wanted != present && is_prepared()) {
+            if let Some(_guard) = guard.take().filter(|_| wanted != present && is_prepared()) {
                 // Nothing is awaited between the stores, so no request is answered in between.
                 let moved = objects.change_scope(|| parts().map(|(store, names)| store.commit(names)).sum());
                 tracing::info!(objects = moved, "changed the namespaces");
@@ -112,11 +112,11 @@ impl Members {
             self.watch(&both)?;
             let readiness = async {
                 self.await_preparation().await;
-                objects.turns.begin_change().await
+                objects.scope_lock.begin_change().await
             };
             tokio::select! {
                 outcome = scopes.changed() => outcome?,
-                taken = readiness, if is_changing => turn = Some(taken),
+                taken = readiness, if is_changing => guard = Some(taken),
             }
         }
     }

@@ -11,8 +11,8 @@ mod objects;
 mod presenter;
 pub mod request;
 mod routes;
+mod scope_lock;
 mod store;
-mod turns;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -33,7 +33,7 @@ pub use self::{
     objects::{Flawed, Objects},
 };
 use crate::{
-    k8s::{client, lanes::Lanes, probes},
+    k8s::{client, connection_pool::ConnectionPool, probes},
     names::Reader,
     resource::scope::Names,
 };
@@ -69,8 +69,8 @@ pub struct Extras {
     pub objects: Option<Arc<Objects>>,
     /// The namespaces of further resources to merge, as they change. The view waits for the first that is not empty.
     pub scopes: Option<watch::Receiver<Scope>>,
-    /// Without them, each watch has a connection.
-    pub lanes: Option<Lanes>,
+    /// Without it, each watch has a connection.
+    pub pool: Option<ConnectionPool>,
 }
 
 pub async fn run(client: Client, config: Config, mut extras: Extras) -> anyhow::Result<()> {
@@ -102,7 +102,7 @@ pub async fn run(client: Client, config: Config, mut extras: Extras) -> anyhow::
         stores.insert(resource.clone(), store);
     }
     extras.objects.iter().for_each(|objects| drop(objects.stores.set(stores.clone())));
-    let mut members = Members::new(client.clone(), extras.lanes, stores.clone());
+    let mut members = Members::new(client.clone(), extras.pool, stores.clone());
     members.watch(&scope)?;
     let objects = extras.objects.clone().unwrap_or_default();
     let following = async {

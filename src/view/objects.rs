@@ -13,7 +13,7 @@ use k8s_openapi::api::core::v1::ObjectReference;
 use kube::core::PartialObjectMeta;
 use tokio::sync::Notify;
 
-use super::{entry::Entry, store::Store, turns::Turns};
+use super::{entry::Entry, scope_lock::ScopeLock, store::Store};
 use crate::names::Flaw;
 
 pub(super) const NAMESPACES: &str = "v1/namespaces";
@@ -31,7 +31,7 @@ pub struct Objects {
     pub changed: Notify,
     pub(super) arrivals: AtomicU64,
     arrivals_by_scope: AtomicU64,
-    pub turns: Turns,
+    pub scope_lock: ScopeLock,
 }
 
 /// An object's invalid name.

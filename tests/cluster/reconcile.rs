@@ -21,7 +21,7 @@ tests![
     an_undecodable_resource_holds_up_no_other,
     an_object_in_the_way_is_not_taken_over,
     the_newer_of_two_owners_is_stopped,
-    a_held_operand_keeps_its_claim,
+    a_frozen_operand_keeps_its_claim,
     a_refused_write_is_reported_and_retried,
     a_source_waits_for_its_api,
     an_operand_in_another_namespace_needs_confirming,
@@ -194,7 +194,7 @@ fn the_newer_of_two_owners_is_stopped() {
     await_replicas("a-newer", 1);
 }
 
-fn a_held_operand_keeps_its_claim() {
+fn a_frozen_operand_keeps_its_claim() {
     let _operator = Operator::start();
     create("leaving", &json!({"registry": {"ownerID": "handed-over"}, "zones": ["Z1"]}));
     deployment("leaving");

@@ -1,4 +1,4 @@
-//! What must hold while an operand is held, a ceiling arrives, or the operator's own connection fails.
+//! What must hold while an operand is frozen, a ceiling arrives, or the operator's own connection fails.
 
 use harness::{
     Json, NAMESPACE,

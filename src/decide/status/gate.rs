@@ -87,7 +87,7 @@ pub(super) fn changes_held(pass: &Pass<'_>, plan: &Plan) -> Answer {
 
 pub(super) fn purged(pass: &Pass<'_>) -> Option<Answer> {
     pass.subject.spec.as_ref().is_ok_and(Spec::is_purging).then(|| {
-        let is_running = pass.findings.held.is_none() && reports(pass).next().is_some();
+        let is_running = pass.findings.frozen.is_none() && reports(pass).next().is_some();
         if is_running && reports(pass).all(|report| report.purged && report.fault.is_none()) {
             answer(True, "Purged", "no owned record is left, except protected ones; the resource can be deleted")
         } else {

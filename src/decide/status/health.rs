@@ -91,7 +91,7 @@ pub(super) fn synced(pass: &Pass<'_>, previous: &Status) -> Answer {
 
 pub(super) fn ready(pass: &Pass<'_>, synced: &Answer) -> Answer {
     let without_secret = pass.findings.credentials.as_ref().and_then(|found| found.as_ref().err());
-    if let Some(cause) = pass.findings.held.as_ref().or(without_secret) {
+    if let Some(cause) = pass.findings.frozen.as_ref().or(without_secret) {
         return cause.answer(False);
     }
     let progressing = Reason::Progressing.because("waiting for the pod of external-dns").answer(False);

@@ -45,7 +45,7 @@ impl Pass<'_> {
 pub(super) fn conclude(pass: Pass<'_>) -> Decision {
     let previous = pass.subject.resource.status();
     let status = status(&pass, &previous);
-    let outcome = match pass.findings.held.as_ref().map(|cause| cause.reason) {
+    let outcome = match pass.findings.frozen.as_ref().map(|cause| cause.reason) {
         _ if pass.facts.failure.is_some() => Outcome::Error,
         Some(reason) if reason.stalls() => Outcome::Stalled,
         Some(_) => Outcome::Waiting,
@@ -65,7 +65,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
     let (subject, findings) = (pass.subject, &pass.findings);
     let synced = health::synced(pass, previous);
     let ready = health::ready(pass, &synced);
-    let stalled = findings.held.as_ref().is_some_and(|cause| cause.reason.stalls());
+    let stalled = findings.frozen.as_ref().is_some_and(|cause| cause.reason.stalls());
     let abnormal = (ready.0 == False).then(|| Answer(True, ready.1.clone(), ready.2.clone()));
     let (plan, tally) = (gate::plan(pass), gate::tally(pass));
     let mut answers = vec![
@@ -98,7 +98,7 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
     if pass.facts.hidden_field.is_some() {
         return common;
     }
-    let is_elsewhere = findings.held.as_ref().is_some_and(|cause| cause.reason == Reason::OtherOperator);
+    let is_elsewhere = findings.frozen.as_ref().is_some_and(|cause| cause.reason == Reason::OtherOperator);
     Status {
         namespaces: match &findings.deployment {
             Some(deployment) => deployment.coverage.sources.clone().map(Vec::from_iter),
@@ -159,7 +159,7 @@ fn not_checked() -> Answer {
 }
 
 fn namespaces(pass: &Pass<'_>) -> Answer {
-    let outside = pass.findings.held.as_ref().filter(|cause| cause.reason == Reason::OutsideCeiling);
+    let outside = pass.findings.frozen.as_ref().filter(|cause| cause.reason == Reason::OutsideCeiling);
     let mut answer = match (&pass.findings.namespaces, outside) {
         (Some(Err(cause)), _) | (_, Some(cause)) => cause.answer(False),
         (Some(Ok(())), _) => answer(True, "NamespacesResolved", "every chosen namespace is read"),

@@ -154,7 +154,7 @@ impl Engine {
     pub async fn rest(&mut self) -> (Duration, Duration) {
         self.lookahead.discard().await;
         if std::mem::take(&mut self.phase) == Phase::Adjusted
-            && !self.objects.turns.was_cut_short()
+            && !self.objects.scope_lock.was_cut_short()
             && let Err(failure) = self.pass_on(Vec::new()).await
         {
             self.note(failure).await;

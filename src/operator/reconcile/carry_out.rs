@@ -16,7 +16,7 @@ use crate::{
 
 const WRITES_AT_ONCE: usize = 8;
 
-pub(super) enum Setback {
+pub(super) enum WriteError {
     /// Namespaces that refused a binding, each with the cause.
     Refused(BTreeMap<String, String>),
     Failed(kube::Error),
@@ -28,7 +28,7 @@ fn binding_path(name: &str, namespace: Option<&str>) -> String {
 }
 
 impl Controller {
-    pub(super) async fn write_stages(&self, name: &str, stages: &[Vec<Write>]) -> Result<(), Setback> {
+    pub(super) async fn write_stages(&self, name: &str, stages: &[Vec<Write>]) -> Result<(), WriteError> {
         for stage in stages {
             let writes: Vec<_> = stage
                 .iter()
@@ -42,11 +42,11 @@ impl Controller {
                     if let Write::Bind(binding) = write { binding.metadata().namespace.clone() } else { None };
                 match namespace.filter(|_| matches!(client::status_code(&error), Some(403 | 404))) {
                     Some(namespace) => refusals.insert(namespace, client::describe(&error)),
-                    None => return Err(Setback::Failed(error)),
+                    None => return Err(WriteError::Failed(error)),
                 };
             }
             if !refusals.is_empty() {
-                return Err(Setback::Refused(refusals));
+                return Err(WriteError::Refused(refusals));
             }
         }
         Ok(())
@@ -93,7 +93,7 @@ impl Controller {
                 cluster.copies.absorb(&client::apply(client, &copy_path, secret).await?);
             }
             Write::DeleteCopy { uid } => client::delete(client, &copy_path, uid).await?,
-            Write::RehearseDeployment(deployment) => client::rehearse(client, &deployment_path, deployment).await?,
+            Write::DryRunDeployment(deployment) => client::dry_run_apply(client, &deployment_path, deployment).await?,
             Write::ApplyDeployment { deployment, take_over: others_wrote } => {
                 let mut deployment = deployment.clone();
                 let deployment_path = cluster.deployments.path(deployment.metadata.name.as_deref().unwrap_or_default());

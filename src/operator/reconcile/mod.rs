@@ -19,7 +19,7 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use tracing::Instrument;
 
-use self::{carry_out::Setback, secrets::SecretReader};
+use self::{carry_out::WriteError, secrets::SecretReader};
 use super::{metrics, state::Cluster, sync::Monitor};
 use crate::{
     decide::{self, Announcement, Decision, Outcome, Subject},
@@ -123,20 +123,20 @@ impl Controller {
             self.crashes.lock().remove(name);
             let writes = decide::after_deletion(&self.gather_objects(name));
             return match self.write_stages(name, &[writes]).await {
-                Err(Setback::Failed(error)) => Err(error),
+                Err(WriteError::Failed(error)) => Err(error),
                 _ => Ok(Decision::default()),
             };
         };
         let spec = Spec::decode(&resource.spec);
         let subject = Subject { name, resource: &resource, spec: &spec, settings: &self.cluster.settings };
         let mut facts = self.gather(&subject).await?;
-        // Each setback is a new fact. There are only so many namespaces to refuse, and one failure is the last.
+        // Each write error is a new fact. There are only so many namespaces to refuse, and one failure is the last.
         loop {
             let mut decision = decide::decide(&subject, &facts);
             let (mut refusals, mut failure) = (facts.refusals, None);
             match self.write_stages(name, &decision.stages).await {
-                Err(Setback::Refused(more)) if facts.failure.is_none() => refusals.extend(more),
-                Err(Setback::Failed(error)) if facts.failure.is_none() => {
+                Err(WriteError::Refused(more)) if facts.failure.is_none() => refusals.extend(more),
+                Err(WriteError::Failed(error)) if facts.failure.is_none() => {
                     if attempts < QUIET_ATTEMPTS && !matches!(client::status_code(&error), Some(400 | 403 | 422)) {
                         return Err(error);
                     }

@@ -131,7 +131,7 @@ impl Cluster {
             resource.secret.as_deref().unwrap_or(MINTED_SECRET) == name
                 || resource.uncopied_secrets.iter().any(|other| **other == *name)
         });
-        // A held operand goes on using the Secret of an earlier spec.
+        // A frozen operand goes on using the Secret of an earlier spec.
         for copy in self.copies.keys_where(|_, copy| copy.origin.rsplit('/').next() == Some(name)) {
             self.child_changed(&copy, resource::credentials_name);
         }

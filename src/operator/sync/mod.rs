@@ -130,7 +130,7 @@ impl Monitor {
         let Some(resource) = cluster.resources.get(&pod.resource) else { return };
         let spec = Spec::decode(&resource.spec).ok();
         let interval = spec.as_ref().map_or(3600, Spec::interval_seconds);
-        // A held operand may serve other zones than the spec lists.
+        // A frozen operand may serve other zones than the spec lists.
         let applied = cluster.deployments.get(&operand_name(&pod.resource)).and_then(|found| found.fingerprint.clone());
         let provider =
             spec.as_ref().filter(|_| applied == Some(resource.fingerprint(&pod.resource))).map(|spec| &spec.provider);

@@ -1,3 +1,5 @@
+//! The provider for Amazon Route 53.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! The provider for Azure DNS and Azure Private DNS.
+
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;

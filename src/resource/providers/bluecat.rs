@@ -1,3 +1,5 @@
+//! The provider for BlueCat, through its gateway.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

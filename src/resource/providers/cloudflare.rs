@@ -1,3 +1,5 @@
+//! The provider for Cloudflare.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

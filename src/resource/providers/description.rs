@@ -95,7 +95,7 @@ pub trait Provider {
     fn secret(&self) -> Option<&SecretReference>;
 
     /// Makes the operand's copy from the user's Secret, whose keys have our names by now. It reads nothing of the block,
-    /// since a held operand's copy must be made without its spec.
+    /// since a frozen operand's copy must be made without its spec.
     fn copy_credentials(
         &self,
         origin: &Origin,

@@ -1,3 +1,5 @@
+//! The provider for Google Cloud DNS.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -1,3 +1,5 @@
+//! The provider for Infoblox, through its WAPI.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The provider for PowerDNS, through its HTTP API.
+
 use axum::http::Uri;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

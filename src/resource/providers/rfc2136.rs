@@ -1,3 +1,5 @@
+//! The provider for servers that take dynamic updates (RFC 2136), such as BIND.
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! A provider that runs as a sidecar and speaks external-dns's webhook protocol.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The source for Ambassador's Hosts.
+
 use super::{
     Access, Kind, Naming, Reach, Traits,
     description::{reads, resource},

@@ -1,3 +1,5 @@
+//! The source for Contour's HTTPProxies.
+
 use super::{
     Access, Kind, Naming, Reach, Traits,
     description::{LOAD_BALANCER, reads, resource},

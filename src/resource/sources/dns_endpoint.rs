@@ -1,3 +1,5 @@
+//! The source for DNSEndpoints, which spell records out.
+
 use super::{
     Access, ApiResource, Kind, Naming, Reach, Traits,
     description::{reads, resource},

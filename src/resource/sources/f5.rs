@@ -1,3 +1,5 @@
+//! The sources for F5's VirtualServers and TransportServers.
+
 use super::{
     Access, Kind, Naming, Reach, Reads, Traits,
     description::{reads, resource},

@@ -1,3 +1,5 @@
+//! The sources for the Gateway API's routes.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The source for Gloo's Proxies.
+
 use super::{
     Access, Kind, Naming, Reach, Reads, Traits,
     description::{reads, resource},

@@ -1,3 +1,5 @@
+//! The source for Ingresses.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The sources for Istio's Gateways and VirtualServices.
+
 use super::{
     Access, Kind, Naming, Reach, Traits,
     description::{reads, resource},

@@ -1,3 +1,5 @@
+//! The source for Kong's TCPIngresses.
+
 use super::{
     Access, Kind, Naming, Reach, Reads, Traits,
     description::{LOAD_BALANCER, reads, resource},

@@ -1,3 +1,5 @@
+//! The source for Nodes.
+
 use super::{HostnameAnnotation, Kind, Naming, Reads, Source, Traits, service::NODES};
 use crate::resource::Report;
 

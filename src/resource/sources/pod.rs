@@ -1,3 +1,5 @@
+//! The source for Pods.
+
 use super::{
     Access, HostnameAnnotation, Kind, Naming, Reach, Traits,
     description::reads,

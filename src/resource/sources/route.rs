@@ -1,3 +1,5 @@
+//! The source for OpenShift's Routes.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

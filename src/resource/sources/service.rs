@@ -1,3 +1,5 @@
+//! The source for Services.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The source for Skipper's RouteGroups.
+
 use super::{
     Access, Kind, Naming, Reach, Traits,
     description::{reads, resource},

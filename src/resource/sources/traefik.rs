@@ -1,3 +1,5 @@
+//! The source for Traefik's IngressRoutes.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -66,9 +66,9 @@ fn check_pattern(cx: &Context<'_>, index: usize, domain: &Domain, report: &mut R
     if text.trim().is_empty() {
         return report.refuse(field, r"is required with matchType Pattern; give one such as (^|\.)example\.com$");
     }
-    let Some(doubts) = report.check(field, pattern::parse(text)) else { return };
-    for doubt in doubts {
-        report.warn(field, doubt);
+    let Some(warnings) = report.check(field, pattern::parse(text)) else { return };
+    for warning in warnings {
+        report.warn(field, warning);
     }
     // With a pattern, that switch lets every zone pass.
     let filters_zones =
@@ -129,7 +129,7 @@ fn check_cancellation(include: &Side<'_>, exclude: &Side<'_>, report: &mut Repor
     }
 }
 
-/// Holds the filter against the zones whose names can be told.
+/// Checks the filter against the zones whose names can be told.
 fn check_zones(cx: &Context<'_>, include: &Side<'_>, exclude: &Side<'_>, report: &mut Report) {
     let block = cx.spec.provider.block();
     let served = block.served_zones();

@@ -14,13 +14,13 @@ const MOST_SIZE: u64 = 1_000_000;
 const MOST_BYTES: usize = 32 * 1024;
 const POSIX_CLASSES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
 
-/// Accepts what Go compiles, and returns doubts about what it will mean there.
+/// Accepts what Go compiles, and returns warnings about what it will mean there.
 pub fn parse(pattern: &str) -> Result<Vec<&'static str>, PatternError> {
     let mut parser =
-        Parser { rest: pattern, group: Group::default(), outer: Vec::new(), doubts: Vec::new(), folds_case: false };
+        Parser { rest: pattern, group: Group::default(), outer: Vec::new(), warnings: Vec::new(), folds_case: false };
     let outcome = if pattern.len() > MOST_BYTES { Err(Fault::TooLong) } else { parser.run() };
     match outcome {
-        Ok(()) => Ok(crate::syntax::text::distinct(parser.doubts)),
+        Ok(()) => Ok(crate::syntax::text::distinct(parser.warnings)),
         Err(_) if pattern.starts_with("*.") => Err(PatternError::Glob(pattern.into())),
         Err(fault) => Err(PatternError::Invalid(pattern.into(), fault)),
     }
@@ -78,7 +78,7 @@ struct Parser<'a> {
     rest: &'a str,
     group: Group,
     outer: Vec<Group>,
-    doubts: Vec<&'static str>,
+    warnings: Vec<&'static str>,
     folds_case: bool,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Parser<'a> {
 
     fn run(&mut self) -> Result<(), Fault> {
         if self.rest.ends_with(r"\.$") {
-            self.doubts.push("names are matched without their final dot, so this never matches");
+            self.warnings.push("names are matched without their final dot, so this never matches");
         }
         if self.rest.contains('\0') {
             return Err(Fault::Nul);
@@ -156,17 +156,18 @@ impl<'a> Parser<'a> {
             '\\' if ["A", "b", "B", "z"].iter().any(|anchor| self.eat(anchor)) || self.class_escape()? => {}
             '\\' => {
                 if matches!(self.escape()?, 0x3c | 0x3e) {
-                    self.doubts.push(r"Go reads \< and \> as the characters < and >; a word boundary is \b");
+                    self.warnings.push(r"Go reads \< and \> as the characters < and >; a word boundary is \b");
                 }
             }
             '{' => {
-                self.doubts.push("Go reads these braces as plain text; a count is {2}, {2,} or {2,5}, without spaces");
+                self.warnings
+                    .push("Go reads these braces as plain text; a count is {2}, {2,} or {2,5}, without spaces");
             }
             'A'..='Z' if !self.folds_case => {
-                self.doubts.push("names are matched in lower case, so an upper-case letter never matches");
+                self.warnings.push("names are matched in lower case, so an upper-case letter never matches");
             }
             ' ' | '\n' | '\t' => {
-                self.doubts.push("a name has no spaces or line breaks, so one in the pattern never matches");
+                self.warnings.push("a name has no spaces or line breaks, so one in the pattern never matches");
             }
             _ => {}
         }
@@ -237,7 +238,7 @@ impl<'a> Parser<'a> {
         let mut first = true;
         while std::mem::take(&mut first) || !self.eat("]") {
             if ["&&", "--", "~~"].iter().any(|operator| self.rest.starts_with(operator)) {
-                self.doubts.push("Go has no set operations in [...], so it reads && -- ~~ as characters and ranges");
+                self.warnings.push("Go has no set operations in [...], so it reads && -- ~~ as characters and ranges");
             }
             if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
                 let bare = name.strip_prefix('^').unwrap_or(name);

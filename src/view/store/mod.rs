@@ -173,7 +173,7 @@ impl Store {
 
     fn put(&self, state: &mut Contents, object: Object) {
         let key = key_of(&object);
-        if state.objects.get(&key).is_some_and(|held| *held.upstream_version == *object.version()) {
+        if state.objects.get(&key).is_some_and(|stored| *stored.upstream_version == *object.version()) {
             return;
         }
         match self.entry_of(object) {
@@ -279,8 +279,8 @@ impl Store {
 
 fn keys_in(objects: &BTreeMap<Key, Arc<Entry>>, namespace: &str) -> impl Iterator<Item = Key> {
     let first = if namespace == EVERY_NAMESPACE { "" } else { namespace };
-    let held = objects.range((first.into(), "".into())..).map(|(key, _)| key);
-    held.take_while(move |key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned()
+    let keys = objects.range((first.into(), "".into())..).map(|(key, _)| key);
+    keys.take_while(move |key| [EVERY_NAMESPACE, &*key.0].contains(&namespace)).cloned()
 }
 
 fn vouch<'a>(unread: impl Iterator<Item = (&'a String, &'a String)>) -> Result<(), Unavailable> {

@@ -23,7 +23,7 @@
     - {of: z, spec: {registry: {ownerID: shared}, zones: [Z1]}}
     - {seconds: 1, spec: {registry: {ownerID: shared}, zones: [Z2]}, then: {Ready: True Running}}
 
-- name: a held operand keeps its claim
+- name: a frozen operand keeps its claim
   steps:
     - {of: z, spec: {registry: {ownerID: shared}, zones: [Z1]}}
     - {of: z, spec: {zones: [Z2], provider: {aws: {credentials: {name: not-yet}}}}}

@@ -52,7 +52,7 @@
     - {managed: {two: Forbidden}, then: {writes: [], Ready: True Running, NamespacesResolved: False NamespaceForbidden}}
     - {spec: {logLevel: Debug}, then: {writes: [], Ready: False NamespaceForbidden}}
     - {objects: {Deployment/external-dns-a: null}, then: {scope: [one, two]}}
-    # Stopping makes no new pod, so nothing holds it.
+    # Stopping makes no new pod, so no freeze prevents it.
     - {spec: {suspend: true}, then: {writes: [ApplyDeployment], replicas: 0, scope: [one, two]}}
 
 - name: a selector stays within the ceiling

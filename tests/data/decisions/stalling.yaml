@@ -1,4 +1,4 @@
-# Holds that only the user can end. tests/offline/decisions/tables.rs describes the form.
+# Freezes that only the user can end. tests/offline/decisions/tables.rs describes the form.
 - name: an invalid spec leaves the operand alone, except for its rotated Secret
   steps:
     - spec: {}

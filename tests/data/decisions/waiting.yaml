@@ -1,4 +1,4 @@
-# Holds that end when something arrives. tests/offline/decisions/tables.rs describes the form.
+# Freezes that end when something arrives. tests/offline/decisions/tables.rs describes the form.
 - name: with nothing missing, the Deployment comes after what its pod needs
   steps:
     - spec: {}
@@ -35,9 +35,9 @@
     - spec: {}
     - secrets: {other: {aws_access_key_id: other, aws_secret_access_key: key}}
       spec: {provider: {aws: {credentials: {name: other}}}}
-      failing: [RehearseDeployment]
+      failing: [DryRunDeployment]
       then: {writes: [], Ready: False ApplyFailed}
-    - {failing: [], then: {writes: [RehearseDeployment, ApplyCopy, ApplyDeployment]}}
+    - {failing: [], then: {writes: [DryRunDeployment, ApplyCopy, ApplyDeployment]}}
 
 - name: a ServiceAccount's token is no credential
   steps:

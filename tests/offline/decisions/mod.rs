@@ -9,7 +9,7 @@ use external_dns_operator::{decide::observed::Resource, render};
 use harness::{Json, read, repository};
 use serde_json::Value;
 
-/// With any other value, an upgrade would take each resource for one whose fields are hidden, and hold its operand.
+/// With any other value, an upgrade would take each resource for one whose fields are hidden, and freeze its operand.
 #[test]
 fn a_fingerprint_is_what_release_0_1_0_stored() {
     let stored = read(repository("tests/data/release-0.1.0/stored.jsonl"));

@@ -90,7 +90,7 @@ fn bound(world: &World) -> Names {
 
 #[test]
 fn no_missing_fact_narrows_or_widens_a_scope() {
-    let (mut read_before, mut held_back) = (Names::new(), 0);
+    let (mut read_before, mut frozen) = (Names::new(), 0);
     for_each_step(|world, history| {
         if history.len() == 1 {
             read_before.clear();
@@ -108,10 +108,10 @@ fn no_missing_fact_narrows_or_widens_a_scope() {
         assert!((&read_before & &chosen).is_subset(&read), "it reads only {read:?} after {story}");
         assert!((&read - &read_before).is_subset(&bound), "it reads {read:?} with no binding after {story}");
         assert!(history.len() <= STEPS || (read == chosen && bound == chosen), "no recovery after {story}");
-        held_back += usize::from(read != chosen);
+        frozen += usize::from(read != chosen);
         read_before = read;
     });
-    assert!(held_back > 0, "no fault ever mattered");
+    assert!(frozen > 0, "no fault ever mattered");
 }
 
 #[test]

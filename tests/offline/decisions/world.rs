@@ -38,8 +38,8 @@ pub struct Done {
 
 impl Done {
     pub fn is_quiet(&self) -> bool {
-        // A rehearsal stores nothing.
-        self.writes.iter().all(|write| write == "RehearseDeployment")
+        // A dry run stores nothing.
+        self.writes.iter().all(|write| write == "DryRunDeployment")
             && self.decision.status.is_none()
             && self.decision.events.is_empty()
     }
@@ -208,7 +208,7 @@ impl World {
         }
     }
 
-    /// One reconcile, in which each setback becomes a fact of a new decision.
+    /// One reconcile, in which each write error becomes a fact of a new decision.
     pub fn pass(&mut self, name: &str) -> Done {
         let (key, mut writes) = (format!("ExternalDNS/{name}"), Vec::new());
         let Some(resource) = self.get::<observed::Resource>(&key) else {

@@ -20,7 +20,7 @@ use crate::{
     syntax::text::listed,
 };
 
-const REHEARSAL: &str = "?dryRun=All&fieldValidation=Strict";
+const DRY_RUN: &str = "?dryRun=All&fieldValidation=Strict";
 
 /// The file's one resource, less what only the API server sets.
 pub fn read(file: &Path) -> Result<Value, Error> {
@@ -64,13 +64,13 @@ pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, 
             *written = value.as_str().into();
         }
     }
-    let mut spec = match rehearse(cluster, &resource, stored.is_some()).await {
+    let mut spec = match dry_run(cluster, &resource, stored.is_some()).await {
         // A guarded change and an ownership clash are what people most want to see first. Neither stops a confirmed
         // dry run, while any other refusal does.
         Err(Error::Api { code: 422, message }) => {
             disarm(&mut resource["spec"]);
             resource["metadata"]["annotations"][CONFIRM] = demanded_confirmation(&message).into();
-            let spec = rehearse(cluster, &resource, stored.is_some()).await?;
+            let spec = dry_run(cluster, &resource, stored.is_some()).await?;
             tell(&format!("warning: applying this would be refused: {message}"));
             spec
         }
@@ -86,13 +86,13 @@ pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, 
 }
 
 /// The spec as it would be stored.
-async fn rehearse(cluster: &Cluster, resource: &Value, exists: bool) -> Result<Value, Error> {
+async fn dry_run(cluster: &Cluster, resource: &Value, exists: bool) -> Result<Value, Error> {
     let outcome: kube::Result<Resource> = if exists {
-        let path = cluster::path(resource["metadata"]["name"].as_str().unwrap_or_default()) + REHEARSAL;
+        let path = cluster::path(resource["metadata"]["name"].as_str().unwrap_or_default()) + DRY_RUN;
         let set = |path| json!({"op": "add", "path": path, "value": resource.pointer(path)});
         client::patch(&cluster.client, &path, &[set("/spec"), set("/metadata/annotations")]).await
     } else {
-        client::create(&cluster.client, &(cluster::collection() + REHEARSAL), resource).await
+        client::create(&cluster.client, &(cluster::collection() + DRY_RUN), resource).await
     };
     match outcome {
         Ok(stored) => Ok(stored.spec),

@@ -1,4 +1,4 @@
-//! Each reason to leave an operand as it is.
+//! Each reason to freeze an operand: to leave it on its earlier spec.
 
 use super::{
     Pass,
@@ -44,7 +44,7 @@ impl<'a> Pass<'a> {
         })
     }
 
-    /// The holds that only the user can end, most pressing first.
+    /// The freezes that only the user can end, most pressing first.
     pub(super) fn check_stalls(&self) -> Result<Context<'a>, Cause> {
         self.facts.hidden_field.as_deref().map(outdated).or_else(|| self.other_operator()).map_or(Ok(()), Err)?;
         let spec = self
@@ -145,7 +145,7 @@ impl<'a> Pass<'a> {
         )
     }
 
-    /// The holds that end when something arrives, or leaves.
+    /// The freezes that end when something arrives, or leaves.
     pub(super) fn check_waits(&mut self) -> Result<(), Cause> {
         let (settings, facts) = (self.subject.settings, self.facts);
         if let Some(name) = settings.trusted_ca.as_ref().filter(|_| facts.trusted_ca_digest.is_none()) {
@@ -159,7 +159,7 @@ impl<'a> Pass<'a> {
         if let Some(api) = facts.missing_api {
             return Err(Reason::SourceAPINotServed.because(format!("the cluster does not serve {api}")));
         }
-        // A rival may have lost, been deleted, or be held on an earlier spec, and still be running.
+        // A rival may have lost, been deleted, or be frozen on an earlier spec, and still be running.
         if let Some(rival) = facts.rivals.iter().find(|rival| rival.running) {
             self.decision.retry = true;
             let message =

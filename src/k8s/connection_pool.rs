@@ -17,22 +17,22 @@ const WATCHES_EACH: usize = 80;
 const PING_PERIOD: Duration = Duration::from_secs(20);
 
 /// Hands out clients that share HTTP/2 connections.
-pub struct Lanes {
+pub struct ConnectionPool {
     config: Config,
-    lanes: Vec<Arc<Client>>,
+    clients: Vec<Arc<Client>>,
 }
 
-impl Lanes {
-    /// There are none for a configuration that only kube's own client can serve.
+impl ConnectionPool {
+    /// There is none for a configuration that only kube's own client can serve.
     pub fn new(mut config: Config) -> Option<Self> {
         super::client::introduce(&mut config);
-        (config.proxy_url.is_none() && config.tls_server_name.is_none()).then_some(Self { config, lanes: Vec::new() })
+        (config.proxy_url.is_none() && config.tls_server_name.is_none()).then_some(Self { config, clients: Vec::new() })
     }
 
     /// A client for one watch. Its place is free again when it is dropped.
     pub fn take(&mut self) -> anyhow::Result<Arc<Client>> {
-        if let Some(lane) = self.lanes.iter().find(|lane| Arc::strong_count(lane) <= WATCHES_EACH) {
-            return Ok(lane.clone());
+        if let Some(client) = self.clients.iter().find(|client| Arc::strong_count(client) <= WATCHES_EACH) {
+            return Ok(client.clone());
         }
         let mut tcp = legacy::connect::HttpConnector::new();
         tcp.enforce_http(false);
@@ -50,8 +50,8 @@ impl Lanes {
             .layer(self.config.extra_headers_layer()?)
             .map_err(BoxError::from)
             .service(transport);
-        let lane = Arc::new(Client::new(service, &self.config.default_namespace));
-        self.lanes.push(lane.clone());
-        Ok(lane)
+        let client = Arc::new(Client::new(service, &self.config.default_namespace));
+        self.clients.push(client.clone());
+        Ok(client)
     }
 }

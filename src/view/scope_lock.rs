@@ -11,22 +11,22 @@ use std::{
 
 use tokio::sync::{Mutex, MutexGuard, OwnedMutexGuard};
 
-/// A planner that has died in its turn may be unable to start again until the scope has changed.
+/// A planner that has died with the lock may be unable to start again until the scope has changed.
 const LONGEST_READING: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub struct Turns {
+pub struct ScopeLock {
     /// It is fair, so neither side can starve the other.
-    turn: Arc<Mutex<()>>,
+    mutex: Arc<Mutex<()>>,
     reading: parking_lot::Mutex<Option<OwnedMutexGuard<()>>>,
     was_cut_short: AtomicBool,
 }
 
-impl Turns {
+impl ScopeLock {
     pub async fn begin_reading(&self) {
         self.end_reading();
-        let turn = self.turn.clone().lock_owned().await;
-        *self.reading.lock() = Some(turn);
+        let guard = self.mutex.clone().lock_owned().await;
+        *self.reading.lock() = Some(guard);
         self.was_cut_short.store(false, Ordering::Relaxed);
     }
 
@@ -40,10 +40,10 @@ impl Turns {
     }
 
     pub(super) async fn begin_change(&self) -> MutexGuard<'_, ()> {
-        let mut turn = pin!(self.turn.lock());
+        let mut waiting = pin!(self.mutex.lock());
         loop {
-            if let Ok(turn) = tokio::time::timeout(LONGEST_READING, &mut turn).await {
-                return turn;
+            if let Ok(guard) = tokio::time::timeout(LONGEST_READING, &mut waiting).await {
+                return guard;
             }
             self.was_cut_short.fetch_or(self.reading.lock().take().is_some(), Ordering::Relaxed);
         }
@@ -58,26 +58,26 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_change_waits_for_a_reading_and_goes_before_the_next() {
-        let turns = Turns::default();
-        turns.begin_reading().await;
-        let (mut change, mut next) = (pin!(turns.begin_change()), pin!(turns.begin_reading()));
+        let lock = ScopeLock::default();
+        lock.begin_reading().await;
+        let (mut change, mut next) = (pin!(lock.begin_change()), pin!(lock.begin_reading()));
         assert!(poll!(&mut change).is_pending());
         assert!(poll!(&mut next).is_pending());
-        let turn = change.await;
-        assert!(poll!(&mut next).is_pending() && !turns.was_cut_short());
-        drop(turn);
+        let guard = change.await;
+        assert!(poll!(&mut next).is_pending() && !lock.was_cut_short());
+        drop(guard);
         assert!(poll!(&mut next).is_ready());
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_reading_that_never_ends_is_cut_short() {
-        let (turns, began) = (Turns::default(), tokio::time::Instant::now());
-        turns.begin_reading().await;
-        drop(turns.begin_change().await);
+        let (lock, began) = (ScopeLock::default(), tokio::time::Instant::now());
+        lock.begin_reading().await;
+        drop(lock.begin_change().await);
         assert_eq!(began.elapsed(), LONGEST_READING);
-        turns.end_reading();
-        assert!(turns.was_cut_short());
-        turns.begin_reading().await;
-        assert!(!turns.was_cut_short());
+        lock.end_reading();
+        assert!(lock.was_cut_short());
+        lock.begin_reading().await;
+        assert!(!lock.was_cut_short());
     }
 }

@@ -1,4 +1,4 @@
-//! The little that still happens to an operand which is held on an earlier spec.
+//! The little that still happens to an operand which is frozen on an earlier spec.
 
 use super::{
     Pass, Write,
@@ -9,7 +9,7 @@ use super::{
 use crate::render::State;
 
 impl Pass<'_> {
-    pub(super) fn hold(&mut self, mut cause: Cause) {
+    pub(super) fn freeze(&mut self, mut cause: Cause) {
         if let Some(deployment) = self.deployment().filter(|_| cause.reason != Reason::CRDOutdated) {
             self.start_or_stop(deployment, &mut cause);
             if cause.reason != Reason::OtherOperator {
@@ -18,7 +18,7 @@ impl Pass<'_> {
                 self.deliver_orders();
             }
         }
-        self.findings.held = Some(cause);
+        self.findings.frozen = Some(cause);
     }
 
     /// Losing a clash stops it, and `suspend` applies.
