@@ -12,11 +12,11 @@ use kube::{
 use tokio::time::{Instant, error::Elapsed, sleep, timeout, timeout_at};
 
 use super::{
+    backoff::Backoff,
     client::describe,
     watch::{Change, Collection, Object},
 };
 
-const FIRST_RETRY: Duration = Duration::from_millis(100);
 /// kube puts no bound on a request.
 const ANSWER_TIMEOUT: Duration = Duration::from_mins(1);
 /// How long a resumed watch gets to bring what was missed, or to answer 410, before it counts as working.
@@ -75,13 +75,17 @@ impl<'a, const M: bool> Follower<'a, M> {
     }
 
     pub async fn run(mut self) -> Infallible {
-        let (mut pause, longest) = (FIRST_RETRY, self.collection.longest_retry);
+        let longest = self.collection.longest_retry;
+        let mut backoff = Backoff::up_to(longest);
         loop {
             let began = Instant::now();
             let outcome = self.advance().await;
             // A list that works while the watch does not must still back off.
             let was_stable = began.elapsed() > if outcome.is_ok() { CATCH_UP } else { longest };
-            pause = if was_stable { FIRST_RETRY } else { (pause * 2).min(longest) };
+            if was_stable {
+                backoff = Backoff::up_to(longest);
+            }
+            let pause = backoff.next_pause();
             match outcome {
                 Ok(()) if was_stable => continue,
                 Ok(()) => {}
@@ -92,6 +96,7 @@ impl<'a, const M: bool> Follower<'a, M> {
                 }
             }
             // Every watch breaks at once when the API server goes, and they should not all return at once.
+            // backon's jitter only lengthens a pause, which would double the cap.
             sleep(pause.mul_f64(0.5 + fastrand::f64())).await;
         }
     }

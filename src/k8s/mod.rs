@@ -1,6 +1,7 @@
 //! The client, watches, the work queue and the Lease. Nothing here knows what an `ExternalDNS` is.
 
 pub mod authorize;
+pub mod backoff;
 pub mod cache;
 pub mod client;
 pub mod connection_pool;

@@ -65,10 +65,8 @@ impl Call {
 }
 
 fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:@".contains(c)) {
-        return text.into();
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    // Only a NUL could fail, and `plain` replaces that before anything is shown.
+    shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into()
 }
 
 #[cfg(test)]
@@ -85,7 +83,7 @@ mod tests {
         let connection = Connection { kubeconfig: Some("/home/o'neil/k 1".into()), context: Some("prod".into()) };
         assert_eq!(
             Call::new("kubectl externaldns", &connection).command(&["plan", "public"]),
-            r"kubectl externaldns plan public --kubeconfig='/home/o'\''neil/k 1' --context=prod"
+            r#"kubectl externaldns plan public --kubeconfig="/home/o'neil/k 1" --context=prod"#
         );
     }
 }

@@ -23,14 +23,13 @@ use self::{carry_out::WriteError, secrets::SecretReader};
 use super::{metrics, state::Cluster, sync::Monitor};
 use crate::{
     decide::{self, Announcement, Decision, Outcome, Subject},
-    k8s::client,
+    k8s::{backoff::Backoff, client},
     resource::Spec,
 };
 
 const WORKERS: usize = 8;
 /// Enough for a binding in each of hundreds of namespaces. What is done by then stays done.
 const PASS_TIMEOUT: Duration = Duration::from_secs(30);
-const FIRST_RETRY: Duration = Duration::from_millis(100);
 const STARTUP_PATIENCE: Duration = Duration::from_secs(5);
 /// A passing fault would only make Ready flap, so it reaches the status once it has lasted this many attempts.
 const QUIET_ATTEMPTS: u32 = 3;
@@ -40,8 +39,8 @@ pub struct Controller {
     pub monitor: Monitor,
     secrets: SecretReader,
     longest_retry: Duration,
-    /// Per resource, its attempts in a row.
-    attempts: Mutex<HashMap<Arc<str>, u32>>,
+    /// Per resource, its attempts in a row, and the pauses between them.
+    attempts: Mutex<HashMap<Arc<str>, (u32, Backoff)>>,
     announced: Mutex<HashMap<Arc<str>, Announcement>>,
     crashes: Mutex<HashMap<Arc<str>, crash::Explained>>,
     /// The digest of each CredentialsRequest that has been applied, by its name.
@@ -94,7 +93,8 @@ impl Controller {
         tokio::task::yield_now().await;
         self.cluster.synced().await;
         let (started, queue) = (Instant::now(), &self.cluster.queue);
-        let attempts = self.attempts.lock().remove(&name).unwrap_or_default();
+        let (attempts, mut backoff) =
+            self.attempts.lock().remove(&name).unwrap_or_else(|| (0, Backoff::up_to(self.longest_retry)));
         let pass = self.reconcile(&name, attempts).instrument(tracing::info_span!("reconcile", resource = &*name));
         let failed = |cause: String| {
             tracing::warn!(resource = &*name, cause, "a reconcile failed; retrying");
@@ -110,8 +110,8 @@ impl Controller {
             None => self.announced.lock().remove(&name),
         };
         if decision.retry {
-            self.attempts.lock().insert(name.clone(), attempts.saturating_add(1));
-            queue.add_after(&name, FIRST_RETRY.saturating_mul(2_u32.saturating_pow(attempts)).min(self.longest_retry));
+            queue.add_after(&name, backoff.next_pause());
+            self.attempts.lock().insert(name.clone(), (attempts.saturating_add(1), backoff));
         }
         decision.recheck.into_iter().for_each(|delay| queue.add_after(&name, delay));
         queue.done(name);
