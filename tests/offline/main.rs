@@ -11,6 +11,7 @@ mod gate;
 mod generated;
 mod import;
 mod layout;
+mod patterns;
 mod properties;
 mod rendering;
 mod rules;

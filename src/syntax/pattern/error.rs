@@ -1,4 +1,4 @@
-//! Why Go would refuse a pattern.
+//! Why a pattern is refused.
 
 use super::{MOST_BYTES, MOST_REPEATS};
 use crate::syntax::text::quoted;
@@ -10,6 +10,8 @@ pub enum PatternError {
     Glob(String),
     #[error("{} is not a valid Go regular expression: {}", quoted(.0), .1)]
     Invalid(String, Fault),
+    #[error("{} takes too much memory to match; use smaller counts, or ranges for Unicode classes", quoted(.0))]
+    TooLarge(String),
 }
 
 /// What is wrong inside it.

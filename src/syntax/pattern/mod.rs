@@ -1,11 +1,15 @@
-//! An acceptor for Go's regular expressions. Rust's grammar differs in both directions on plausible domain patterns.
-//!
-//! It matches nothing: it tracks only what Go's parser limits.
+//! A parser for Go's regular expressions. Rust's grammar differs in both directions on plausible domain patterns.
 
+mod compile;
 mod error;
+mod token;
 mod unicode_classes;
 
+pub use compile::compile;
+pub(crate) use compile::compile_within;
 pub use error::{Fault, PatternError};
+
+use self::token::{Count, Member, Token};
 
 const MOST_REPEATS: u32 = 1000;
 const MOST_HEIGHT: u32 = 1000;
@@ -16,14 +20,7 @@ const POSIX_CLASSES: &str = "alnum alpha ascii blank cntrl digit graph lower pri
 
 /// Accepts what Go compiles, and returns warnings about what it will mean there.
 pub fn parse(pattern: &str) -> Result<Vec<&'static str>, PatternError> {
-    let mut parser =
-        Parser { rest: pattern, group: Group::default(), outer: Vec::new(), warnings: Vec::new(), folds_case: false };
-    let outcome = if pattern.len() > MOST_BYTES { Err(Fault::TooLong) } else { parser.run() };
-    match outcome {
-        Ok(()) => Ok(crate::syntax::text::distinct(parser.warnings)),
-        Err(_) if pattern.starts_with("*.") => Err(PatternError::Glob(pattern.into())),
-        Err(fault) => Err(PatternError::Invalid(pattern.into(), fault)),
-    }
+    Ok(crate::syntax::text::distinct(Parser::read(pattern)?.warnings))
 }
 
 /// What Go bounds about a subexpression.
@@ -74,15 +71,27 @@ impl Group {
     }
 }
 
+#[derive(Default)]
 struct Parser<'a> {
     rest: &'a str,
     group: Group,
     outer: Vec<Group>,
     warnings: Vec<&'static str>,
     folds_case: bool,
+    tokens: Vec<Token<'a>>,
 }
 
 impl<'a> Parser<'a> {
+    fn read(pattern: &'a str) -> Result<Self, PatternError> {
+        let mut parser = Self { rest: pattern, ..Self::default() };
+        let outcome = if pattern.len() > MOST_BYTES { Err(Fault::TooLong) } else { parser.run() };
+        match outcome {
+            Ok(()) => Ok(parser),
+            Err(_) if pattern.starts_with("*.") => Err(PatternError::Glob(pattern.into())),
+            Err(fault) => Err(PatternError::Invalid(pattern.into(), fault)),
+        }
+    }
+
     fn next(&mut self) -> Option<char> {
         let mut chars = self.rest.chars();
         let next = chars.next();
@@ -92,6 +101,10 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, prefix: &str) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn eat_one_of(&mut self, letters: &str) -> Option<char> {
+        self.rest.starts_with(|c| letters.contains(c)).then(|| self.next())?
     }
 
     fn until(&mut self, end: &str) -> Option<&'a str> {
@@ -110,7 +123,9 @@ impl<'a> Parser<'a> {
         let mut after_repetition = false;
         while let Some(c) = self.next() {
             let repetition = match c {
-                '*' | '+' | '?' => Some(1),
+                '*' => Some(Count { least: 0, most: None }),
+                '+' => Some(Count { least: 1, most: None }),
+                '?' => Some(Count { least: 0, most: Some(1) }),
                 '{' => self.counts()?,
                 _ => None,
             };
@@ -135,68 +150,87 @@ impl<'a> Parser<'a> {
 
     fn item(&mut self, c: char) -> Result<(), Fault> {
         match c {
-            '(' => return self.open_group(),
+            '(' => self.open_group()?,
             ')' => {
                 let outer = self.outer.pop().ok_or(Fault::UnopenedGroup)?;
                 let cost = std::mem::replace(&mut self.group, outer).close();
                 self.group.push(cost);
-                return Ok(());
+                self.tokens.push(Token::Close);
             }
             '|' => {
                 self.group.settle();
                 self.group.alternates = true;
-                return Ok(());
+                self.tokens.push(Token::Or);
             }
-            '[' => self.class()?,
+            '[' => self.class().map(|class| self.atom(class))?,
             '\\' if self.eat("Q") => {
                 let literal = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
-                literal.chars().for_each(|_| self.group.push(ATOM));
-                return Ok(());
+                literal.chars().for_each(|c| self.atom(Token::Literal(c.into())));
             }
-            '\\' if ["A", "b", "B", "z"].iter().any(|anchor| self.eat(anchor)) || self.class_escape()? => {}
-            '\\' => {
-                if matches!(self.escape()?, 0x3c | 0x3e) {
-                    self.warnings.push(r"Go reads \< and \> as the characters < and >; a word boundary is \b");
-                }
+            '\\' => self.escaped_atom().map(|token| self.atom(token))?,
+            '.' => self.atom(Token::Dot),
+            '^' | '$' => self.atom(Token::Anchor(c)),
+            _ => {
+                self.warnings.extend(match c {
+                    '{' => Some("Go reads these braces as plain text; a count is {2}, {2,} or {2,5}, without spaces"),
+                    'A'..='Z' if !self.folds_case => {
+                        Some("names are matched in lower case, so an upper-case letter never matches")
+                    }
+                    ' ' | '\n' | '\t' => {
+                        Some("a name has no spaces or line breaks, so one in the pattern never matches")
+                    }
+                    _ => None,
+                });
+                self.atom(Token::Literal(c.into()));
             }
-            '{' => {
-                self.warnings
-                    .push("Go reads these braces as plain text; a count is {2}, {2,} or {2,5}, without spaces");
-            }
-            'A'..='Z' if !self.folds_case => {
-                self.warnings.push("names are matched in lower case, so an upper-case letter never matches");
-            }
-            ' ' | '\n' | '\t' => {
-                self.warnings.push("a name has no spaces or line breaks, so one in the pattern never matches");
-            }
-            _ => {}
         }
-        self.group.push(ATOM);
         Ok(())
     }
 
-    /// Reads what follows a `{` and returns the largest count. `None` means that the brace is plain text.
-    fn counts(&mut self) -> Result<Option<u32>, Fault> {
+    fn atom(&mut self, token: Token<'a>) {
+        self.group.push(ATOM);
+        self.tokens.push(token);
+    }
+
+    /// Reads what follows a backslash outside a class.
+    fn escaped_atom(&mut self) -> Result<Token<'a>, Fault> {
+        if let Some(letter) = self.eat_one_of("AbBz") {
+            return Ok(Token::Anchor(letter));
+        }
+        if let Some(member) = self.class_escape()? {
+            return Ok(Token::Class { is_negated: false, members: vec![member] });
+        }
+        let code = self.escape()?;
+        if matches!(code, 0x3c | 0x3e) {
+            self.warnings.push(r"Go reads \< and \> as the characters < and >; a word boundary is \b");
+        }
+        Ok(Token::Literal(code))
+    }
+
+    /// Reads what follows a `{` as a count. `None` means that the brace is plain text.
+    fn counts(&mut self) -> Result<Option<Count>, Fault> {
         let number = |text: &str| {
             let plain = text.bytes().all(|byte| byte.is_ascii_digit()) && (text == "0" || !text.starts_with('0'));
             (plain && !text.is_empty()).then(|| text.parse().unwrap_or(u32::MAX))
         };
         let (inside, rest) = self.rest.split_at(self.rest.find(|c: char| !c.is_ascii_digit() && c != ',').unwrap_or(0));
         let bounds = match inside.split_once(',') {
-            None => number(inside).map(|count| (count, count)),
-            Some((least, "")) => number(least).map(|least| (least, least.max(1))),
-            Some((least, most)) => number(least).zip(number(most)),
+            None => number(inside).map(|count| (count, Some(count))),
+            Some((least, "")) => number(least).map(|least| (least, None)),
+            Some((least, most)) => number(least).zip(number(most).map(Some)),
         };
         let (Some((least, most)), Some(rest)) = (bounds, rest.strip_prefix('}')) else { return Ok(None) };
-        if least > most || most > MOST_REPEATS {
+        if !(least..=MOST_REPEATS).contains(&most.unwrap_or(least)) {
             return Err(Fault::Count(inside.into()));
         }
         self.rest = rest;
-        Ok(Some(most))
+        Ok(Some(Count { least, most }))
     }
 
-    fn repeat(&mut self, operator: char, count: u32) -> Result<(), Fault> {
-        self.eat("?");
+    fn repeat(&mut self, operator: char, count: Count) -> Result<(), Fault> {
+        let is_lazy = self.eat("?");
+        self.tokens.push(Token::Repeat { count, is_lazy });
+        let count = count.most.unwrap_or(count.least.max(1));
         let last = self.group.last.as_mut().ok_or(Fault::NothingToRepeat(operator))?;
         let size = ((last.size + 2) * u64::from(count.max(1))).min(MOST_SIZE + 1);
         *last = Cost { repeats: (last.repeats * count).max(1), height: last.height + 1, size };
@@ -207,7 +241,7 @@ impl<'a> Parser<'a> {
     }
 
     fn open_group(&mut self) -> Result<(), Fault> {
-        let mut captures = true;
+        let mut group_flags = None;
         if ["?=", "?!", "?<=", "?<!"].iter().any(|start| self.rest.starts_with(start)) {
             return Err(Fault::LookAround);
         } else if self.eat("?P<") || self.eat("?<") {
@@ -224,19 +258,22 @@ impl<'a> Parser<'a> {
             self.folds_case |= on.contains('i');
             self.rest = &self.rest[flags.len()..];
             if self.next() == Some(')') {
+                self.tokens.push(Token::Flags(flags));
                 return Ok(());
             }
-            captures = false;
+            group_flags = Some(flags);
         }
+        self.tokens.push(Token::Open);
+        self.tokens.extend(group_flags.map(Token::Flags));
+        let captures = group_flags.is_none();
         self.outer.push(std::mem::replace(&mut self.group, Group { captures, ..Group::default() }));
         Ok(())
     }
 
     /// Reads what follows a `[`.
-    fn class(&mut self) -> Result<(), Fault> {
-        self.eat("^");
-        let mut first = true;
-        while std::mem::take(&mut first) || !self.eat("]") {
+    fn class(&mut self) -> Result<Token<'a>, Fault> {
+        let (is_negated, mut members) = (self.eat("^"), Vec::new());
+        while members.is_empty() || !self.eat("]") {
             if ["&&", "--", "~~"].iter().any(|operator| self.rest.starts_with(operator)) {
                 self.warnings.push("Go has no set operations in [...], so it reads && -- ~~ as characters and ranges");
             }
@@ -246,19 +283,26 @@ impl<'a> Parser<'a> {
                     return Err(Fault::PosixClass(name.into()));
                 }
                 self.rest = rest;
+                members.push(Member::Posix(name));
                 continue;
             }
             let start = self.rest;
-            if self.eat("\\") && self.class_escape()? {
+            if self.eat("\\")
+                && let Some(member) = self.class_escape()?
+            {
+                members.push(member);
                 continue;
             }
             self.rest = start;
             let low = self.class_character()?;
-            if self.rest.len() > 1 && !self.rest.starts_with("-]") && self.eat("-") && self.class_character()? < low {
+            let is_range = self.rest.len() > 1 && !self.rest.starts_with("-]") && self.eat("-");
+            let high = if is_range { self.class_character()? } else { low };
+            if high < low {
                 return Err(Fault::BackwardRange);
             }
+            members.push(Member::Range(low, high));
         }
-        Ok(())
+        Ok(Token::Class { is_negated, members })
     }
 
     fn class_character(&mut self) -> Result<u32, Fault> {
@@ -269,16 +313,14 @@ impl<'a> Parser<'a> {
     }
 
     /// After a backslash, reads a class such as `d` or `p{Greek}`, if there is one.
-    fn class_escape(&mut self) -> Result<bool, Fault> {
-        if !self.eat("p") && !self.eat("P") {
-            return Ok(["d", "D", "s", "S", "w", "W"].iter().any(|class| self.eat(class)));
-        }
+    fn class_escape(&mut self) -> Result<Option<Member<'a>>, Fault> {
+        let Some(letter) = self.eat_one_of("pP") else { return Ok(self.eat_one_of("dDsSwW").map(Member::Perl)) };
         let name = if self.eat("{") { self.until("}").map(str::to_owned) } else { self.next().map(String::from) };
         let name = name.unwrap_or_default();
-        if unicode_classes::is_known(name.strip_prefix('^').unwrap_or(&name)) {
-            Ok(true)
-        } else {
-            Err(Fault::UnicodeClass(name))
+        let is_negated = (letter == 'P') != name.starts_with('^');
+        match unicode_classes::find(name.strip_prefix('^').unwrap_or(&name)) {
+            Some(name) => Ok(Some(Member::Unicode { is_negated, name })),
+            None => Err(Fault::UnicodeClass(name)),
         }
     }
 

@@ -8,8 +8,8 @@ const NAMES: &str = "any ascii assigned \
     hangul hebrew hiragana inherited kannada katakana khmer lao latin malayalam mongolian myanmar oriya sinhala syriac \
     tamil telugu thaana thai tibetan tifinagh yi";
 
-/// Go ignores letter case, spaces, hyphens and underscores in these.
-pub(super) fn is_known(name: &str) -> bool {
+/// The name as it is listed above. Go ignores letter case, spaces, hyphens and underscores in these.
+pub(super) fn find(name: &str) -> Option<&'static str> {
     let name = name.replace([' ', '-', '_'], "").to_ascii_lowercase();
-    NAMES.split_whitespace().any(|known| known == name)
+    NAMES.split_whitespace().find(|known| *known == name)
 }
