@@ -1,5 +1,7 @@
 //! Seeded mutation of good input for each parser of ours. None may panic. `FUZZ_CASES` sets how many.
 
+use std::cell::Cell;
+
 use external_dns_operator::{
     dialect::Dialect,
     render::{self, Coverage},
@@ -8,22 +10,60 @@ use external_dns_operator::{
     syntax::{pattern, selector_text, template},
     view::request::{Path, Query},
 };
-use fastrand::Rng;
-use harness::{Json, setting, specs::Specs};
+use harness::Json;
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+};
 use serde_json::{Value, json};
 
-use crate::{V022, cases, in_context, settings};
+use crate::{V022, cases, in_context, seeded, settings};
 
-fn mutate(text: &str, donors: &[String], random: &mut Rng) -> String {
+const CASES: u32 = 20_000;
+
+/// Replaces a few characters.
+#[derive(Clone, Debug)]
+struct Mutation {
+    start: Index,
+    length: usize,
+    replacement: Replacement,
+}
+
+#[derive(Clone, Debug)]
+enum Replacement {
+    Text(String),
+    /// What was there, so many times.
+    Repeated(usize),
+}
+
+/// Some of them bring in a piece of a donor.
+fn mutations(donors: &[String]) -> impl Strategy<Value = Vec<Mutation>> {
+    let odd: Vec<char> = "\0\n é😀\\\"'(){}[]$%*,-./0:=@|".chars().collect();
+    let piece = (0..donors.len(), 0..12_usize, 0..12_usize)
+        .prop_map(|(donor, start, length)| donors[donor].chars().skip(start).take(length).collect());
+    let replacement = prop_oneof![
+        Just(Replacement::Text(String::new())),
+        select(odd).prop_map(|c| Replacement::Text(c.into())),
+        (0..300_usize).prop_map(Replacement::Repeated),
+        piece.prop_map(Replacement::Text),
+    ];
+    let mutation = (any::<Index>(), 0..4_usize, replacement).prop_map(|(start, length, replacement)| Mutation {
+        start,
+        length,
+        replacement,
+    });
+    vec(mutation, 1..4)
+}
+
+fn mutate(text: &str, mutations: &[Mutation]) -> String {
     let mut chars: Vec<char> = text.chars().collect();
-    for _ in 0..random.usize(1..4) {
-        let start = random.usize(..=chars.len());
-        let end = (start + random.usize(..4)).min(chars.len());
-        let insertion: Vec<char> = match random.u8(..4) {
-            0 => Vec::new(),
-            1 => vec![random.choice("\0\n é😀\\\"'(){}[]$%*,-./0:=@|".chars().collect::<Vec<_>>()).unwrap()],
-            2 => chars[start..end].repeat(random.usize(..300)),
-            _ => random.choice(donors).unwrap().chars().skip(random.usize(..12)).take(random.usize(..12)).collect(),
+    for Mutation { start, length, replacement } in mutations {
+        let start = start.index(chars.len() + 1);
+        let end = (start + length).min(chars.len());
+        let insertion = match replacement {
+            Replacement::Text(text) => text.chars().collect(),
+            Replacement::Repeated(times) => chars[start..end].repeat(*times),
         };
         chars.splice(start..end, insertion);
     }
@@ -32,13 +72,13 @@ fn mutate(text: &str, donors: &[String], random: &mut Rng) -> String {
 
 /// Asserts that the mutations reach both verdicts.
 pub fn fuzz(seeds: &[String], accepts: impl Fn(&str) -> bool) {
-    let (mut random, count) = (Rng::with_seed(setting("SEED", 1)), setting("FUZZ_CASES", 8_000));
-    let accepted = (0..count).filter(|_| {
-        let input = mutate(&seeds[random.usize(..seeds.len())], seeds, &mut random);
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| accepts(&input)))
-            .unwrap_or_else(|_| panic!("on {input:?}"))
+    let (count, accepted) = (seeded::count("FUZZ_CASES", CASES), Cell::new(0));
+    let inputs = (0..seeds.len(), mutations(seeds)).prop_map(|(seed, mutations)| mutate(&seeds[seed], &mutations));
+    seeded::check(count, inputs, |input| {
+        accepted.set(accepted.get() + u32::from(accepts(&input)));
+        Ok(())
     });
-    assert!((1..count).contains(&(accepted.count() as u64)));
+    assert!((1..count).contains(&accepted.get()));
 }
 
 #[test]
@@ -105,25 +145,32 @@ fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
     }
 }
 
-/// The mutating hook gets objects that the schema has not checked, and the validating one any text in any field.
-#[test]
-fn reviewed_objects() {
-    let (mut random, settings) = (Rng::with_seed(setting("SEED", 1)), settings(V022));
-    let (donors, mut admitted) = (["--no-é=".to_owned(), "arn:aws:iam::1:role/".into(), "http://[::1]:0/".into()], 0);
-    for spec in Specs::new(setting("SEED", 1), "v0.22").take(setting("FUZZ_CASES", 8_000).try_into().unwrap()) {
+/// A stored object, and the same with one place damaged.
+fn damaged_objects(donors: &[String]) -> impl Strategy<Value = (Value, Value)> {
+    let strays = select(vec![json!(null), json!(-1), json!("x"), json!([]), json!({}), json!([{}])]);
+    let damage = (any::<Index>(), proptest::option::weighted(0.875, mutations(donors)), strays);
+    (seeded::specs("v0.22"), damage).prop_map(|(spec, (place, mutations, stray))| {
         let stored = json!({"metadata": {"name": "sample", "annotations": {}}, "spec": spec});
         let (mut object, mut places) = (stored.clone(), Vec::new());
         pointers(&object, "", &mut places);
-        let place = object.pointer_mut(random.choice(&places).unwrap()).unwrap();
-        *place = match place.as_str() {
-            Some(text) if random.u8(..8) > 0 => mutate(text, &donors, &mut random).into(),
-            _ => random.choice([json!(null), json!(-1), json!("x"), json!([]), json!({}), json!([{}])]).unwrap(),
-        };
+        let place = object.pointer_mut(&places[place.index(places.len())]).unwrap();
+        *place = place.as_str().zip(mutations).map_or(stray, |(text, mutations)| mutate(text, &mutations).into());
+        (stored, object)
+    })
+}
+
+/// The mutating hook gets objects that the schema has not checked, and the validating one any text in any field.
+#[test]
+fn reviewed_objects() {
+    let donors = ["--no-é=", "arn:aws:iam::1:role/", "http://[::1]:0/"].map(String::from);
+    let (settings, admitted) = (settings(V022), Cell::new(0));
+    let inputs = (damaged_objects(&donors), any::<bool>());
+    seeded::check(seeded::count("FUZZ_CASES", CASES), inputs, |((stored, mut object), is_update)| {
         defaults::apply(&mut stored.clone(), Some(&object), &settings, &mut Report::default());
-        defaults::apply(&mut object, random.bool().then_some(&stored), &settings, &mut Report::default());
+        defaults::apply(&mut object, is_update.then_some(&stored), &settings, &mut Report::default());
         let (Ok(old), Ok(new)) = (Spec::decode(&stored["spec"].to_string()), Spec::decode(&object["spec"].to_string()))
         else {
-            continue;
+            return Ok(());
         };
         in_context(&new, &settings, |cx| {
             review::update(cx, &old, "", &Claims::default());
@@ -135,9 +182,10 @@ fn reviewed_objects() {
                         .all(|a| a.starts_with("--") && !a.contains('\0')),
                     "{object}"
                 );
-                admitted += 1;
+                admitted.set(admitted.get() + 1);
             }
         });
-    }
-    assert!(admitted > 100);
+        Ok(())
+    });
+    assert!(admitted.get() > 100);
 }

@@ -16,6 +16,7 @@ mod properties;
 mod rendering;
 mod rules;
 mod secrets;
+mod seeded;
 
 use external_dns_operator::{
     dialect::Image,

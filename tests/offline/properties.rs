@@ -1,6 +1,6 @@
 //! What must hold for any spec. `SEED` picks other ones.
 
-use std::collections::BTreeSet;
+use std::{cell::Cell, collections::BTreeSet};
 
 use external_dns_operator::{
     dialect::flags,
@@ -8,21 +8,21 @@ use external_dns_operator::{
     resource::{Report, Settings, Spec, scope},
     rules::{self, defaults},
 };
-use harness::{setting, specs::Specs};
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{V014, V022, in_context, settings};
+use crate::{V014, V022, in_context, seeded, settings};
 
 #[test]
 fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
     for (dialect, image) in [("v0.14", V014), ("v0.22", V022)] {
-        let settings = settings(image);
-        let specs =
-            Specs::new(setting("SEED", 1), dialect).take(8000).map(|spec| Spec::decode(&spec.to_string()).unwrap());
-        let admitted: Vec<Spec> =
-            specs.filter(|spec| in_context(spec, &settings, rules::validate).errors.is_empty()).collect();
-        assert!(admitted.len() > 1000, "{}", admitted.len());
-        for spec in admitted {
+        let (settings, admitted) = (settings(image), Cell::new(0));
+        seeded::check(8000, seeded::specs(dialect), |spec| {
+            let spec = Spec::decode(&spec.to_string()).unwrap();
+            if !in_context(&spec, &settings, rules::validate).errors.is_empty() {
+                return Ok(());
+            }
+            admitted.set(admitted.get() + 1);
             let coverage =
                 Coverage { sources: spec.source.namespaces.as_deref().map(scope::normalise), gateways: None };
             let (dialect, processes) =
@@ -37,7 +37,9 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
                 assert!(["--provider", "--source", "--policy"].iter().all(|name| seen.contains(name)));
                 assert_ne!(seen.contains("--txt-owner-id"), seen.contains("--webhook-server"));
             }
-        }
+            Ok(())
+        });
+        assert!(admitted.get() > 1000, "{admitted:?}");
     }
 }
 
@@ -45,9 +47,9 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
 fn defaults_only_add_outside_lists_and_a_second_pass_adds_nothing() {
     let capped =
         Settings { ceiling: Some(scope::normalise(&["a,b"])), cluster_name: Some("blue".into()), ..settings(V022) };
-    for (spec, settings) in
-        Specs::new(setting("SEED", 1), "v0.22").take(2000).zip([capped, settings(V022)].iter().cycle())
-    {
+    let uncapped = settings(V022);
+    seeded::check(2000, (seeded::specs("v0.22"), any::<bool>()), |(spec, is_capped)| {
+        let settings = if is_capped { &capped } else { &uncapped };
         let defaulted = |resource: &Value, stored: Option<&Value>| {
             let mut resource = resource.clone();
             defaults::apply(&mut resource, stored, settings, &mut Report::default());
@@ -63,5 +65,6 @@ fn defaults_only_add_outside_lists_and_a_second_pass_adds_nothing() {
         assert_eq!(defaulted(&once, None), once);
         assert_eq!(defaulted(&once, Some(&once)), once);
         assert_eq!(defaulted(&written, Some(&once)), once, "writing the same again keeps what was stored");
-    }
+        Ok(())
+    });
 }

@@ -1,76 +1,91 @@
 //! What must hold through any history of edits and faults. `SEED` picks other ones, and `HISTORIES` how many.
 
+use std::cell::Cell;
+
 use external_dns_operator::{decide::Outcome, resource::scope::Names};
-use fastrand::Rng;
-use harness::{Json, resources::scope_of, setting};
+use harness::{Json, resources::scope_of};
+use proptest::{
+    collection::vec,
+    option,
+    prelude::*,
+    sample::{select, subsequence},
+};
 use serde_json::{Value, json};
 
 use super::world::{World, binding_label, deployment_key};
+use crate::seeded;
 
-const NAMESPACES: [&str; 3] = ["one", "two", "three"];
-const STEPS: usize = 12;
+const NAMESPACES: &[&str] = &["one", "two", "three"];
+const MOST_STEPS: usize = 24;
 
 fn keys(secret: &str) -> Value {
     json!({"aws-keys": {"aws_access_key_id": "id", "aws_secret_access_key": secret}})
 }
 
-fn scope(random: &mut Rng) -> Value {
-    let first = random.choice(NAMESPACES).unwrap();
-    let list: Vec<_> = NAMESPACES.into_iter().filter(|name| *name == first || random.bool()).collect();
-    let (list, selector) = match random.u8(..3) {
-        0 => (Some(list), None),
-        kind => ((kind == 1).then_some(list), Some(json!({"matchLabels": {"dns": "yes"}}))),
-    };
-    json!({"source": {"namespaces": list, "namespaceSelector": selector}})
+fn scope() -> impl Strategy<Value = Value> {
+    (subsequence(NAMESPACES, 1..=NAMESPACES.len()), 0..3).prop_map(|(list, kind)| {
+        let (list, selector) = ((kind < 2).then_some(list), (kind > 0).then(|| json!({"matchLabels": {"dns": "yes"}})));
+        json!({"source": {"namespaces": list, "namespaceSelector": selector}})
+    })
 }
 
-fn edit(random: &mut Rng) -> Value {
-    let namespace = format!("Namespace/{}", random.choice(NAMESPACES).unwrap());
-    match random.u8(..7) {
-        0 | 1 => json!({"spec": scope(random)}),
-        2 | 3 => json!({"objects": {namespace: {"metadata": {"labels": {"dns": random.bool().then_some("yes")}}}}}),
-        4 => json!({"spec": {"suspend": random.bool()}}),
-        5 => json!({"spec": {"intervalSeconds": random.u32(60..600)}}),
-        _ => json!({"secrets": keys(&random.u32(..).to_string())}),
-    }
+fn edit() -> impl Strategy<Value = Value> {
+    let label = (select(NAMESPACES), option::of(Just("yes"))).prop_map(
+        |(name, label)| json!({"objects": {format!("Namespace/{name}"): {"metadata": {"labels": {"dns": label}}}}}),
+    );
+    prop_oneof![
+        2 => scope().prop_map(|scope| json!({"spec": scope})),
+        2 => label,
+        1 => any::<bool>().prop_map(|suspend| json!({"spec": {"suspend": suspend}})),
+        1 => (60..600).prop_map(|seconds| json!({"spec": {"intervalSeconds": seconds}})),
+        1 => any::<u32>().prop_map(|secret| json!({"secrets": keys(&secret.to_string())})),
+    ]
 }
 
-fn fault(random: &mut Rng, world: &World) -> Value {
-    let namespace = random.choice(NAMESPACES).unwrap();
-    match random.u8(..8) {
-        0..3 if world.settings.ceiling.is_some() => {
-            json!({"managed": {namespace: random.choice(["Forbidden", "NotReadYet", "Readable"])}})
-        }
-        0..4 => json!({"refusing": [namespace]}),
-        4 => json!({"secrets": {"aws-keys": null}}),
-        5 => json!({"failing": [random.choice(["", "Bind", "Unbind", "ApplyDeployment", "ApplyCopy"])]}),
-        6 => json!({"objects": {deployment_key("a"): null}}),
-        _ => repair(world),
-    }
+fn fault(ceiling: Option<&'static [&str]>) -> impl Strategy<Value = Value> {
+    // Only under a ceiling does the operator watch each namespace by itself.
+    let unreadable =
+        (select(NAMESPACES), select(&["Forbidden", "NotReadYet", "Readable"])).prop_map(move |(name, state)| {
+            if ceiling.is_some() { json!({"managed": {name: state}}) } else { json!({"refusing": [name]}) }
+        });
+    let write = select(&["", "Bind", "Unbind", "ApplyDeployment", "ApplyCopy"]);
+    prop_oneof![
+        3 => unreadable,
+        1 => select(NAMESPACES).prop_map(|name| json!({"refusing": [name]})),
+        1 => Just(json!({"secrets": {"aws-keys": null}})),
+        1 => write.prop_map(|write| json!({"failing": [write]})),
+        1 => Just(json!({"objects": {deployment_key("a"): null}})),
+        1 => Just(repair(ceiling)),
+    ]
 }
 
-fn repair(world: &World) -> Value {
-    json!({"ceiling": world.settings.ceiling, "refusing": [], "failing": [], "secrets": keys("key")})
+fn repair(ceiling: Option<&[&str]>) -> Value {
+    json!({"ceiling": ceiling, "refusing": [], "failing": [], "secrets": keys("key")})
 }
 
-/// Calls `check` after each change of each history, with that history so far. The last change repairs every fault.
-fn for_each_step(mut check: impl FnMut(&mut World, &[Value])) {
-    let mut random = Rng::with_seed(setting("SEED", 1));
-    for _ in 0..setting("HISTORIES", 60) {
+/// The last change of a history repairs every fault.
+fn history(ceiling: Option<&'static [&str]>) -> impl Strategy<Value = Vec<Value>> {
+    (scope(), vec(prop_oneof![edit(), fault(ceiling)], 0..=MOST_STEPS)).prop_map(move |(scope, steps)| {
         let labelled = json!({"Namespace/one": {"metadata": {"labels": {"dns": "yes"}}}});
-        let ceiling = random.bool().then_some(NAMESPACES);
-        let mut history = vec![json!({"ceiling": ceiling, "objects": labelled, "spec": scope(&mut random)})];
-        let mut world = World::new();
-        for step in 0..=STEPS {
-            world.change("a", &history[step]);
-            check(&mut world, &history);
-            world.run_controllers("a");
-            history.push(match random.bool() {
-                _ if step + 1 == STEPS => repair(&world),
-                true => edit(&mut random),
-                false => fault(&mut random, &world),
-            });
-        }
+        let start = json!({"ceiling": ceiling, "objects": labelled, "spec": scope});
+        [vec![start], steps, vec![repair(ceiling)]].concat()
+    })
+}
+
+fn for_each_history(check: impl Fn(&[Value])) {
+    seeded::check(seeded::count("HISTORIES", 60), prop_oneof![history(None), history(Some(NAMESPACES))], |history| {
+        check(&history);
+        Ok(())
+    });
+}
+
+/// Calls `check` after each change, with the history so far.
+fn replay(history: &[Value], mut check: impl FnMut(&mut World, &[Value])) {
+    let mut world = World::new();
+    for (step, change) in history.iter().enumerate() {
+        world.change("a", change);
+        check(&mut world, &history[..=step]);
+        world.run_controllers("a");
     }
 }
 
@@ -90,39 +105,42 @@ fn bound(world: &World) -> Names {
 
 #[test]
 fn no_missing_fact_narrows_or_widens_a_scope() {
-    let (mut read_before, mut frozen) = (Names::new(), 0);
-    for_each_step(|world, history| {
-        if history.len() == 1 {
-            read_before.clear();
-        }
-        let (chosen, bound_before) = (chosen(world), bound(world));
-        world.pass("a");
-        let (bound, story) = (bound(world), json!(history));
-        assert!(bound.is_subset(&(&chosen | &bound_before)), "bound in {bound:?} after {story}");
-        assert!((&bound_before & &chosen).is_subset(&bound), "bound only in {bound:?} after {story}");
-        let Some(deployment) = world.objects.get(&deployment_key("a")) else {
-            return assert!(history.len() <= STEPS, "no Deployment after {story}");
-        };
-        let read = Names::from_iter(scope_of(deployment).unwrap_or_else(|| panic!("it reads all after {story}")));
-        assert!(read.is_subset(&(&chosen | &read_before)), "it reads {read:?} after {story}");
-        assert!((&read_before & &chosen).is_subset(&read), "it reads only {read:?} after {story}");
-        assert!((&read - &read_before).is_subset(&bound), "it reads {read:?} with no binding after {story}");
-        assert!(history.len() <= STEPS || (read == chosen && bound == chosen), "no recovery after {story}");
-        frozen += usize::from(read != chosen);
-        read_before = read;
+    let frozen = Cell::new(0);
+    for_each_history(|history| {
+        let mut read_before = Names::new();
+        replay(history, |world, so_far| {
+            let is_repaired = so_far.len() == history.len();
+            let (chosen, bound_before) = (chosen(world), bound(world));
+            world.pass("a");
+            let (bound, story) = (bound(world), json!(so_far));
+            assert!(bound.is_subset(&(&chosen | &bound_before)), "bound in {bound:?} after {story}");
+            assert!((&bound_before & &chosen).is_subset(&bound), "bound only in {bound:?} after {story}");
+            let Some(deployment) = world.objects.get(&deployment_key("a")) else {
+                return assert!(!is_repaired, "no Deployment after {story}");
+            };
+            let read = Names::from_iter(scope_of(deployment).unwrap_or_else(|| panic!("it reads all after {story}")));
+            assert!(read.is_subset(&(&chosen | &read_before)), "it reads {read:?} after {story}");
+            assert!((&read_before & &chosen).is_subset(&read), "it reads only {read:?} after {story}");
+            assert!((&read - &read_before).is_subset(&bound), "it reads {read:?} with no binding after {story}");
+            assert!(!is_repaired || (read == chosen && bound == chosen), "no recovery after {story}");
+            frozen.set(frozen.get() + usize::from(read != chosen));
+            read_before = read;
+        });
     });
-    assert!(frozen > 0, "no fault ever mattered");
+    assert!(frozen.get() > 0, "no fault ever mattered");
 }
 
 #[test]
 fn a_second_pass_writes_nothing() {
-    for_each_step(|world, history| {
-        let (first, mut second) = (world.pass("a"), world.pass("a"));
-        if first.decision.outcome == Outcome::Error && !first.writes.is_empty() {
-            // After a failure no write is taken for granted, so the status follows a pass later.
-            second.decision = world.pass("a").decision;
-        }
-        let (writes, status) = ([&first.writes, &second.writes], &second.decision.status);
-        assert!(second.is_quiet(), "{writes:?} and {status:?} after {}", json!(history));
+    for_each_history(|history| {
+        replay(history, |world, so_far| {
+            let (first, mut second) = (world.pass("a"), world.pass("a"));
+            if first.decision.outcome == Outcome::Error && !first.writes.is_empty() {
+                // After a failure no write is taken for granted, so the status follows a pass later.
+                second.decision = world.pass("a").decision;
+            }
+            let (writes, status) = ([&first.writes, &second.writes], &second.decision.status);
+            assert!(second.is_quiet(), "{writes:?} and {status:?} after {}", json!(so_far));
+        });
     });
 }
