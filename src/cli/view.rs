@@ -14,7 +14,7 @@ use crate::{
     gate,
     k8s::{client, connection_pool::ConnectionPool, probes},
     names::{Reader, Reading},
-    render::ScopeSource,
+    render::{FIRST_METRICS_PORT, ScopeSource},
     resource::{
         ENCRYPTION_VARIABLE, decode_key,
         gate::{ADDRESS, GateSettings, PROVIDER_PORT},
@@ -113,7 +113,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     let (announcer, scopes) = tokio::sync::watch::channel(view::Scope::new());
     let following = async {
         match &options.scope_from {
-            Some(source) => gate::scope::follow(&client, source, announcer).await,
+            Some(source) => view::scope_source::follow(&client, source, announcer).await,
             None => std::future::pending().await,
         }
     };
@@ -128,14 +128,15 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         Some(mut settings) => {
             settings.key = std::env::var_os(ENCRYPTION_VARIABLE).and_then(|key| decode_key(key.as_encoded_bytes()));
             let disguise = |options| {
-                Arc::new(move |object: &mut Value| gate::options::disguise(&options, object)) as view::Rewrite
+                Arc::new(move |object: &mut Value| gate::model::options::disguise(&options, object)) as view::Rewrite
             };
             extras.rewrite = settings.options.clone().map(disguise);
             let objects = extras.objects.insert(Arc::default()).clone();
             let provider = (Ipv4Addr::LOCALHOST, settings.provider_port.unwrap_or(PROVIDER_PORT)).into();
             let listener = probes::bind(ADDRESS)?;
-            gate::run(client.clone(), gate::Config { settings: *settings, listener, provider, objects }, termination)
-                .left_future()
+            let metrics = probes::bind(&format!(":{FIRST_METRICS_PORT}"))?;
+            let config = gate::io::Config { settings: *settings, listener, metrics, provider, objects };
+            gate::io::run(client.clone(), config, termination).left_future()
         }
         None => termination.map(Ok).right_future(),
     };

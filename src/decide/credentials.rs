@@ -11,6 +11,7 @@ use crate::{
         providers::{Origin, cloudflare},
     },
     rules::review,
+    syntax::digest,
     syntax::text::distinct,
 };
 
@@ -155,7 +156,7 @@ impl Pass<'_> {
     fn request_minting(&mut self, cx: &Context<'_>, origin: &Origin) -> Result<(), Cause> {
         let request =
             render::credentials_request(&Context { spec: self.facts.neediest.as_deref().unwrap_or(cx.spec), ..*cx });
-        let is_applied = self.facts.requested == Some(render::digest(render::canonical(&request)));
+        let is_applied = self.facts.requested == Some(digest::digest(digest::canonical(&request)));
         if !is_applied || !self.facts.secrets.contains_key(&origin.secret) {
             self.check_failure()?;
             self.decision.then([Write::RequestCredentials(request.into())]);

@@ -16,6 +16,7 @@ use crate::{
     render::{self, JournalKind, State},
     resource::{Context, Policy},
     rules::Guarded,
+    syntax::digest,
 };
 
 /// A Deployment as it should be.
@@ -144,12 +145,12 @@ impl Pass<'_> {
             (render::ORIGIN, copy.map(|copy| copy.origin.to_string())),
             (render::UNREAD, is_partial.then(|| Vec::from_iter(access.unread.clone()).join(","))),
             // Turning deletions back on is no change of the user's.
-            (render::GUARDED, is_partial.then(|| render::canonical(&Guarded::of(cx)))),
+            (render::GUARDED, is_partial.then(|| digest::canonical(&Guarded::of(cx)))),
         ];
         let annotations = annotations.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
         let wanted = |mut object: apps::Deployment| {
             object.metadata.annotations.get_or_insert_default().extend(annotations.clone());
-            Wanted { digest: render::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
+            Wanted { digest: digest::digest(serde_json::to_vec(&object).unwrap_or_default()), object }
         };
         objects.into_iter().map(wanted).collect()
     }

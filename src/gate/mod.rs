@@ -1,21 +1,15 @@
-//! The gate stands between the two halves of external-dns, and decides which of the planner's changes the provider sees.
+//! The gate compares what the sources ask for with what the provider lists, and decides every write.
 //!
-//! `decisions` and `states` do no I/O. docs/safety.md has the behaviour, and the journal's format.
+//! Each folder imports only from those above it, and only `io` does I/O or reads a clock:
+//!
+//! - `model`: records, changes, ownership records and the zone.
+//! - `plan`: from the wanted set, the zone and the ledger to changes, holds and the state of each name.
+//! - `sync`: when to collect, list, write, retry and read back.
+//! - `io`: the driver, which carries out what `sync` asks for.
+//!
+//! docs/safety.md has the behaviour and the journal's format.
 
-pub mod change;
-pub mod decisions;
-pub mod endpoint;
-mod engine;
-mod herald;
-pub mod journal;
-pub mod listing;
-pub mod options;
-pub mod ownership;
-mod pace;
-mod portion;
-mod protocol;
-mod provider;
-pub mod scope;
-pub mod states;
-
-pub use protocol::{Config, run};
+pub mod io;
+pub mod model;
+pub mod plan;
+pub mod sync;

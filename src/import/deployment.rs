@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     render::{self, Coverage},
-    resource::OPERATOR,
+    resource::{OPERATOR, gate::GateSettings},
 };
 
 /// In these, the containers of one installation differ.
@@ -77,7 +77,7 @@ pub(super) fn installations(deployment: &Deployment, around: &Surroundings<'_>) 
     found.into_iter().map(with_pod).collect()
 }
 
-/// Puts together again what this operator has spread over the view, the planner and the provider.
+/// Puts together again what this operator has spread over the view, the gate, the collector and the provider.
 fn see_through_sidecars(old: &mut Invocation, pod: &mut Pod, deployment: &Deployment, around: &Surroundings<'_>) {
     let annotation = deployment.metadata.annotations.as_ref().and_then(|all| all.get(render::COVERAGE));
     let coverage: Coverage = annotation.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
@@ -85,7 +85,9 @@ fn see_through_sidecars(old: &mut Invocation, pod: &mut Pod, deployment: &Deploy
     for (flag, names) in [("namespace", coverage.sources), ("gateway-namespace", coverage.gateways)] {
         names.into_iter().flatten().for_each(|name| old.add(flag, Some(Given::Text(name))));
     }
-    let own_image = pod.others.iter().find(|other| other.name == render::VIEW).map(|view| view.image.clone());
+    let view = pod.others.iter().find(|other| other.name == render::VIEW);
+    let own_image = view.map(|view| view.image.clone());
+    view.into_iter().for_each(|view| take_registry_from_gate(old, view, around));
     pod.others.retain(|other| Some(&other.image) != own_image.as_ref());
     let Some(index) = pod.others.iter().position(|other| other.name == render::PROVIDER) else { return };
     pod.main = pod.others.remove(index);
@@ -95,4 +97,26 @@ fn see_through_sidecars(old: &mut Invocation, pod: &mut Pod, deployment: &Deploy
     provider.flags.retain(|flag| !is_wiring(flag) && !old.has(&flag.name));
     old.flags.splice(0..0, provider.flags);
     old.variables = provider.variables;
+}
+
+/// Behind a gate, the collector keeps no registry.
+fn take_registry_from_gate(old: &mut Invocation, view: &Container, around: &Surroundings<'_>) {
+    let mut view = Invocation::of(view, around);
+    let Some(gate) = view.text("gate").and_then(|json| serde_json::from_str::<GateSettings>(json).ok()) else { return };
+    old.take("registry");
+    for (flag, text) in [
+        ("registry", gate.registry.argument().into()),
+        ("txt-owner-id", gate.owner),
+        ("txt-prefix", gate.txt_prefix),
+        ("txt-suffix", gate.txt_suffix),
+        ("txt-wildcard-replacement", gate.wildcard_replacement),
+    ] {
+        if !text.is_empty() {
+            old.add(flag, Some(Given::Text(text)));
+        }
+    }
+    for key in view.take("txt-encrypt-aes-key") {
+        old.add("txt-encrypt-enabled", None);
+        old.add("txt-encrypt-aes-key", Some(key));
+    }
 }

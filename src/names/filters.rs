@@ -1,4 +1,4 @@
-//! Why an object's name never reaches the planner.
+//! Why an object's name never reaches the collector.
 
 use std::net::IpAddr;
 

@@ -9,12 +9,17 @@ mod templates;
 pub mod tenancy;
 pub mod validity;
 
-pub use presentation::{Findings, Flaw};
+pub use presentation::{Findings, Flaw, Flawed};
 pub use reader::{Reader, Reading, Subject};
 
-/// A name as it is compared.
+/// A name as it is compared: in lower case, with no final dot, and if it is international, in its xn-- form.
 pub fn plain(name: &str) -> String {
-    name.trim().trim_end_matches('.').to_lowercase()
+    let name = name.trim().trim_end_matches('.');
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        idna::domain_to_ascii(name).unwrap_or_else(|_| name.to_lowercase())
+    }
 }
 
 /// The name, then each domain above it.

@@ -1,4 +1,4 @@
-//! An object as a gated planner is to see it: stamped, and without what would crash it or be dropped in silence.
+//! An object as the collector is to see it: stamped, and without what would crash it or be dropped in silence.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -16,18 +16,26 @@ use crate::resource::sources::{Kind, SourceType};
 #[derive(Debug, Default)]
 pub struct Findings {
     pub flaws: Box<[Flaw]>,
-    /// Whether the planner must not see it. Its records stay as they are.
+    /// Whether the collector must not see it. Its records stay as they are.
     pub is_hidden: bool,
     /// A digest of its names and addresses. It is 0 if it lacks either.
     pub request: u64,
 }
 
-/// An invalid name that the gate will not hear of from the planner.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// An invalid name that the gate will not hear of from the collector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Flaw {
     /// Empty if a template fails.
     pub name: String,
     pub message: String,
+}
+
+/// An object's invalid name.
+#[derive(Clone, Debug, Hash)]
+pub struct Flawed {
+    pub source: String,
+    pub flaw: Flaw,
+    pub is_hidden: bool,
 }
 
 fn flaw(name: &str) -> Option<Flaw> {
@@ -62,11 +70,11 @@ impl Reader {
     fn examine(&self, subject: &Subject<'_>) -> Findings {
         let names = self.asks(subject);
         let request = BuildHasherDefault::<DefaultHasher>::default().hash_one((&names, self.addresses(subject)));
-        // The planner passes on every name of a DNSEndpoint.
+        // The collector passes on every name of a DNSEndpoint.
         let dropped = names.iter().filter(|_| subject.source != SourceType::CRD);
         let mut flaws: Vec<Flaw> = dropped.filter_map(|name| flaw(name)).collect();
         let own = self.own_names(subject);
-        // An object without an address yields no record, and the planner then tries the templates on it.
+        // An object without an address yields no record, and the collector then tries the templates on it.
         let fallback = || self.templates.get(&subject.source).filter(|_| self.lack_of_address(subject).is_some());
         let mut is_hidden = subject.source == SourceType::Node && !flaws.is_empty();
         if let Some(Templates { names, targets, pairs }) = self.templates_for(subject).or_else(fallback) {
@@ -84,7 +92,7 @@ impl Reader {
     }
 }
 
-/// The planner drops a record with a faulty target, and then deletes the live one. So that goes through as text.
+/// The collector drops a record with a faulty target, and then deletes the live one. So that goes through as text.
 fn stamp_endpoint(source: &str, endpoint: &mut Value) {
     let mut targets = endpoint["targets"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let has_refused_dot =

@@ -7,7 +7,7 @@ use crate::resource::{
     providers::Process,
 };
 
-pub(super) const FIRST_METRICS_PORT: u16 = 7979;
+pub const FIRST_METRICS_PORT: u16 = 7979;
 
 /// Of a process that both plans and writes.
 pub(super) fn whole(

@@ -1,4 +1,4 @@
-//! The pod of a gated operand: the provider, the view with the gate, and the planner.
+//! The pod of a gated operand: the provider, the view with the gate, and the collector.
 
 use k8s_openapi::api::core::v1::{Container, EnvVar, Probe};
 
@@ -16,7 +16,7 @@ use crate::{
     dialect::Dialect,
     resource::{
         Context, Safety,
-        gate::{self, GateSettings, RecordOptions, Seat},
+        gate::{self, GateSettings, Position, RecordOptions},
         launch::{Arguments, Launch},
         providers::{Process, webhook::Webhook},
     },
@@ -27,7 +27,9 @@ use crate::{
 /// The name of the container that runs the provider's half of external-dns.
 pub const PROVIDER: &str = "provider";
 const PROVIDER_METRICS_PORT: u16 = 7980;
-/// Of the user's variables, the planner gets only these, since any other may be a credential.
+/// Only for its probe. Its figures mean nothing, so the gate serves the usual port.
+const COLLECTOR_METRICS_PORT: u16 = 7981;
+/// Of the user's variables, the collector gets only these, since any other may be a credential.
 const RUNTIME_VARIABLES: [&str; 4] = ["GOGC", "GOMAXPROCS", "GOMEMLIMIT", "TZ"];
 
 /// One pod's share of a gated resource. The provider's port is fixed, so each process needs a pod.
@@ -36,17 +38,17 @@ pub(super) struct Slot<'a> {
     /// It names the journal, so it does not depend on the order of the zones.
     pub id: String,
     pub safety: &'a Safety,
-    seat: Seat,
+    position: Position,
 }
 
 /// There are none without `spec.safety`.
 pub(super) fn slots<'a>(cx: &Context<'a>) -> Vec<Slot<'a>> {
     let Some(safety) = cx.spec.safety.as_deref() else { return Vec::new() };
     let processes = cx.spec.provider.block().processes(cx);
-    let first = if processes.len() == 1 { Seat::Alone } else { Seat::First };
+    let first = if processes.len() == 1 { Position::Only } else { Position::First };
     let slot = |(index, process): (usize, Process<'a>)| {
         let id = digest(format!("{} {}", process.provider, process.zone.unwrap_or_default()))[..10].to_owned();
-        Slot { process, id, safety, seat: if index == 0 { first } else { Seat::Further } }
+        Slot { process, id, safety, position: if index == 0 { first } else { Position::Further } }
     };
     processes.into_iter().enumerate().map(slot).collect()
 }
@@ -61,7 +63,7 @@ impl Slot<'_> {
         let (txt_prefix, wildcard) = (spec.txt_prefix(), spec.wildcard_replacement());
         let mut claim = Claim::of(cx.name, spec);
         claim.only_reads = false;
-        let ground = (
+        let listing_scope = (
             uid,
             claim,
             &launch.domains.0,
@@ -71,10 +73,12 @@ impl Slot<'_> {
         GateSettings {
             namespace: cx.settings.namespace.clone(),
             ledger: self.ledger(cx.name),
-            ground: digest(canonical(&ground)),
+            listing_scope: digest(canonical(&listing_scope)),
+            uid: uid.into(),
+            provider: spec.provider.kind,
             owner: spec.owner_id(cx.name).into_owned(),
             resource: cx.name.into(),
-            seat: self.seat,
+            position: self.position,
             dialect: cx.dialect(),
             registry: spec.registry_kind(),
             txt_prefix: txt_prefix.into(),
@@ -120,7 +124,10 @@ impl Slot<'_> {
         args.flag("webhook-provider-read-timeout", "1m");
         args.flag("webhook-provider-write-timeout", "10m");
         [&launch.provider.args, &launch.domains].into_iter().for_each(|part| args.append(part));
-        args.0.extend(launch.planner.0.iter().filter(|flag| flag.starts_with("--annotation-prefix=")).cloned());
+        // It checks some of the user's flags, such as --create-ptr, against the record types.
+        let is_shared =
+            |flag: &&String| flag.starts_with("--annotation-prefix=") || flag.starts_with("--managed-record-types=");
+        args.0.extend(launch.planner.0.iter().filter(is_shared).cloned());
         args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
         args.0.extend(extra_arguments(cx));
         args
@@ -131,14 +138,18 @@ fn extra_arguments(cx: &Context<'_>) -> impl Iterator<Item = String> {
     cx.spec.extra_args.iter().filter(|argument| !gate::is_pacing(argument)).map(|argument| argument.trim().to_owned())
 }
 
-fn planner_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
+fn collector_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
     let (mut args, providers_own) = (Arguments::default(), format!("--{}", cx.spec.provider.traits().flag_prefix));
     args.flag("provider", "webhook");
     args.flag("webhook-provider-url", format!("http://{}", gate::ADDRESS));
     // The gate keeps a request waiting for up to the longest interval.
     args.flag("webhook-provider-read-timeout", "2h");
-    args.flag("metrics-address", format!(":{FIRST_METRICS_PORT}"));
-    [&launch.domains, &launch.planner].into_iter().for_each(|part| args.append(part));
+    args.flag("metrics-address", format!(":{COLLECTOR_METRICS_PORT}"));
+    args.append(&launch.domains);
+    // The gate keeps the ownership records.
+    args.flag("registry", "noop");
+    let is_of_registry = |flag: &&String| flag.starts_with("--registry=") || flag.starts_with("--txt-");
+    args.0.extend(launch.planner.0.iter().filter(|flag| !is_of_registry(flag)).cloned());
     // It looks at its clock once a second, and with 1s here would often just miss a sync.
     args.flag("interval", "100ms");
     args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
@@ -147,11 +158,11 @@ fn planner_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
     args
 }
 
-/// The planner's arguments, then each provider's.
+/// The collector's arguments, then each provider's.
 pub(super) fn arguments(cx: &Context<'_>, launch: &Launch) -> Vec<Vec<String>> {
     let providers = slots(cx).into_iter().filter(|_| cx.spec.provider.webhook_block().is_none());
     let providers = providers.map(|slot| slot.provider_arguments(cx, launch).0);
-    [planner_arguments(cx, launch).0].into_iter().chain(providers).collect()
+    [collector_arguments(cx, launch).0].into_iter().chain(providers).collect()
 }
 
 /// external-dns opens its port only once its flags are read, and a busy node may take its time.
@@ -187,16 +198,17 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
     let view = sidecars::view(cx, coverage, Some(&slot.settings(cx, launch, facts.uid)), &mut volumes);
     let variables =
         cx.spec.workload().env.iter().filter(|variable| RUNTIME_VARIABLES.contains(&variable.name.as_str()));
-    let planner = Container {
+    let collector = Container {
+        // The gate answers here. The port is declared where an ungated pod has it, so that scrapes keep their labels.
         ports: Some(vec![containers::port(METRICS_PORT_NAME.into(), FIRST_METRICS_PORT)]),
-        env: unless_empty(variables.map(containers::user_variable).chain(containers::encryption_key(cx)).collect()),
+        env: unless_empty(variables.map(containers::user_variable).collect()),
         volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
-        ..external_dns(cx, OPERAND, &planner_arguments(cx, launch), FIRST_METRICS_PORT, "64Mi")
+        ..external_dns(cx, OPERAND, &collector_arguments(cx, launch), COLLECTOR_METRICS_PORT, "64Mi")
     };
     // Left alone, glibc raises this as a listing is freed, and then never gives such memory back.
     let threshold = EnvVar { name: "MALLOC_MMAP_THRESHOLD_".into(), value: Some("131072".into()), value_from: None };
     let env = Some([threshold].into_iter().chain(containers::encryption_key(cx)).collect());
     sidecars.push(Container { env, liveness_probe: Some(liveness(sidecars::VIEW_HEALTH_PORT)), ..view });
     // They stop in the opposite order, so the gate can finish a batch.
-    Parts { containers: vec![planner], sidecars, volumes }
+    Parts { containers: vec![collector], sidecars, volumes }
 }

@@ -1,5 +1,6 @@
 //! The ConfigMaps of a resource's gates, and the right to write those and to watch their own Deployments.
 
+use itertools::Itertools;
 use k8s_openapi::{
     api::{
         core::v1::ConfigMap,
@@ -12,7 +13,7 @@ use serde::Serialize;
 use super::{APPLIED, Strings, bindings, canonical, digest, gate::slots, metadata, strings, zone_prefix};
 use crate::resource::{
     Context,
-    gate::{self, JOURNAL_LABEL, LEDGER, NAMES, ORDERS, Orders, PAGE, PAGES, SHARDS},
+    gate::{self, JOURNAL_LABEL, KNOWN, LEDGER, NAMES, ORDERS, Orders, PAGE, PAGES, SHARDS},
     operand_name,
 };
 
@@ -67,7 +68,8 @@ pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObjec
     for name in slots(cx).iter().map(|slot| slot.ledger(cx.name)) {
         objects.push(ledger((cx.name, uid), namespace, name.clone(), orders));
         let pages = (0..PAGES).map(|page| (gate::page_name(&name, page), PAGE));
-        objects.extend(pages.chain((0..SHARDS).map(|shard| (gate::shard_name(&name, shard), NAMES))).map(
+        let shards = [NAMES, KNOWN].into_iter().cartesian_product(0..SHARDS);
+        objects.extend(pages.chain(shards.map(|(part, shard)| (gate::shard_name(&name, part, shard), part))).map(
             |(name, part)| {
                 let metadata = labelled(metadata(cx.name, uid, namespace, name, Strings::new()), part);
                 JournalObject::ConfigMap(ConfigMap { metadata, ..ConfigMap::default() })

@@ -13,9 +13,9 @@ pub mod shared_binding;
 mod sidecars;
 mod volumes;
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::collections::BTreeMap;
 
-pub use arguments::arguments;
+pub use arguments::{FIRST_METRICS_PORT, arguments};
 pub use bindings::{Binding, BindingObject, Coverage, bindings};
 pub use containers::METRICS_PORT_NAME;
 pub use credentials::{
@@ -29,10 +29,12 @@ use k8s_openapi::{
     apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference},
 };
 pub use scope_source::ScopeSource;
-use serde::Serialize;
 pub use sidecars::VIEW;
 
-use crate::resource::{self, Context, OPERATOR};
+use crate::{
+    resource::{self, Context, OPERATOR},
+    syntax::digest::{canonical, digest},
+};
 
 pub const NAME_LABEL: &str = "app.kubernetes.io/name";
 pub const INSTANCE_LABEL: &str = "app.kubernetes.io/instance";
@@ -68,20 +70,6 @@ pub const ZONE_LABEL: &str = "externaldns.olm.openshift.io/zone";
 pub const CREDENTIALS_HASH: &str = "externaldns.olm.openshift.io/credentials-secret-hash";
 
 type Strings = BTreeMap<String, String>;
-
-/// A short digest that is the same in every release.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, bytes.as_ref());
-    digest.as_ref().iter().take(10).fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
-}
-
-/// JSON with its keys in order, as annotations hold it and digests are made of it.
-pub fn canonical(value: &impl Serialize) -> String {
-    serde_json::to_value(value).unwrap_or_default().to_string()
-}
 
 fn strings<'a, V: Into<String>>(entries: impl IntoIterator<Item = (&'a str, V)>) -> Strings {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect()

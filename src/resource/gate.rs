@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, Plan, Policy, RegistryType, Tally, Tenant, domains::Domain, operand_name};
+use super::{Limit, Plan, Policy, RegistryType, Tally, Tenant, domains::Domain, operand_name, providers::ProviderType};
 use crate::dialect::Dialect;
 
 /// On a resource: `ENTRY/NONCE` undoes a journal entry, and `release/NONCE` drops every pin.
@@ -14,14 +14,15 @@ pub const LIFETIME: &str = "externaldns.olm.openshift.io/lifetime-seconds";
 pub const ORDERS: &str = "externaldns.olm.openshift.io/orders";
 /// On a gate's ledger, from the gate: its [`GateReport`].
 pub const REPORT: &str = "externaldns.olm.openshift.io/report";
-/// On a gate's ConfigMaps: [`LEDGER`], [`PAGE`] or [`NAMES`].
+/// On a gate's ConfigMaps: [`LEDGER`], [`PAGE`], [`KNOWN`] or [`NAMES`].
 pub const JOURNAL_LABEL: &str = "externaldns.olm.openshift.io/journal";
 pub const LEDGER: &str = "ledger";
 pub const PAGE: &str = "page";
 /// The entries go round this many ConfigMaps, which the operator makes, since a gate may create nothing.
 pub const PAGES: u64 = 5;
 pub const NAMES: &str = "names";
-/// The states of the names are spread over this many ConfigMaps.
+pub const KNOWN: &str = "known";
+/// The states of the names, and the known records, are each spread over this many ConfigMaps.
 pub const SHARDS: usize = 4;
 /// Joins the ids of several gates' plans into one.
 pub const ID_SEPARATOR: &str = "-";
@@ -32,7 +33,7 @@ pub const EXAMPLES: usize = 20;
 pub const ADDRESS: &str = "127.0.0.1:7976";
 pub const PROVIDER_PORT: u16 = 8888;
 
-/// Whether an entry of `extraArgs` would upset the gate's pace, or let the planner take a held change for made.
+/// Whether an entry of `extraArgs` would upset the gate's pace, or have the provider answer from a cache.
 pub fn is_pacing(argument: &str) -> bool {
     let flag = argument.trim().trim_start_matches('-').split('=').next().unwrap_or_default();
     ["events", "no-events", "min-event-sync-interval", "txt-cache-interval", "provider-cache-time"].contains(&flag)
@@ -66,15 +67,15 @@ pub fn page_name(ledger: &str, page: u64) -> String {
     format!("{ledger}-{}", page % PAGES)
 }
 
-pub fn shard_name(ledger: &str, shard: usize) -> String {
-    format!("{ledger}-{NAMES}-{shard}")
+pub fn shard_name(ledger: &str, part: &str, shard: usize) -> String {
+    format!("{ledger}-{part}-{shard}")
 }
 
 /// A gate's place among its resource's gates, all of which are shown every name.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
-pub enum Seat {
-    Alone,
-    /// It also accounts for the names that lie in no gate's zone.
+pub enum Position {
+    Only,
+    /// It also reports the names that lie in no gate's zone.
     First,
     Further,
 }
@@ -86,10 +87,13 @@ pub struct GateSettings {
     pub namespace: String,
     /// The name of the ConfigMap.
     pub ledger: String,
-    /// A digest of what decides which records are its own. Under another, it meets them for the first time.
-    pub ground: String,
+    /// A digest of what decides which records the provider lists, and which of them are this gate's.
+    pub listing_scope: String,
+    /// The name and the uid of the ExternalDNS.
     pub resource: String,
-    pub seat: Seat,
+    pub uid: String,
+    pub position: Position,
+    pub provider: ProviderType,
     pub dialect: Dialect,
     pub registry: RegistryType,
     pub owner: String,
@@ -104,7 +108,7 @@ pub struct GateSettings {
     pub wildcard_replacement: String,
     /// A listing without the NS records of one of these cannot be true.
     pub zones: Vec<String>,
-    /// `None` if the planner leaves the options of records as they are.
+    /// `None` if the collector leaves the options of records as they are.
     pub options: Option<RecordOptions>,
     pub interval_seconds: i64,
     pub max_deletions: Limit,
@@ -130,6 +134,11 @@ pub struct RecordOptions {
 }
 
 impl GateSettings {
+    /// In milliseconds.
+    pub fn interval(&self) -> i64 {
+        self.interval_seconds * 1000
+    }
+
     pub fn deletes(&self) -> bool {
         self.policy == Policy::Sync
     }
@@ -159,7 +168,7 @@ pub struct Orders {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", default)]
 pub struct GateReport {
-    /// Whether it has seen a plan at all.
+    /// Whether it has made a plan at all.
     pub planned: bool,
     pub plan: Option<Plan>,
     /// Changes that only wait for time to pass.
@@ -167,7 +176,8 @@ pub struct GateReport {
     /// Changes that may go through, and are not yet seen in DNS.
     pub under_way: usize,
     /// Approved and pinned changes that the provider has refused or not made.
-    pub set_back: usize,
+    #[serde(rename = "setBack")]
+    pub failed: usize,
     pub names: Option<Tally>,
     /// The provider's zones, if the resource has several gates.
     pub zones: Option<Vec<String>>,
@@ -187,16 +197,24 @@ pub struct Counts {
 }
 
 /// What came of the last [`Orders::undo`].
-#[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+#[serde(rename_all = "camelCase", default)]
 pub struct UndoOutcome {
     pub order: String,
     /// Why it pinned nothing. With several zones, all gates but one do not have the entry.
     pub refusal: Option<String>,
-    /// Whether the planner has planned with it.
-    pub planned: bool,
+    /// How many names it left out because they have changed since, and some of them.
+    pub left_out: usize,
+    pub left_out_examples: Vec<String>,
 }
 
-/// Why a gate passes nothing on.
+impl UndoOutcome {
+    pub fn new(order: &str) -> Self {
+        Self { order: order.into(), ..Self::default() }
+    }
+}
+
+/// Why a gate writes nothing.
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq, thiserror::Error)]
 pub enum GateFault {
     #[error("the provider cannot be read: {0}")]
@@ -211,4 +229,6 @@ pub enum GateFault {
     Journal(String),
     #[error("a request of external-dns is refused: {0}")]
     Request(String),
+    #[error("external-dns has not read its sources for over a minute, so nothing is written; its log has the cause")]
+    NotCollected,
 }

@@ -2,7 +2,7 @@
 
 use super::selector;
 use crate::{
-    names::domains::Territory,
+    names::domains::DomainFilter,
     resource::{
         Context, NAMESPACE_PLACEHOLDER, RegistryType, Report, Spec, Tenant,
         domains::covers,
@@ -44,10 +44,10 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             report.refuse(format_args!("spec.extraArgs[{index}]"), message);
         }
     }
-    let territory = Territory::new(&spec.domains, spec.provider.block().served_zones());
+    let filter = DomainFilter::new(&spec.domains, spec.provider.block().served_zones());
     for (index, tenant) in tenants.iter().enumerate() {
         check_namespaces(tenant, &format!("{FIELD}[{index}]"), spec, report);
-        check_domains(tenant, &format!("{FIELD}[{index}].domains"), (spec, &territory), report);
+        check_domains(tenant, &format!("{FIELD}[{index}].domains"), (spec, &filter), report);
     }
     if !spec.selects_tenants() {
         let covered: Names = tenants.iter().filter_map(Tenant::listed).flatten().collect();
@@ -83,7 +83,7 @@ fn check_namespaces(tenant: &Tenant, field: &str, spec: &Spec, report: &mut Repo
     }
 }
 
-fn check_domains(tenant: &Tenant, field: &str, (spec, territory): (&Spec, &Territory), report: &mut Report) {
+fn check_domains(tenant: &Tenant, field: &str, (spec, filter): (&Spec, &DomainFilter), report: &mut Report) {
     if tenant.domains.is_empty() {
         report.refuse(field, "is empty; name a domain");
     }
@@ -95,10 +95,10 @@ fn check_domains(tenant: &Tenant, field: &str, (spec, territory): (&Spec, &Terri
         } else if filled.contains(['{', '}']) {
             report.refuse(field, format!("the only placeholder is {NAMESPACE_PLACEHOLDER}, at most once"));
         } else if report.check(field, names::domain(&filled)).is_some()
-            && let Some((_, cause)) = territory.obstacle(&format!("name.{filled}"))
+            && let Some((_, cause)) = filter.obstacle(&format!("name.{filled}"))
         {
             let written = spec.domains.iter().filter_map(|filter| filter.name.as_deref()).map(names::normal_domain);
-            if !written.chain(territory.zones.iter().cloned()).any(|narrower| covers(&filled, &narrower)) {
+            if !written.chain(filter.zones.iter().cloned()).any(|narrower| covers(&filled, &narrower)) {
                 report.warn(field, format!("its names are not published: {cause}"));
             }
         }

@@ -12,6 +12,7 @@ mod presenter;
 pub mod request;
 mod routes;
 mod scope_lock;
+pub mod scope_source;
 mod store;
 
 use std::{
@@ -28,10 +29,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use self::{members::Members, presenter::Presenter, routes::View, store::Store};
-pub use self::{
-    members::Scope,
-    objects::{Flawed, Objects},
-};
+pub use self::{members::Scope, objects::Objects};
 use crate::{
     k8s::{client, connection_pool::ConnectionPool, probes},
     names::Reader,

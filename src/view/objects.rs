@@ -14,11 +14,11 @@ use kube::core::PartialObjectMeta;
 use tokio::sync::Notify;
 
 use super::{entry::Entry, scope_lock::ScopeLock, store::Store};
-use crate::names::Flaw;
+use crate::names::Flawed;
 
 pub(super) const NAMESPACES: &str = "v1/namespaces";
 
-/// What the planner gets to take in a change of scope that it has been sent: this much, and more for each object.
+/// What the collector gets to take in a change of scope that it has been sent: this much, and more for each object.
 const SETTLING: Duration = Duration::from_millis(100);
 const SETTLING_EACH: Duration = Duration::from_micros(250);
 /// A watch that nobody reads must not stop the syncs.
@@ -32,14 +32,6 @@ pub struct Objects {
     pub(super) arrivals: AtomicU64,
     arrivals_by_scope: AtomicU64,
     pub scope_lock: ScopeLock,
-}
-
-/// An object's invalid name.
-#[derive(Clone, Debug)]
-pub struct Flawed {
-    pub source: String,
-    pub flaw: Flaw,
-    pub is_hidden: bool,
 }
 
 impl Objects {
@@ -67,7 +59,7 @@ impl Objects {
         outcome
     }
 
-    /// Waits until the planner has had the whole of a change of scope, with which `moved` objects came or went.
+    /// Waits until the collector has had the whole of a change of scope, with which `moved` objects came or went.
     pub(super) async fn settle(&self, moved: u64) {
         let Some(stores) = self.stores.get().filter(|_| moved > 0) else { return };
         let delivery = async {

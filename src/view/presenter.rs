@@ -51,7 +51,7 @@ impl Presenter {
         shown.unwrap_or_default()
     }
 
-    /// Tells the gate of what the planner's watches will not.
+    /// Tells the gate of what the collector's watches will not.
     pub fn announce(&self, old: Option<&Entry>, new: Option<&Entry>) {
         let Some(objects) = &self.objects else { return };
         let request = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.findings.request);

@@ -1,4 +1,4 @@
-//! The planner reads its sources, or the scope changes, but never both at once. So no plan comes of half a change.
+//! The collector reads its sources, or the scope changes, but never both at once. So no plan comes of half a change.
 
 use std::{
     pin::pin,
@@ -11,7 +11,7 @@ use std::{
 
 use tokio::sync::{Mutex, MutexGuard, OwnedMutexGuard};
 
-/// A planner that has died with the lock may be unable to start again until the scope has changed.
+/// A collector that has died with the lock may be unable to start again until the scope has changed.
 const LONGEST_READING: Duration = Duration::from_secs(10);
 
 #[derive(Default)]

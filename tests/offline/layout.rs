@@ -110,6 +110,30 @@ fn the_folders_up_to_decide_do_no_io() {
     PURE.iter().for_each(|folder| assert_none(folder, "does I/O, or reads a clock", does_io));
 }
 
+/// Each imports only from those before it.
+const GATE: [&str; 4] = ["model", "plan", "sync", "io"];
+
+#[test]
+fn the_gate_decides_without_io_and_without_the_operator() {
+    for (place, folder) in GATE.iter().enumerate() {
+        let (later, path_of) = (&GATE[place + 1..], format!("gate/{folder}"));
+        assert_none(&path_of, "imports from a later folder", |path| {
+            let inner = path
+                .strip_prefix("crate::gate::")
+                .or(path.strip_prefix("super::"))
+                .and_then(|rest| rest.split("::").next());
+            inner.is_some_and(|inner| later.contains(&inner))
+                || ["render", "decide"].contains(&folder_of(path).unwrap_or_default())
+        });
+        // Compression in memory goes through these.
+        let is_in_memory = |path: &str| ["std::io::Read", "std::io::read_to_string"].contains(&path);
+        let is_impure = |path: &str| {
+            (does_io(path) && !is_in_memory(path)) || ["k8s", "view"].contains(&folder_of(path).unwrap_or_default())
+        };
+        assert_none(&path_of, "does I/O, or reads a clock", |path| *folder != "io" && is_impure(path));
+    }
+}
+
 #[test]
 fn k8s_knows_nothing_of_external_dns() {
     assert_none("k8s", "imports from the crate", |path| folder_of(path).is_some_and(|other| other != "k8s"));

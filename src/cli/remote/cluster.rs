@@ -15,13 +15,15 @@ use super::{
 };
 use crate::{
     gate::{
-        decisions::Ledger,
-        journal::{self, Entry, JournalError, Opened},
+        io::journal::{self, JournalError},
+        model::history::Entry,
+        plan::Ledger,
+        sync::StoredLedger,
     },
     k8s::{client, watch},
     resource::{
         API_VERSION, ConditionStatus, NameState, PLURAL, Plan, Status,
-        gate::{GateReport, JOURNAL_LABEL, LEDGER, LIFETIME, SHARDS},
+        gate::{GateReport, JOURNAL_LABEL, LEDGER, LIFETIME},
     },
     syntax::{
         names,
@@ -188,7 +190,7 @@ impl Cluster {
         ledgers.retain(|ledger| ledger.owner_references().iter().any(|owner| Some(&owner.uid) == uid));
         ledgers.sort_by_key(ResourceExt::name_any);
         let open = |stored: &ConfigMap| {
-            let Opened { ledger, report, .. } = journal::open(stored).map_err(Error::Journal)?;
+            let StoredLedger { ledger, report, .. } = journal::open(stored).map_err(Error::Journal)?;
             Ok(Gate { name: stored.name_any(), ledger, report })
         };
         ledgers.iter().map(open).collect()
@@ -196,10 +198,10 @@ impl Cluster {
 
     /// In the order of their names.
     pub async fn states(&self, Snapshot { resource, gates }: &Snapshot) -> Result<Vec<NameState>, Error> {
-        let reads = gates.iter().flat_map(|gate| {
-            (0..SHARDS).map(|shard| journal::names::read_shard(&self.client, resource.namespace(), &gate.name, shard))
-        });
+        let reads =
+            gates.iter().map(|gate| journal::names::read_shards(&self.client, resource.namespace(), &gate.name));
         let shards = futures::future::try_join_all(reads).await.map_err(|error| journal_error(resource, error))?;
+        let shards: Vec<_> = shards.into_iter().flatten().collect();
         let omitted: usize = shards.iter().map(|shard| shard.omitted).sum();
         if omitted > 0 {
             tell(&format!("warning: {omitted} states of {} did not fit its journal", resource.name()));

@@ -3,13 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::{
-    gate::{
-        change::{Action, Change},
-        endpoint::Endpoint,
-    },
+    gate::model::{Action, Change, Endpoint},
     resource::HoldReason,
     syntax::text::distinct,
 };
@@ -48,7 +44,7 @@ fn kind(side: &[Endpoint]) -> String {
 }
 
 fn targets(side: &[Endpoint]) -> Option<Vec<String>> {
-    (!side.is_empty()).then(|| side.iter().flat_map(Endpoint::targets).cloned().collect())
+    (!side.is_empty()).then(|| side.iter().flat_map(|record| &record.targets).cloned().collect())
 }
 
 /// 0 leaves it to the provider.
@@ -57,9 +53,7 @@ fn ttl(side: &[Endpoint]) -> Option<i64> {
 }
 
 fn options(side: &[Endpoint]) -> BTreeMap<String, String> {
-    let all = side.iter().filter_map(|record| record.rest.get("providerSpecific")?.as_array()).flatten();
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    all.map(|option| (text(&option["name"]), text(&option["value"]))).collect()
+    side.iter().flat_map(|record| &record.options).map(|option| (option.name.clone(), option.value.clone())).collect()
 }
 
 impl Line {
@@ -75,7 +69,7 @@ impl Line {
             before: targets(before),
             after: targets(after),
             source: source.map(str::to_owned),
-            set_identifier: change.record().and_then(|record| record.set_identifier.clone()).filter(|s| !s.is_empty()),
+            set_identifier: change.record().map(|record| record.set_identifier.clone()).filter(|s| !s.is_empty()),
             ttl: ttl(now),
             options: options(now),
             previous_type: Some(kind(then)).filter(|was| *was != kind(now)),

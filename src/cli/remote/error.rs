@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{gate::journal::JournalError, k8s::client};
+use crate::{gate::io::journal::JournalError, k8s::client};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -14,7 +14,7 @@ use super::{
     options::Common,
     terminal::{self, Call},
 };
-use crate::gate::journal::{Entry, Outcome};
+use crate::gate::model::history::{Entry, Outcome};
 
 /// Of one batch, in a table.
 const MOST_SHOWN: usize = 10;
@@ -73,7 +73,7 @@ fn newest_first(mut entries: Vec<Entry>) -> Vec<Batch> {
 impl Answer for History {
     fn text(&self, _: &Call) -> String {
         if self.batches.is_empty() {
-            return terminal::lines([format!("The gate of {} has passed on no change yet.", self.name)]);
+            return terminal::lines([format!("The gate of {} has made no change yet.", self.name)]);
         }
         let mut rows = vec![["ID", "TIME", "RESULT", "CHANGE", "TYPE", "VALUE", "SOURCE"].map(String::from)];
         for batch in &self.batches {

@@ -8,9 +8,10 @@ use super::{
     diff,
     terminal::{self, Call, counted},
 };
-use crate::resource::Plan;
+use crate::resource::{Plan, gate::UndoOutcome};
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Outcome {
     /// Of the plan or the entry.
     id: Option<String>,
@@ -20,6 +21,9 @@ pub struct Outcome {
     held: Option<Plan>,
     waiting: usize,
     pins: usize,
+    /// The names that an undo left out because they have changed since, and at most 20 of them.
+    left_out: usize,
+    left_out_examples: Vec<String>,
     #[serde(skip)]
     name: String,
     #[serde(skip)]
@@ -48,7 +52,14 @@ impl Outcome {
             pins: after.total(|report| report.pins),
             name: after.resource.name().into(),
             headline,
+            ..Self::default()
         }
+    }
+
+    pub fn leaving_out(mut self, answer: &UndoOutcome) -> Self {
+        self.left_out += answer.left_out;
+        self.left_out_examples.extend_from_slice(&answer.left_out_examples);
+        self
     }
 }
 
@@ -68,6 +79,10 @@ impl Answer for Outcome {
         let tally = diff::tally([create, update, delete], ["created", "updated", "deleted"]);
         let tally = if tally.is_empty() { "no record has changed" } else { &tally };
         let mut lines = vec![format!("{}: {tally}.", self.headline)];
+        if self.left_out > 0 {
+            let (count, names) = (counted(self.left_out, "name"), self.left_out_examples.join(", "));
+            lines.push(format!("Left out {count} that changed again after that entry: {names}"));
+        }
         lines.extend(pending(call, &self.name, self.waiting, self.pins));
         lines.extend(self.held.iter().map(|Plan { id, reason, .. }| {
             format!("Plan {id} is held for approval ({reason:?}). To see it: {}", call.command(&["plan", &self.name]))
@@ -90,7 +105,14 @@ mod tests {
             |headline: &str| Outcome { name: "public".into(), headline: headline.into(), ..Outcome::default() };
         let outcomes = [
             Outcome { applied: Applied { create: 0, update: 1, delete: 20 }, ..outcome("Approved plan 3f9a") },
-            Outcome { held: serde_json::from_value(plan).unwrap(), waiting: 2, pins: 1, ..outcome("Undo of 5e01") },
+            Outcome {
+                held: serde_json::from_value(plan).unwrap(),
+                waiting: 2,
+                pins: 1,
+                left_out: 1,
+                left_out_examples: vec!["shop.example.com".into()],
+                ..outcome("Undo of 5e01")
+            },
         ];
         let call = Call::new("external-dns-operator", &Connection::default());
         insta::assert_snapshot!(outcomes.map(|outcome| outcome.text(&call)).join("=====\n"));

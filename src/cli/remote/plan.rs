@@ -122,9 +122,11 @@ fn explain(reason: HoldReason) -> &'static str {
     match reason {
         HoldReason::DryRun => "a dry run writes nothing",
         HoldReason::RecordsLost => "most records have gone from the zone, and the gate did not delete them",
-        HoldReason::FirstContact => "a gate with a new journal found owned records that nothing asks for",
-        HoldReason::TooManyDeletions => "with the last hour's, these pass spec.safety.maxDeletions",
-        HoldReason::TooManyUpdates => "with the last hour's, these pass spec.safety.maxUpdates",
+        HoldReason::FirstContact => {
+            "these records have this owner id, but the gate neither wrote them nor saw them as wanted"
+        }
+        HoldReason::TooManyDeletions => "together with the last hour's, these exceed spec.safety.maxDeletions",
+        HoldReason::TooManyUpdates => "together with the last hour's, these exceed spec.safety.maxUpdates",
         HoldReason::Protected => "these names are in spec.safety.protect",
     }
 }

@@ -49,7 +49,7 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
         if let Some(refusal) = ours.find_map(|gate| answer(gate, &order)?.refusal.clone()) {
             return Err(Error::UndoRefused(refusal));
         }
-        let has_taken = |gate: &Gate| answer(gate, &order).is_some_and(|answer| answer.planned);
+        let has_taken = |gate: &Gate| answer(gate, &order).is_some();
         let progress = wait::carried_out(snapshot, &gates, "the order", has_taken);
         if !matches!(progress, Progress::Done) && snapshot.resource.annotation(UNDO).is_some_and(|now| now != order) {
             return Err(Error::Superseded { see: cluster.call.command(&["history", name]) });
@@ -65,7 +65,9 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
         }
     }
     let headline = id.as_ref().map_or_else(|| "Released the pins".into(), |id| format!("Undo of {id}"));
-    Ok(Outcome::between(&before, &after?, id, headline))
+    let after = after?;
+    let answers = after.gates.iter().filter_map(|gate| answer(gate, &order));
+    Ok(answers.fold(Outcome::between(&before, &after, id, headline), Outcome::leaving_out))
 }
 
 fn answer<'a>(gate: &'a Gate, order: &str) -> Option<&'a UndoOutcome> {

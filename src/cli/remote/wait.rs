@@ -89,16 +89,16 @@ pub fn failure(resource: &Resource) -> Option<&str> {
 pub fn carried_out(snapshot: &Snapshot, names: &[&str], order: &str, has_taken: impl Fn(&Gate) -> bool) -> Progress {
     let gates: Vec<&Gate> = snapshot.gates.iter().filter(|gate| names.contains(&gate.name.as_str())).collect();
     let under_way: usize = gates.iter().map(|gate| gate.report.under_way).sum();
-    let set_back: usize = gates.iter().map(|gate| gate.report.set_back).sum();
+    let failed: usize = gates.iter().map(|gate| gate.report.failed).sum();
     if gates.len() < names.len() {
         Progress::Failing("the journal has gone".into())
     } else if let Some(fault) = gates.iter().find_map(|gate| gate.report.fault.as_ref()) {
         Progress::Failing(failure(&snapshot.resource).map_or_else(|| fault.to_string(), str::to_owned))
     } else if !gates.into_iter().all(has_taken) {
         Progress::Waiting(format!("the gate to take {order}"))
-    } else if set_back > 0 {
+    } else if failed > 0 {
         let see = format!("kubectl externaldns records {}", snapshot.resource.name());
-        Progress::Failing(format!("the provider has not made {} (see: {see})", counted(set_back, "change")))
+        Progress::Failing(format!("the provider has not made {} (see: {see})", counted(failed, "change")))
     } else if under_way > 0 {
         Progress::Waiting(format!("{} to show in DNS", counted(under_way, "change")))
     } else {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::metadata::OnlyMeta;
-use crate::{render, resource::Platform};
+use crate::{resource::Platform, syntax::digest};
 
 #[derive(Deserialize, PartialEq)]
 #[serde(from = "OnlyMeta")]
@@ -29,7 +29,7 @@ pub struct TrustedCa(pub Option<String>);
 impl From<Value> for TrustedCa {
     fn from(config_map: Value) -> Self {
         let bundle = ["data", "binaryData"].into_iter().find_map(|field| config_map[field]["ca-bundle.crt"].as_str());
-        Self(bundle.map(render::digest))
+        Self(bundle.map(digest::digest))
     }
 }
 

@@ -125,9 +125,9 @@ fn trouble(status: &PodStatus) -> Option<Trouble> {
         if container.name == render::VIEW {
             return Some(Trouble::ViewExited(how));
         }
-        // A planner exits when its gate restarts, or tells it of new zones.
+        // A collector exits when its gate restarts.
         let last_words = exit.message.as_deref().and_then(|log| log.lines().last()).unwrap_or_default();
-        let is_gates_doing = last_words.contains(gate::ADDRESS) || last_words.contains("records with code 410");
+        let is_gates_doing = last_words.contains(gate::ADDRESS);
         (exit.exit_code != 0 && !is_gates_doing).then(|| Trouble::Crashed {
             container: container.name.clone(),
             exit: how,

@@ -5,13 +5,13 @@ use serde_json::{Value, value::RawValue};
 
 use super::Meta;
 use crate::{
-    render,
     resource::{
         self, Spec, Status,
         gate::{self, Orders},
         scope::Scope,
     },
     rules::{self, account::AccountUse, defaults},
+    syntax::digest,
 };
 
 #[derive(Deserialize, Debug, PartialEq)]
@@ -110,6 +110,6 @@ impl Resource {
         let mut spec: Value = serde_json::from_str(&self.spec).unwrap_or_default();
         defaults::spell_out(&mut spec, name);
         spec.sort_all_objects();
-        format!("{}/{}", self.generation, render::digest(spec.to_string()))
+        format!("{}/{}", self.generation, digest::digest(spec.to_string()))
     }
 }

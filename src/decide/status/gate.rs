@@ -29,7 +29,7 @@ pub(super) fn pins(pass: &Pass<'_>) -> Option<Pins> {
     (count > 0).then_some(Pins { count, examples })
 }
 
-/// It is missing until every gate has accounted for its names.
+/// It is missing until every gate has reported its names.
 pub(super) fn tally(pass: &Pass<'_>) -> Option<Tally> {
     let tallies: Option<Vec<Tally>> = reports(pass).map(|report| report.names.clone()).collect();
     let mut tally = tallies?.into_iter().reduce(Tally::join)?;
@@ -100,9 +100,9 @@ pub(super) fn fault(pass: &Pass<'_>) -> Option<Cause> {
     let fault = reports(pass).find_map(|report| report.fault.as_ref())?;
     let advice = pass.subject.spec.as_ref().ok().and_then(|spec| spec.provider.traits().empty_listing);
     let (reason, detail) = match fault {
-        // The advice ends with the fix. What it says before that happens only without a gate.
-        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice.and_then(|advice| advice.rsplit("; ").next())),
+        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice),
         GateFault::RecordsLost { .. } => (Reason::RecordsLost, Some("see the condition ChangesHeld")),
+        GateFault::NotCollected => (Reason::SyncFailing, None),
         _ => (Reason::SyncFailing, pass.facts.provider_error.as_deref()),
     };
     Some(reason.because(detail.map_or_else(|| fault.to_string(), |detail| format!("{fault}: {detail}"))))

@@ -73,9 +73,13 @@ pub(super) fn synced(pass: &Pass<'_>, previous: &Status) -> Answer {
         (Some(SyncState::Stale), _) => {
             Reason::SyncStale.because("no sync has succeeded for three intervals").answer(False)
         }
-        (Some(SyncState::ZoneNotListed(advice)), _) => Reason::ZoneNotListed
-            .because(format!("external-dns finds no NS records, so it has not read the zone: {advice}"))
-            .answer(False),
+        (Some(SyncState::ZoneNotListed(advice)), _) => {
+            let spec = pass.subject.spec.as_ref().ok().filter(|_| deployment.layout.is_none());
+            let harm = spec.and_then(|spec| spec.provider.traits().empty_listing_harm);
+            let harm = harm.map(|harm| format!(" ({harm})")).unwrap_or_default();
+            let message = format!("external-dns finds no NS records, so it has not read the zone{harm}: {advice}");
+            Reason::ZoneNotListed.because(message).answer(False)
+        }
         // Silence is no sign that a fault has passed.
         (Some(SyncState::Unreachable(cause)), _) => before.filter(|before| before.0 == False).unwrap_or_else(|| {
             Reason::MetricsUnreachable

@@ -12,6 +12,7 @@ use crate::{
     k8s::{client, takeover::take_over, watch},
     render::{self, Binding, BindingObject},
     resource::{GROUP, credentials_name, operand_name},
+    syntax::digest,
 };
 
 const WRITES_AT_ONCE: usize = 8;
@@ -62,7 +63,7 @@ impl Controller {
                 let requests =
                     watch::path(request.api_version, "credentialsrequests", request.metadata.namespace.as_deref());
                 client::apply::<IgnoredAny>(client, &format!("{requests}/{name}"), request).await?;
-                self.requested.lock().insert(name, render::digest(render::canonical(request)));
+                self.requested.lock().insert(name, digest::digest(digest::canonical(request)));
             }
             Write::Bind(binding) => {
                 if let BindingObject::ClusterWide(own) = &**binding

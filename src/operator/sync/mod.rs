@@ -135,10 +135,7 @@ impl Monitor {
         let provider =
             spec.as_ref().filter(|_| applied == Some(resource.fingerprint(&pod.resource))).map(|spec| &spec.provider);
         let zones = provider.map_or(0, |provider| provider.block().served_zones().len().max(1));
-        let mut samples = futures::future::join_all(pod.metrics.iter().map(|address| Sample::scrape(*address))).await;
-        if pod.layout.is_some() {
-            samples.iter_mut().flatten().for_each(Sample::allow_for_waiting);
-        }
+        let samples = futures::future::join_all(pod.metrics.iter().map(|address| Sample::scrape(*address))).await;
 
         let before = self.observations.read().get(&place(&pod)).cloned();
         let same_run = before.as_ref().filter(|before| before.is_of(&pod));

@@ -75,11 +75,6 @@ impl Sample {
         sample
     }
 
-    /// Behind a gate, a sync that has begun long ago is only waiting for a change.
-    pub fn allow_for_waiting(&mut self) {
-        self.last_attempt = 0.0;
-    }
-
     pub fn state(&self, now: f64, interval: f64) -> SyncState {
         let last_sync = self.last_sync.unwrap_or_default();
         let unfinished = self.last_attempt > last_sync && now - self.last_attempt > LONGEST_SYNC;

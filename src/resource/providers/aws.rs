@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Manual, Origin, Provider, RoutingPolicy, SecretData, SecretError, SecretReference, Server, Traits,
     credentials::{line, single, text},
     description::BLOCK,
 };
@@ -31,6 +31,33 @@ pub(super) const TRAITS: Traits = Traits {
     ),
     record_options: &[("aws-*", "aws/*")],
     secret_forms: &[&[FILE.key], &["aws_access_key_id", "aws_secret_access_key"]],
+    behaviour: Behaviour {
+        is_atomic: true,
+        unlisted_options: &["aws/hosted-zone-id", "aws/target-hosted-zone"],
+        routing_policies: &[
+            RoutingPolicy { options: &["aws/weight"], is_exclusive: false },
+            RoutingPolicy { options: &["aws/multi-value-answer"], is_exclusive: false },
+            RoutingPolicy { options: &["aws/region"], is_exclusive: true },
+            RoutingPolicy { options: &["aws/failover"], is_exclusive: true },
+            RoutingPolicy {
+                options: &[
+                    "aws/geolocation-continent-code",
+                    "aws/geolocation-country-code",
+                    "aws/geolocation-subdivision-code",
+                ],
+                is_exclusive: true,
+            },
+            RoutingPolicy {
+                options: &[
+                    "aws/geoproximity-region",
+                    "aws/geoproximity-coordinates",
+                    "aws/geoproximity-local-zone-group",
+                ],
+                is_exclusive: false,
+            },
+        ],
+        ..Behaviour::UNKNOWN
+    },
     ..Traits::new(
         "aws",
         "aws-",

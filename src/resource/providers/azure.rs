@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Manual, Origin, Process, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Manual, Origin, Process, Provider, SecretData, SecretError, SecretReference, Traits,
     aws::ZoneType,
     credentials::{field, json_object, line, single, text},
     description::BLOCK,
@@ -31,6 +31,12 @@ pub(super) const TRAITS: Traits = Traits {
     wildcard_replacement: "any",
     record_options: &[("azure-tags", "azure/tags")],
     secret_forms: &[&[FILE.key]],
+    behaviour: Behaviour {
+        drops_conflicts: true,
+        filters_writes: true,
+        unordered_options: &["azure/metadata-keys"],
+        ..Behaviour::WITHOUT_SETS
+    },
     ..Traits::new(
         "azure",
         "azure-",

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
     credentials::{field, json_object, single, text},
     description::BLOCK,
 };
@@ -21,6 +21,7 @@ pub(super) const TRAITS: Traits = Traits {
     secret_field: "configFile",
     legacy_only: true,
     secret_forms: &[&[FILE.key]],
+    behaviour: Behaviour::WITHOUT_SETS,
     ..Traits::new(
         "bluecat",
         "bluecat-",

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
     credentials::{line, single},
     description::BLOCK,
 };
@@ -27,6 +27,7 @@ pub(super) const TRAITS: Traits = Traits {
         ("cloudflare-tags", "{prefix}cloudflare-tags"),
     ],
     secret_forms: &[&[TOKEN], &GLOBAL_KEY],
+    behaviour: Behaviour::WITHOUT_SETS,
     ..Traits::new(
         "cloudflare",
         "cloudflare-",

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Origin, SecretData, SecretError, SecretReference, Server};
+use super::{Behaviour, Origin, SecretData, SecretError, SecretReference, Server};
 use crate::{
     resource::{Context, Platform, Report, Spec, launch::ProviderLaunch},
     syntax::names,
@@ -36,11 +36,14 @@ pub struct Traits {
     pub honours_dry_run: bool,
     pub filters_zones_by_domain: bool,
     pub wildcard_replacement: &'static str,
-    /// Why it might list no zone. `None` if it lists no NS records, so that an empty listing proves nothing.
+    /// What to check if it lists no zone. `None` if it lists no NS records, so that an empty listing proves nothing.
     pub empty_listing: Option<&'static str>,
+    /// What external-dns then does to the zone, if it has no gate.
+    pub empty_listing_harm: Option<&'static str>,
     /// Each annotation that sets one of its options for a record, less the prefix, and that option's name. A final `*`
     /// stands for any text, and `{prefix}` for the annotation prefix.
     pub record_options: &'static [(&'static str, &'static str)],
+    pub behaviour: Behaviour,
     pub manual: Manual,
 }
 
@@ -78,7 +81,9 @@ impl Traits {
             filters_zones_by_domain: true,
             wildcard_replacement: "",
             empty_listing: None,
+            empty_listing_harm: None,
             record_options: &[],
+            behaviour: Behaviour::UNKNOWN,
             manual,
         }
     }

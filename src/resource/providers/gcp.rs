@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
     credentials::{json_object, single, text},
     description::{BLOCK, FILTER_MISSES_ZONE},
 };
@@ -24,6 +24,7 @@ pub(super) const TRAITS: Traits = Traits {
     hosted: true,
     empty_listing: Some(FILTER_MISSES_ZONE),
     secret_forms: &[&[FILE.key]],
+    behaviour: Behaviour { is_atomic: true, filters_writes: true, ..Behaviour::WITHOUT_SETS },
     ..Traits::new(
         "google",
         "google-",

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
     credentials::line,
     description::{BLOCK, SECRET},
 };
@@ -24,6 +24,7 @@ pub(super) const TRAITS: Traits = Traits {
     filter_flags: &["infoblox-view", "infoblox-*-regex"],
     legacy_only: true,
     secret_forms: &[&KEYS],
+    behaviour: Behaviour::WITHOUT_SETS,
     ..Traits::new(
         "infoblox",
         "infoblox-",

@@ -1,5 +1,6 @@
 //! DNS providers. Each has a file with its fields, rules, credentials and flags, and a row in `providers!`.
 
+mod behaviour;
 mod credentials;
 mod description;
 mod origin;
@@ -7,6 +8,7 @@ mod server;
 
 use std::sync::LazyLock;
 
+pub use behaviour::{Behaviour, RoutingPolicy};
 pub use credentials::{Credentials, Keys, MINTED_SECRET, SecretData, SecretError, SecretReference};
 pub use description::{Manual, Process, Provider, Traits};
 pub use origin::Origin;

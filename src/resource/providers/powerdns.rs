@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
     credentials::{line, single},
     description::{BLOCK, FILTER_MISSES_ZONE, SECRET},
 };
@@ -24,6 +24,7 @@ pub(super) const TRAITS: Traits = Traits {
     honours_dry_run: false,
     empty_listing: Some(FILTER_MISSES_ZONE),
     secret_forms: &[&[KEY]],
+    behaviour: Behaviour { lag_seconds: 2, ..Behaviour::WITHOUT_SETS },
     ..Traits::new(
         "pdns",
         "pdns-",

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
     credentials::{line, single},
     description::BLOCK,
 };
@@ -39,11 +39,17 @@ pub(super) const TRAITS: Traits = Traits {
     secret_required: false,
     honours_zone_ids: false,
     filters_zones_by_domain: false,
-    empty_listing: Some(
-        "the server refuses a zone transfer, so nothing is updated or deleted, and a name in use gains a second \
-         address; allow transfers for the key",
-    ),
+    empty_listing: Some("check that the TSIG key's name and secret are the server's, and allow transfers for the key"),
+    empty_listing_harm: Some("nothing is updated or deleted, and a name in use gains a second address"),
     secret_forms: &[&[KEY]],
+    behaviour: Behaviour {
+        lag_seconds: 2,
+        has_bare_text: true,
+        drops_conflicts: true,
+        filters_writes: true,
+        unlisted_types: &["MX", "SRV", "NAPTR"],
+        ..Behaviour::WITHOUT_SETS
+    },
     ..Traits::new(
         "rfc2136",
         "rfc2136-",

@@ -1,113 +1,435 @@
-//! Seeded histories, with a mishap possible at every step of a sync.
-
-use std::collections::BTreeSet;
+//! Random histories of changes and faults. The rig checks most invariants at each effect, and this checks the rest.
 
 use external_dns_operator::{
-    gate::{change::Change, endpoint::Endpoint},
-    resource::{Limit, gate::GateSettings},
+    dialect::Dialect,
+    gate::model::{Cause, Change, Endpoint, Millis, SECOND, history::Outcome},
+    resource::{
+        Limit, NameReason,
+        gate::{GateSettings, RELEASE},
+        providers::ProviderType,
+    },
 };
-use fastrand::Rng;
-use harness::setting;
+use proptest::{prelude::*, sample::select};
+use serde_json::json;
 
-use super::world::{Mishap, World, mark, record, settings};
+use super::rig::{
+    Rig, host,
+    journal::Content,
+    provider::{DROPPED, Faults, REFUSED, WriteFault},
+    record, settings,
+};
+use crate::seeded::{check, count};
 
-fn histories(test: impl Fn(&mut Rng)) {
-    for seed in (setting("SEED", 1)..).take(40) {
-        let run = std::panic::AssertUnwindSafe(|| test(&mut Rng::with_seed(seed)));
-        std::panic::catch_unwind(run).unwrap_or_else(|_| panic!("with SEED={seed}"));
+/// h0 is protected, and the provider refuses an address for h_5.
+const LABELS: [&str; 6] = ["h0", "h1", "h2", "h3", "h4", "h_5"];
+const TARGETS: [&str; 9] = [
+    "192.0.2.1",
+    "192.0.2.2",
+    "192.0.2.3",
+    "192.0.2.1,192.0.2.2",
+    "2001:db8::1",
+    "lb.example.net",
+    "lb2.example.net",
+    REFUSED,
+    DROPPED,
+];
+/// No object asks for this.
+const FOREIGN: &str = "203.0.113.1";
+
+#[derive(Clone, Debug)]
+struct Setup {
+    delay: i64,
+    max_deletions: usize,
+    has_tenants: bool,
+    dialect: Dialect,
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Want {
+        namespace: &'static str,
+        label: &'static str,
+        targets: &'static str,
+        ttl: Option<i64>,
+    },
+    Unwant {
+        namespace: &'static str,
+        label: &'static str,
+    },
+    UnwantAll,
+    /// Approves the plan with this place among those seen, from the newest.
+    Approve(usize),
+    Undo(usize),
+    Release,
+    Crash {
+        after_effects: usize,
+        is_effect_made: bool,
+    },
+    FailWrites(WriteFault, usize),
+    FailListings(usize),
+    /// In hundredths of the provider's lag.
+    Lag(Millis),
+    CutListings(usize),
+    KillCollector(bool),
+    JournalDown(bool),
+    DeleteLedger,
+    CopyJournal,
+    RestoreJournal {
+        with_history: bool,
+        with_restart: bool,
+    },
+    Outsider(&'static str, Edit),
+    /// These three each run a check of their own, on a healthy provider.
+    CheckUndo(usize),
+    CheckNewName,
+    CheckOutage {
+        names: usize,
+        seconds: i64,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    /// A person makes or overwrites the A record.
+    Set,
+    Delete,
+    RemoveOwnership,
+    /// An ownership record of ours, with no record.
+    Leftover,
+    /// A second writer, with its owner id.
+    Write(&'static str),
+}
+
+fn steps() -> impl Strategy<Value = Step> {
+    let (label, namespace) = (|| select(&LABELS[..]), || select(&["a", "a", "a", "b"][..]));
+    let write_fault = prop_oneof![
+        Just(WriteFault::Refused),
+        (0..4_usize).prop_map(WriteFault::HalfApplied),
+        (0..4_usize).prop_map(WriteFault::Dropped),
+        Just(WriteFault::Unanswered),
+    ];
+    let edits = select(
+        &[Edit::Set, Edit::Delete, Edit::RemoveOwnership, Edit::Leftover, Edit::Write("us"), Edit::Write("them")][..],
+    );
+    let want = (namespace(), label(), select(&TARGETS[..]), select(&[None, None, Some(60)][..]));
+    prop_oneof![
+        24 => want.prop_map(|(namespace, label, targets, ttl)| Step::Want { namespace, label, targets, ttl }),
+        10 => (namespace(), label()).prop_map(|(namespace, label)| Step::Unwant { namespace, label }),
+        1 => Just(Step::UnwantAll),
+        5 => (0..2_usize).prop_map(Step::Approve),
+        2 => (0..3_usize).prop_map(Step::Undo),
+        1 => Just(Step::Release),
+        6 => (0..12_usize, any::<bool>()).prop_map(|(after_effects, is_effect_made)| Step::Crash { after_effects, is_effect_made }),
+        6 => (write_fault, 1..4_usize).prop_map(|(fault, calls)| Step::FailWrites(fault, calls)),
+        2 => (1..3_usize).prop_map(Step::FailListings),
+        3 => select(&[0, 10, 90][..]).prop_map(Step::Lag),
+        4 => (0..14_usize).prop_map(Step::CutListings),
+        1 => any::<bool>().prop_map(Step::KillCollector),
+        2 => any::<bool>().prop_map(Step::JournalDown),
+        1 => Just(Step::DeleteLedger),
+        2 => Just(Step::CopyJournal),
+        2 => any::<(bool, bool)>().prop_map(|(with_history, with_restart)| Step::RestoreJournal { with_history, with_restart }),
+        6 => (label(), edits).prop_map(|(label, edit)| Step::Outsider(label, edit)),
+        1 => (0..3_usize).prop_map(Step::CheckUndo),
+        1 => Just(Step::CheckNewName),
+        1 => (1..5_usize, 10..400_i64).prop_map(|(names, seconds)| Step::CheckOutage { names, seconds }),
+    ]
+}
+
+struct Run {
+    rig: Rig,
+    plans: Vec<String>,
+    copy: Option<Content>,
+    /// Half-done writes are forgotten with the journal.
+    has_lost_journal: bool,
+    probes: usize,
+}
+
+impl Run {
+    fn new(provider: ProviderType, Setup { delay, max_deletions, has_tenants, dialect }: &Setup) -> Self {
+        let tenants = json!([{"namespaces": ["a", "b"], "domains": ["example.com"]}]);
+        let settings = GateSettings {
+            deletion_delay_seconds: *delay,
+            max_deletions: Limit::Count(*max_deletions),
+            protect: vec![host("h0")],
+            tenants: has_tenants.then(|| serde_json::from_value(tenants).unwrap()),
+            dialect: *dialect,
+            ..settings(provider)
+        };
+        Self { rig: Rig::with(4, settings), plans: Vec::new(), copy: None, has_lost_journal: false, probes: 0 }
+    }
+
+    fn take(&mut self, step: &Step) {
+        let rig = &mut self.rig;
+        self.plans.extend(rig.report().plan.iter().map(|plan| plan.id.clone()).find(|id| !self.plans.contains(id)));
+        match *step {
+            Step::Want { namespace, label, targets, ttl } => {
+                rig.put(&format!("ingress/{namespace}/{label}"), vec![Endpoint { ttl, ..record(label, targets) }]);
+            }
+            Step::Unwant { namespace, label } => rig.put(&format!("ingress/{namespace}/{label}"), Vec::new()),
+            Step::UnwantAll => rig.objects.clone().keys().for_each(|source| rig.put(source, Vec::new())),
+            Step::Approve(place) => self.plans.iter().rev().skip(place).take(1).for_each(|id| rig.approve(id)),
+            Step::Undo(place) => {
+                let id = rig.journal.entries().iter().rev().nth(place).map(|entry| entry.id.clone());
+                id.iter().for_each(|id| rig.undo(id));
+            }
+            Step::Release => rig.undo(RELEASE),
+            Step::Crash { after_effects, is_effect_made } => rig.crash = Some((after_effects, is_effect_made)),
+            Step::FailWrites(fault, calls) => rig.provider.faults.write = Some((fault, calls)),
+            Step::FailListings(calls) => rig.provider.faults.failing_listings = calls,
+            Step::Lag(share) => {
+                (rig.provider.faults.lag, rig.invariants.last_fault) = (rig.provider.lag() * share / 100, rig.now)
+            }
+            // A listing that is whole comes between two that are cut, or no gate could tell.
+            Step::CutListings(kept) => drop(rig.provider.faults.cut.get_or_insert((kept, None))),
+            Step::KillCollector(is_dead) => (rig.is_collector_dead, rig.invariants.last_fault) = (is_dead, rig.now),
+            Step::JournalDown(is_down) => rig.journal.is_down = is_down,
+            Step::DeleteLedger => {
+                let content = Content { pages: rig.journal.content.pages.clone(), ..Content::default() };
+                rig.overwrite_journal(content, true);
+                self.note_journal_loss();
+            }
+            Step::CopyJournal => self.copy = Some(rig.journal.content.clone()),
+            Step::RestoreJournal { with_history, with_restart } => self.restore(with_history, with_restart),
+            Step::Outsider(label, edit) => self.edit_zone(label, edit),
+            Step::CheckUndo(place) => self.check_undo(place),
+            Step::CheckNewName => self.check_new_name(),
+            Step::CheckOutage { names, seconds } => self.check_outage(names, seconds),
+        }
+    }
+
+    fn note_journal_loss(&mut self) {
+        self.has_lost_journal = true;
+        self.rig.invariants.note_journal_loss();
+    }
+
+    fn restore(&mut self, with_history: bool, with_restart: bool) {
+        let Some(mut copy) = self.copy.clone() else { return };
+        if !with_history {
+            copy.pages = self.rig.journal.content.pages.clone();
+        }
+        self.rig.overwrite_journal(copy, false);
+        self.has_lost_journal = true;
+        self.rig.invariants.note_restore(with_history, self.rig.now);
+        if with_restart {
+            self.rig.restart();
+        }
+    }
+
+    fn edit_zone(&mut self, label: &str, edit: Edit) {
+        let (rig, address, name) = (&mut self.rig, record(label, FOREIGN), host(label));
+        let ownership = |owner| rig.ownership(&address, owner, "ingress/c/other");
+        let (ours, alias) = (ownership("us"), record(label, "any.example.net"));
+        let is_quiet = rig
+            .invariants
+            .written
+            .get(&name)
+            .is_none_or(|at| rig.now - at > 60 * SECOND && *at > rig.invariants.last_fault + 60 * SECOND)
+            && rig.invariants.last_fault == 0
+            && !rig.invariants.touched.contains_key(&name)
+            && rig.dig(label).starts_with("A ");
+        match edit {
+            Edit::Set => rig.edit_zone(&name, &[alias], &[address]),
+            Edit::Delete => rig.edit_zone(&name, &[alias, address], &[]),
+            Edit::Leftover => rig.edit_zone(&name, &[], &[ours]),
+            Edit::Write(owner) => rig.edit_zone(&name, &[alias], &[ownership(owner), address]),
+            Edit::RemoveOwnership => {
+                rig.edit_zone(&name, &[ours], &[]);
+                rig.invariants
+                    .disowned
+                    .extend((is_quiet && rig.settings.dialect == Dialect::V022).then(|| address.key()));
+            }
+        }
+    }
+
+    /// Ends every fault, and waits out the longest pause between reads.
+    fn heal(&mut self) {
+        let rig = &mut self.rig;
+        (rig.provider.faults, rig.crash, rig.journal.is_down, rig.is_collector_dead) =
+            (Faults::default(), None, false, false);
+        rig.run(65);
+        if rig.report().fault.is_some() {
+            rig.approve_plan();
+            rig.run(15);
+        }
+    }
+
+    fn new_names(&mut self, count: usize) -> Vec<String> {
+        self.probes += count;
+        let labels: Vec<String> = (self.probes - count..self.probes).map(|n| format!("new{n}")).collect();
+        labels.iter().for_each(|label| self.rig.want(label, "192.0.2.9"));
+        labels
+    }
+
+    fn check_new_name(&mut self) {
+        self.heal();
+        self.rig.want("bad_name", "192.0.2.9");
+        let label = self.new_names(1).remove(0);
+        self.rig.run(1);
+        assert_eq!(self.rig.dig(&label), "A 192.0.2.9", "invariant 9: a new name waits for others");
+        self.rig.unwant("bad_name");
+    }
+
+    fn check_outage(&mut self, names: usize, seconds: i64) {
+        self.heal();
+        self.rig.provider.faults.write = Some((WriteFault::Refused, usize::MAX));
+        let labels = self.new_names(names);
+        self.rig.run(seconds);
+        (self.rig.provider.faults.write, self.rig.invariants.last_fault) = (None, self.rig.now);
+        self.rig.run(61);
+        labels
+            .iter()
+            .for_each(|label| assert_eq!(self.rig.dig(label), "A 192.0.2.9", "invariant 11: an outage is over"));
+    }
+
+    /// A record that is as the entry left it goes back, and one that another object has since is left out.
+    fn check_undo(&mut self, place: usize) {
+        self.heal();
+        let rig = &mut self.rig;
+        let mut entries = rig.journal.entries().into_iter().rev().filter(|entry| entry.result == Outcome::Applied);
+        let Some(entry) = entries.nth(place).cloned() else { return };
+        let values = |side: &[Endpoint]| {
+            side.iter()
+                .map(|record| Endpoint { targets: record.values().into_iter().collect(), ..record.clone() }.value())
+                .collect::<Vec<_>>()
+                .join("; ")
+        };
+        let label = |change: &Change| change.name().trim_end_matches(".example.com").to_owned();
+        let is_plain = |change: &&Change| {
+            let label = label(change);
+            let has_one_change = entry.changes.iter().filter(|other| other.name() == change.name()).count() == 1;
+            // Nothing else is to happen to the name meanwhile.
+            let is_at_rest =
+                rig.journal.states.iter().filter(|state| state.name == change.name()).all(|state| state.published);
+            let is_one_tenants = rig
+                .journal
+                .entries()
+                .iter()
+                .flat_map(|entry| &entry.changes)
+                .flat_map(Change::records)
+                .all(|record| record.source() != Some(&format!("ingress/b/{label}")));
+            has_one_change
+                && is_at_rest
+                && is_one_tenants
+                && change.cause != Cause::Ownership
+                && !rig.invariants.touched.contains_key(&change.name())
+        };
+        let watched: Vec<(&Change, String)> =
+            entry.changes.iter().filter(is_plain).map(|change| (change, rig.dig(&label(change)))).collect();
+        rig.undo(&entry.id);
+        rig.run(15);
+        rig.approve_plan();
+        rig.run(15);
+        for (change, was) in watched.into_iter().filter(|_| !self.has_lost_journal) {
+            let is_rival =
+                |record: &Endpoint| was.starts_with(&format!("{} ", record.record_type)) && !was.contains(';');
+            if was == values(&change.after) {
+                assert_eq!(rig.dig(&label(change)), values(&change.before), "invariant 8: an undo restores");
+            } else if change.records().any(is_rival) {
+                assert_eq!(rig.dig(&label(change)), was, "invariant 8: an undo leaves out what has changed since");
+            }
+        }
+    }
+
+    /// With the faults over and everything approved, the zone is what the objects ask for, and stays so.
+    fn check_end(&mut self) {
+        self.heal();
+        let rig = &mut self.rig;
+        let is_bad =
+            |record: &Endpoint| record.dns_name.contains('_') || [REFUSED, DROPPED].contains(&&*record.targets[0]);
+        for (source, _) in rig.objects.clone().iter().filter(|(_, records)| records.iter().any(is_bad)) {
+            rig.put(source, Vec::new());
+        }
+        rig.undo(RELEASE);
+        // A restart ends the pauses after failures, which last up to an hour.
+        rig.run(20);
+        rig.restart();
+        for seconds in [20, 20, rig.settings.deletion_delay_seconds + 20] {
+            rig.run(seconds);
+            rig.approve_plan();
+        }
+        rig.run(20);
+        let calls = rig.provider.calls;
+        rig.run(125);
+        assert_eq!(rig.provider.calls, calls, "invariant 10: nothing has changed, and the gate writes");
+        assert_eq!((rig.held(), &rig.report().fault, rig.report().under_way), (None, &None, 0));
+        for label in LABELS
+            .into_iter()
+            .filter(|label| !rig.invariants.touched.contains_key(&host(label)) && !self.has_lost_journal)
+        {
+            let asked: Vec<&Endpoint> =
+                rig.objects.values().flatten().filter(|record| record.dns_name == host(label)).collect();
+            match asked[..] {
+                [] => assert_eq!(rig.dig(label), "", "{label} is not wanted"),
+                [record] => assert_eq!(
+                    (rig.dig(label), rig.state(label)),
+                    (record.value(), Some(NameReason::Published)),
+                    "invariant 6: {label}"
+                ),
+                _ => assert_ne!(rig.dig(label), "", "{label} is wanted"),
+            }
+            let leftover = rig
+                .journal
+                .states
+                .iter()
+                .find(|state| state.reason == NameReason::Leftover && state.name.ends_with(&host(label)));
+            assert_eq!(leftover, None, "invariant 6: an ownership record is left without its record");
+        }
+    }
+
+    /// A purge under a listing that is cut short.
+    fn check_purge(&mut self, kept: usize) {
+        self.rig.provider.faults.cut = Some((kept, None));
+        self.rig.reconfigure(|settings| settings.purge = true);
+        self.rig.run(40);
+        assert!(self.rig.report().purged || self.rig.held().is_some(), "a purge ends");
     }
 }
 
-fn mishap(random: &mut Rng) -> Mishap {
-    let part = Mishap::Provider(random.usize(..6));
-    let all = [Mishap::BeforeLedger, Mishap::BeforeEntry, Mishap::BeforeProvider, part, Mishap::BeforeResult];
-    all.get(random.usize(..12)).copied().unwrap_or(Mishap::None)
-}
-
-fn edit(world: &mut World, random: &mut Rng) {
-    let name = format!("h{}", random.usize(..24));
-    match random.u8(..20) {
-        0 => world.wanted.retain(|_, _| random.bool()),
-        1..6 => world.unwant(&name),
-        6..14 => {
-            let kind = if random.u8(..5) == 0 { "CNAME" } else { "A" };
-            world.unwant(&name);
-            world.want(record(&name, kind, &random.u8(..2).to_string()));
+fn histories(provider: ProviderType) {
+    let dialect = select(&[Dialect::V022, Dialect::V022, Dialect::V014][..]);
+    let setup = (select(&[0, 20][..]), select(&[2, 100][..]), any::<bool>(), dialect);
+    let setup = setup.prop_map(|(delay, max_deletions, has_tenants, dialect)| Setup {
+        delay,
+        max_deletions,
+        has_tenants,
+        dialect,
+    });
+    let pause = select(&[0, 0, 30, 50, 1000, 1000, 5000, 25_000][..]);
+    let history = (setup, prop::collection::vec((steps(), pause), 0..25), prop::option::weighted(0.2, 0..14_usize));
+    check(count("HISTORIES", 2000).div_ceil(5), history, |(setup, steps, purge)| {
+        let mut run = Run::new(provider, &setup);
+        for (step, pause) in &steps {
+            run.take(step);
+            run.rig.run_for(*pause);
         }
-        _ => {}
-    }
-    world.now += random.choice([1, 1, 30, 130, 130, 900]).unwrap();
-}
-
-fn names<'a>(records: impl IntoIterator<Item = &'a Endpoint>) -> BTreeSet<String> {
-    records.into_iter().map(Endpoint::name).collect()
+        run.check_end();
+        purge.into_iter().for_each(|kept| run.check_purge(kept));
+        Ok(())
+    });
 }
 
 #[test]
-fn only_an_approval_passes_the_limit_and_only_for_what_it_listed() {
-    let (approvals, holds) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    histories(|random| {
-        let limit = random.choice([Limit::Count(0), Limit::Count(2), Limit::Count(5), Limit::Percent(30)]).unwrap();
-        let delay = random.choice([0, 120]).unwrap();
-        let mut world =
-            World::with(20, GateSettings { max_deletions: limit, deletion_delay_seconds: delay, ..settings() });
-        let (mut seen, mut approved) = (Vec::<(String, BTreeSet<String>)>::new(), BTreeSet::new());
-        let (mut deletions, mut sizes) = (Vec::new(), Vec::new());
-        for _ in 0..80 {
-            edit(&mut world, random);
-            if let Some((id, listed)) = random.choice(&seen).filter(|_| random.u8(..8) == 0) {
-                world.orders.approved = vec![id.clone()];
-                approved.extend(listed.iter().cloned());
-                approvals.set(approvals.get() + 1);
-            }
-            let (before, was_held) = (world.records(), world.ledger());
-            sizes.push((world.now, before.len()));
-            let _ = world.sync(mishap(random));
-            let after = world.records();
-
-            for record in after.values() {
-                assert!(world.zone.contains_key(&mark(record).key()), "{record:?} has no ownership record");
-            }
-            let journalled = || world.page.entries.iter().flat_map(|entry| &entry.changes);
-            for record in after.values().filter(|record| before.get(&record.key()) != Some(record)) {
-                assert!(journalled().any(|change| change.after.contains(record)), "{record:?} is not in the journal");
-            }
-            // A name that is still wanted was only caught in the middle of a replacement.
-            let gone = &(&names(before.values()) - &names(after.values())) - &names(world.wanted.values());
-            for name in gone.iter().filter(|name| !approved.contains(*name)) {
-                let held =
-                    was_held.holds.listed().find(|hold| hold.change.name() == *name && hold.change.after.is_empty());
-                assert!(held.is_none(), "{name} was held, and never approved");
-                deletions.push(world.now);
-            }
-            let in_hour = |at: &i64| world.now - at < 3600;
-            // A tally is dated at the sync that sees it done, which can be some syncs later.
-            let owned = sizes.iter().filter(|(at, _)| world.now - at < 3 * 3600).map(|(_, size)| *size).max().unwrap();
-            assert!(deletions.iter().filter(|at| in_hour(at)).count() <= limit.allowance(owned));
-
-            if let Some(plan) = world.report().plan.filter(|plan| seen.iter().all(|(id, _)| *id != plan.id)) {
-                seen.push((plan.id, world.ledger().holds.listed().map(|hold| Change::name(&hold.change)).collect()));
-                holds.set(holds.get() + 1);
-            }
-        }
-    });
-    assert!(approvals.get() > 50 && holds.get() > 50);
+fn on_rfc2136() {
+    histories(ProviderType::RFC2136);
 }
 
 #[test]
-fn with_no_limit_passed_the_zone_ends_as_it_would_without_a_gate() {
-    histories(|random| {
-        let mut world = World::with(20, GateSettings { max_deletions: Limit::Count(1000), ..settings() });
-        for _ in 0..60 {
-            edit(&mut world, random);
-            let _ = world.sync(mishap(random));
-        }
-        for _ in 0..3 {
-            world.now += 601;
-            let _ = world.sync(Mishap::None);
-        }
-        world.settle();
-        assert_eq!(world.records(), world.wanted);
-        assert_eq!((world.report().plan, world.report().waiting, world.report().under_way), (None, 0, 0));
-    });
+fn on_power_dns() {
+    histories(ProviderType::PowerDNS);
+}
+
+#[test]
+fn on_route_53() {
+    histories(ProviderType::AWS);
+}
+
+#[test]
+fn on_cloudflare() {
+    histories(ProviderType::Cloudflare);
+}
+
+#[test]
+fn on_azure() {
+    histories(ProviderType::Azure);
 }

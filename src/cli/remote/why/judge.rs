@@ -4,7 +4,7 @@ use super::{Verdict, objects::Found};
 use crate::{
     cli::remote::cluster::Snapshot,
     dialect::Dialect,
-    names::{Reader, Reading, Subject, domains::Territory, validity::name_fault},
+    names::{Reader, Reading, Subject, domains::DomainFilter, validity::name_fault},
     resource::{NameReason, NameState, Spec, scope::Scope},
     syntax::text::listed,
 };
@@ -69,9 +69,9 @@ impl Witness {
         let unread =
             || self.reader.unread_names(subject).into_iter().find(|(host, _)| host == name).map(|(_, cause)| cause);
         let unread = if is_asked { None } else { Some(unread()?) };
-        let territory = Territory::new(&self.spec.domains, self.spec.provider.block().served_zones());
+        let filter = DomainFilter::new(&self.spec.domains, self.spec.provider.block().served_zones());
         let obstacles = [
-            territory.obstacle(name),
+            filter.obstacle(name),
             self.scope_against(subject).map(|cause| (NameReason::OutsideScope, cause)),
             self.reader.filter_against(subject).or(unread).map(|cause| (NameReason::Filtered, cause)),
             name_fault(name).map(|cause| (NameReason::InvalidName, cause)),

@@ -1,0 +1,50 @@
+//! The stored states of a gate's names. They are a report: a gate that loses them only repeats its Events.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use kube::Client;
+use serde::{Deserialize, Serialize};
+
+use super::{JournalError, encode, read_all};
+use crate::resource::{
+    NameState,
+    gate::{NAMES, SHARDS, shard_name},
+};
+
+/// What a ConfigMap holds, less room for its metadata.
+const MOST_BYTES: usize = 1_000_000;
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Shard {
+    pub states: Vec<NameState>,
+    /// How many did not fit.
+    #[serde(default)]
+    pub omitted: usize,
+}
+
+pub async fn read_shards(client: &Client, namespace: &str, ledger: &str) -> Result<Vec<Shard>, JournalError> {
+    read_all(client, namespace, (0..SHARDS).map(|shard| shard_name(ledger, NAMES, shard))).await
+}
+
+pub(super) fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// The same name always goes to the same shard, so that one change rewrites one ConfigMap.
+pub(super) fn shard_of(state: &NameState) -> usize {
+    usize::from(hash(&state.name).to_le_bytes()[0]) % SHARDS
+}
+
+/// Where not all fit, the problems are kept.
+pub(super) fn encode_shard(name: &str, mut states: Vec<NameState>) -> Result<ConfigMap, JournalError> {
+    states.sort_by_key(|state| state.published);
+    let mut shard = Shard { states, omitted: 0 };
+    loop {
+        let stored = encode(name, &shard)?;
+        if stored.binary_data.iter().flatten().all(|(_, bytes)| bytes.0.len() <= MOST_BYTES) {
+            return Ok(stored);
+        }
+        shard.omitted += shard.states.drain(shard.states.len() * 3 / 4..).count();
+    }
+}

@@ -1,0 +1,153 @@
+//! The driver: it carries out the effects of [`Machine`], and hands it the results and the time. It decides nothing.
+
+mod collector;
+pub mod journal;
+mod metrics;
+mod provider;
+mod recorder;
+
+use std::{
+    convert::Infallible,
+    net::{SocketAddr, TcpListener},
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
+
+use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
+use k8s_openapi::jiff::Timestamp;
+use kube::Client;
+use parking_lot::Mutex;
+use tokio::{
+    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+    time::Instant,
+};
+
+use self::{collector::Collector, journal::Store, provider::Provider, recorder::Recorder};
+use super::{
+    model::Millis,
+    sync::{Effect, Event, Figures, Machine},
+};
+use crate::{k8s::probes, resource::gate::GateSettings, view::Objects};
+
+/// How long a batch that is under way gets to finish, when the gate is stopped.
+const LAST_MOMENTS: Duration = Duration::from_secs(3);
+
+pub struct Config {
+    pub settings: GateSettings,
+    /// For the collector. It must be on loopback, as the gate asks for no credentials.
+    pub listener: TcpListener,
+    pub metrics: TcpListener,
+    pub provider: SocketAddr,
+    pub objects: Arc<Objects>,
+}
+
+/// The time of day at the start, and a steady clock since, so that setting the clock cuts no delay short.
+struct Clock(Millis, Instant);
+
+impl Clock {
+    fn now(&self) -> Millis {
+        self.0 + Millis::try_from(self.1.elapsed().as_millis()).unwrap_or_default()
+    }
+
+    async fn sleep_until(&self, time: Option<Millis>) {
+        match time {
+            Some(time) => tokio::time::sleep(Duration::from_millis((time - self.now()).try_into().unwrap_or(0))).await,
+            None => std::future::pending().await,
+        }
+    }
+}
+
+struct Driver<'a> {
+    collector: &'a Collector,
+    provider: Provider,
+    store: &'a Store,
+    recorder: &'a Recorder,
+    figures: &'a Mutex<Figures>,
+}
+
+pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
+    let (Config { settings, listener, metrics, provider, objects }, (sender, events)) =
+        (config, mpsc::unbounded_channel());
+    let collector = Arc::new(Collector::new(settings.clone(), objects.clone(), sender.clone()));
+    let (store, recorder, figures) = (Store::new(client.clone(), &settings), Recorder::default(), Arc::default());
+    let driver = Driver {
+        collector: &collector,
+        provider: Provider(provider),
+        store: &store,
+        recorder: &recorder,
+        figures: &figures,
+    };
+    tokio::select! {
+        outcome = probes::serve(listener, collector::routes(collector.clone())) => outcome,
+        outcome = probes::serve(metrics, metrics::routes(figures.clone())) => outcome,
+        never = store.follow_orders(&sender) => match never {},
+        never = follow_sources(&objects, &sender) => match never {},
+        never = recorder.run(&client, &settings, &objects) => match never {},
+        () = driver.run(settings.clone(), events, stop) => Ok(()),
+    }
+}
+
+async fn follow_sources(objects: &Objects, events: &UnboundedSender<Event>) -> Infallible {
+    let mut seen = 0;
+    loop {
+        objects.changed.notified().await;
+        let total = objects.single_arrivals();
+        drop(
+            events.send(Event::SourcesChanged { arrivals: total.saturating_sub(std::mem::replace(&mut seen, total)) }),
+        );
+    }
+}
+
+impl Driver<'_> {
+    async fn run(&self, settings: GateSettings, mut events: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) {
+        let clock = Clock(Timestamp::now().as_millisecond(), Instant::now());
+        let mut machine = Machine::new(settings, fastrand::u64(..), clock.now());
+        let (mut calls, mut event) = (FuturesUnordered::new(), Event::Timer);
+        let (mut stop, mut stop_at, mut fault) = (pin!(stop.fuse()), None, None);
+        while stop_at.is_none_or(|at| machine.is_writing() && Instant::now() < at) {
+            let now = clock.now();
+            calls.extend(machine.step(event, now).into_iter().map(|effect| self.carry_out(effect)));
+            *self.figures.lock() = machine.figures();
+            if let Some(new) = machine.fault().filter(|new| fault.as_ref() != Some(new)) {
+                tracing::warn!("{new}");
+            }
+            fault = machine.fault();
+            event = loop {
+                tokio::select! {
+                    Some(result) = calls.next() => if let Some(result) = result { break result },
+                    Some(event) = events.recv() => break event,
+                    () = clock.sleep_until(machine.wake_at(now)) => break Event::Timer,
+                    () = &mut stop => {
+                        stop_at = Some(Instant::now() + LAST_MOMENTS);
+                        break Event::Timer;
+                    }
+                    () = tokio::time::sleep_until(stop_at.unwrap_or_else(Instant::now)), if stop_at.is_some() => return,
+                }
+            };
+        }
+    }
+
+    /// The collector answers through the channel of events.
+    async fn carry_out(&self, effect: Effect) -> Option<Event> {
+        Some(match effect {
+            Effect::Collect => {
+                self.collector.release();
+                return None;
+            }
+            Effect::LoadLedger => Event::LedgerLoaded(self.store.load_ledger().await.map_err(Into::into)),
+            Effect::LoadHistory => Event::HistoryLoaded(self.store.load_history().await.map_err(Into::into)),
+            Effect::Save(mut save) => {
+                if let Some(states) = save.states.take() {
+                    self.recorder.take_states(&states, self.store).await;
+                    self.store.save_states(states).await;
+                }
+                Event::Saved(self.store.save(*save).await.map_err(Into::into))
+            }
+            Effect::Negotiate => Event::Negotiated(self.provider.negotiate().await.map_err(Into::into)),
+            Effect::Adjust(wanted) => Event::Adjusted(self.provider.adjust(wanted).await.map_err(Into::into)),
+            Effect::List => Event::Listed(self.provider.list().await.map_err(Into::into)),
+            Effect::Apply(request) => Event::Applied(self.provider.apply(request).await.map_err(Into::into)),
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! A change to the records of one name: the unit that is held, counted, journalled and undone.
+
+use serde::{Deserialize, Serialize};
+
+use super::Endpoint;
+use crate::syntax::digest::digest;
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    Create,
+    Update,
+    Delete,
+}
+
+/// Why a change is made.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+pub enum Cause {
+    /// The sources ask for something else than before.
+    #[default]
+    Sources,
+    /// Someone else has changed the record.
+    Drift,
+    Undo,
+    Purge,
+    /// The name passes to another tenant.
+    Handover,
+    /// The record stays as it is, and only its ownership record is written.
+    Ownership,
+}
+
+impl Cause {
+    #[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// Its ownership records follow from it, and are not part of it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(default)]
+pub struct Change {
+    /// Several only in a replacement.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<Endpoint>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<Endpoint>,
+    /// Whether the update is made of a deletion and a creation, as from CNAME to A.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub replaces: bool,
+    #[serde(skip_serializing_if = "Cause::is_default")]
+    pub cause: Cause,
+}
+
+impl Change {
+    pub fn new(before: Option<Endpoint>, after: Option<Endpoint>, cause: Cause) -> Self {
+        // A vector that is collected would have room for four.
+        let side = |record: Option<Endpoint>| record.map_or_else(Vec::new, |record| vec![record]);
+        Self { before: side(before), after: side(after), replaces: false, cause }
+    }
+
+    pub fn action(&self) -> Action {
+        match (self.before.is_empty(), self.after.is_empty()) {
+            (true, _) => Action::Create,
+            (false, false) => Action::Update,
+            (false, true) => Action::Delete,
+        }
+    }
+
+    /// For the delay and the limits. To the tenant that loses the name, a handover is a deletion.
+    pub fn counts_as(&self) -> Action {
+        if self.cause == Cause::Handover { Action::Delete } else { self.action() }
+    }
+
+    /// Whether it deletes or alters a live record, and so is subject to the limits.
+    pub fn is_destructive(&self) -> bool {
+        !self.before.is_empty() && self.cause != Cause::Ownership
+    }
+
+    /// The record as it will be, or else as it was.
+    pub fn record(&self) -> Option<&Endpoint> {
+        self.after.first().or(self.before.first())
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Endpoint> {
+        self.before.iter().chain(&self.after)
+    }
+
+    /// The records that it deletes, as opposed to updates.
+    pub fn removed(&self) -> impl Iterator<Item = &Endpoint> {
+        self.before.iter().filter(|old| !self.after.iter().any(|new| new.has_key_of(old)))
+    }
+
+    /// Whether this change of a name starts from what an earlier one was to leave.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let had = |side: &'_ [Endpoint], record: &Endpoint| {
+            side.iter().find(|own| own.has_key_of(record)).map(Endpoint::values)
+        };
+        let mut shared = earlier.records().filter(|record| self.records().any(|own| own.has_key_of(record)));
+        shared.all(|record| had(&self.before, record) == had(&earlier.after, record))
+    }
+
+    pub fn name(&self) -> String {
+        self.record().map(Endpoint::name).unwrap_or_default()
+    }
+
+    /// The same for the same effect on DNS.
+    pub fn id(&self) -> String {
+        digest([&self.before, &self.after].map(|side| Self::content(side)).join(">"))
+    }
+
+    /// See [`Endpoint::content`].
+    pub fn content<'a>(records: impl IntoIterator<Item = &'a Endpoint>) -> String {
+        let mut contents: Vec<String> = records.into_iter().map(Endpoint::content).collect();
+        contents.sort();
+        contents.concat()
+    }
+
+    /// The same for the same action on the same record, whatever the values.
+    pub fn subject(&self) -> String {
+        let new = self.after.iter().filter(|_| self.counts_as() != Action::Delete);
+        let (name, record_type, set) = self.before.iter().chain(new).map(Endpoint::key).min().unwrap_or_default();
+        format!("{name} {record_type} {set} {:?}", self.counts_as())
+    }
+
+    /// About the most bytes that it takes once compressed.
+    pub fn weight(&self) -> usize {
+        let size = |record: &Endpoint| {
+            let texts = record.targets.iter().map(String::as_str).chain(record.source());
+            record.dns_name.len() + texts.map(str::len).sum::<usize>()
+        };
+        self.records().map(size).sum()
+    }
+
+    pub fn summary(&self) -> String {
+        let sides = [&self.before, &self.after].into_iter().filter(|side| !side.is_empty());
+        let sides = sides.map(|side| side.iter().map(Endpoint::value).collect::<Vec<_>>().join("; "));
+        let mut text = format!("{:?} {} {}", self.action(), self.name(), sides.collect::<Vec<_>>().join(" -> "));
+        text.truncate(text.floor_char_boundary(400));
+        text.replace(char::is_control, " ")
+    }
+}

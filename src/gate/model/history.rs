@@ -1,0 +1,90 @@
+//! The history of writes: one entry for each batch, in pages that each fit a ConfigMap.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Change, Millis};
+
+/// With this in each page but the one being written, the journal keeps at least the last 10,000 changes.
+const FULL_PAGE: usize = 2500;
+/// Bounds on an entry, so that a page which is not yet full has room for it.
+const MOST_CHANGES: usize = 1000;
+const MOST_WEIGHT: usize = 300_000;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+pub struct Page {
+    /// It counts up for ever, and so orders the ring.
+    pub number: u64,
+    pub entries: Vec<Entry>,
+}
+
+/// One batch.
+#[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
+pub struct Entry {
+    pub id: String,
+    pub time: Millis,
+    pub result: Outcome,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
+pub enum Outcome {
+    /// It has not been read back yet.
+    Unconfirmed,
+    Applied,
+    Failed,
+}
+
+impl Page {
+    pub fn is_full(&self) -> bool {
+        let changes = || self.entries.iter().flat_map(|entry| &entry.changes);
+        changes().count() >= FULL_PAGE || changes().map(Change::weight).sum::<usize>() >= 2 * MOST_WEIGHT
+    }
+
+    /// Takes out the failed tries of changes that are about to be tried again, so that an outage does not push the
+    /// history out. Returns the id of an entry that had nothing else.
+    pub fn remove_failed_tries(&mut self, changes: &[Change]) -> Option<String> {
+        let mut failed = self.entries.iter_mut().filter(|entry| entry.result == Outcome::Failed).peekable();
+        failed.peek()?;
+        let ids: HashSet<String> = changes.iter().map(Change::id).collect();
+        failed.for_each(|entry| entry.changes.retain(|change| !ids.contains(&change.id())));
+        self.entries.extract_if(.., |entry| entry.changes.is_empty()).last().map(|entry| entry.id)
+    }
+
+    /// Gives an entry its result. If only part of it was made, the rest becomes an entry of its own, with `rest_id`.
+    pub fn conclude(&mut self, id: &str, failed: &HashSet<String>, rest_id: String) {
+        let Some(place) = self.entries.iter().position(|entry| entry.id == id) else { return };
+        let entry = &mut self.entries[place];
+        let changes: Vec<Change> =
+            entry.changes.extract_if(.., |change| !failed.is_empty() && failed.contains(&change.id())).collect();
+        if entry.changes.is_empty() {
+            (entry.result, entry.changes) = (Outcome::Failed, changes);
+            return;
+        }
+        entry.result = Outcome::Applied;
+        if !changes.is_empty() {
+            let rest = Entry { id: rest_id, time: entry.time, result: Outcome::Failed, changes };
+            self.entries.insert(place + 1, rest);
+        }
+    }
+}
+
+/// Splits changes into batches that each fit an entry. The changes of one name stay together.
+pub fn batches<T>(items: Vec<T>, change: impl Fn(&T) -> &Change) -> Vec<Vec<T>> {
+    let (mut batches, mut weight) = (Vec::<Vec<T>>::new(), 0);
+    for item in items {
+        let own = change(&item);
+        weight += own.weight();
+        let has_name =
+            |batch: &[T]| batch.last().is_some_and(|last| own.record().is_some() && change(last).name() == own.name());
+        match batches.last_mut() {
+            Some(batch) if (batch.len() < MOST_CHANGES && weight <= MOST_WEIGHT) || has_name(batch) => batch.push(item),
+            _ => {
+                weight = own.weight();
+                batches.push(vec![item]);
+            }
+        }
+    }
+    batches
+}

@@ -1,0 +1,21 @@
+//! The things that the gate works on: records, changes, ownership records, the zone and the history.
+
+mod change;
+mod encryption;
+mod endpoint;
+pub mod history;
+pub mod options;
+mod ownership;
+mod request;
+pub mod value;
+mod zone;
+
+pub use change::{Action, Cause, Change};
+pub use endpoint::{Endpoint, Fingerprint, Key, OWNED_RECORD, OWNER, ProviderOption, SOURCE, parse_list};
+pub use ownership::{Ownership, Registry};
+pub use request::Request;
+pub use zone::{Listing, Row, Zone};
+
+/// A moment, in Unix milliseconds.
+pub type Millis = i64;
+pub const SECOND: Millis = 1000;

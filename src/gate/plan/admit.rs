@@ -1,0 +1,111 @@
+//! Which changes may be written now, which wait out the deletion delay, and which are held for approval.
+
+use std::collections::HashSet;
+
+use super::{Delays, Ids, Inputs, Ledger, Memory, Plan, holds::Standing};
+use crate::{
+    gate::model::{Action, Cause, Change, Key},
+    resource::HoldReason,
+};
+
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub change: Change,
+    pub status: Status,
+    /// Whether a person has approved it, or it undoes an entry.
+    pub is_ordered: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Due,
+    /// It has been sent, or waits a moment for a wanted set or for room in the journal.
+    UnderWay,
+    Delayed,
+    Held(HoldReason),
+    /// It is due, but its last try failed.
+    Failed(Failure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The provider took no write at all, so the name is not to blame.
+    Outage,
+    Rejected,
+    /// The provider reported success, and does not list it.
+    NotApplied,
+    /// The provider keeps it in a form of its own, so writing it again would change nothing.
+    Altered,
+}
+
+/// The actions whose pending changes, with those of the last hour, exceed their limit.
+fn over_limits(pending: &[(&Change, String)], ledger: &Ledger, inputs: Inputs<'_>) -> Vec<Action> {
+    let (settings, owned) = (&inputs.config.settings, ledger.hour.most_owned().max(ledger.loss.owned));
+    let limits = [(Action::Delete, Some(settings.max_deletions)), (Action::Update, settings.max_updates)];
+    let uncounted =
+        |action| pending.iter().filter(|(change, id)| change.counts_as() == action && !ledger.hour.has(id)).count();
+    let over = limits.into_iter().filter(|(action, limit)| {
+        limit.is_some_and(|limit| uncounted(*action) + ledger.hour.count(*action) > limit.allowance(owned))
+    });
+    over.map(|(action, _)| action).collect()
+}
+
+pub(super) fn admit(
+    mut changes: Vec<Change>,
+    inputs: Inputs<'_>,
+    Memory { ledger, known, delays, .. }: &mut Memory,
+    mut next_delays: Delays,
+    ids: &mut Ids,
+    plan: &mut Plan,
+) {
+    let (Inputs { config, zone, wanted, .. }, settings) = (inputs, &inputs.config.settings);
+    if settings.dry_run {
+        changes.retain(|change| change.cause != Cause::Ownership);
+        plan.completions.clear();
+    }
+    let mut pending: Vec<_> = changes.iter().filter(|change| change.is_destructive()).map(|c| (c, c.id())).collect();
+    let planned_ids: HashSet<&str> = pending.iter().map(|(_, id)| id.as_str()).collect();
+    ledger.hour.advance(inputs.now, |id| planned_ids.contains(id) || inputs.ids_in_flight.contains(id));
+    // Another cluster's records under our owner id are held anyway, and must not use up the limits.
+    pending.retain(|(change, _)| known.allows(change));
+    let exceeded = over_limits(&pending, ledger, inputs);
+
+    let objection = |change: &Change| match change.counts_as() {
+        _ if !known.allows(change) => Some(HoldReason::FirstContact),
+        _ if settings.purge => None,
+        Action::Delete if exceeded.contains(&Action::Delete) => Some(HoldReason::TooManyDeletions),
+        Action::Update if exceeded.contains(&Action::Update) => Some(HoldReason::TooManyUpdates),
+        _ => settings.protects(&change.name()).then_some(HoldReason::Protected),
+    };
+    let row = |(name, record_type, set): &Key| {
+        zone.records(name).find(|row| row.record.record_type == *record_type && row.record.set_identifier == *set)
+    };
+    // A deletion that took only the ownership record is not planned again until that is back.
+    let is_skipped = |key: &Key| {
+        plan.skipped.contains(&key.0)
+            || (ledger.unfinished.contains_key(&key.0) && row(key).is_some_and(|row| !row.is_ours()))
+    };
+    let is_out_of_sight =
+        |key: &Key| row(key).is_some() && (settings.dry_run || !settings.deletes() || !config.covers(&key.0, &key.1));
+    let standings = ledger.holds.review(&changes, inputs, ids, objection, is_skipped, is_out_of_sight);
+
+    for (change, standing) in changes.into_iter().zip(standings) {
+        let is_ordered = standing == Standing::Approved || change.cause == Cause::Undo;
+        let status = match standing {
+            Standing::Held(reason) => Status::Held(reason),
+            _ if change.counts_as() != Action::Delete || settings.purge => Status::Due,
+            // The object may have come back just before the order arrived.
+            _ if is_ordered && wanted.collected_at < inputs.orders_at => {
+                plan.collect_at = Some(inputs.orders_at);
+                Status::UnderWay
+            }
+            _ if is_ordered || next_delays.deletion(delays, &change, inputs) <= wanted.collected_at => Status::Due,
+            _ => Status::Delayed,
+        };
+        plan.changes.push(Planned { change, status, is_ordered });
+    }
+    plan.collect_at = plan.collect_at.into_iter().chain(next_delays.next_end(inputs)).min();
+    *delays = next_delays;
+    ledger.planned = true;
+    ledger.purged = settings.purge && plan.changes.is_empty() && plan.skipped.is_empty() && plan.completions.is_empty();
+}

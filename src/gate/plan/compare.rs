@@ -1,0 +1,186 @@
+//! The changes that take one name from what is listed to what is desired.
+//!
+//! They are those that plain external-dns would make. docs/safety.md lists the differences.
+
+use std::net::IpAddr;
+
+use itertools::Itertools;
+
+use super::{Inputs, Known, Verdict, desired::Desired, merge::Candidate, writes};
+use crate::{
+    gate::model::{Cause, Change, Endpoint, Row},
+    names::namespace_of,
+    resource::{NameReason, Policy},
+    syntax::text::quoted,
+};
+
+/// Of records that compete for one key, external-dns takes the least by this: fewest targets, then addresses first.
+fn rank(record: &Endpoint) -> impl Ord + '_ {
+    let targets = record.targets.iter().sorted().map(|target| target.parse::<IpAddr>().map_err(|_| target));
+    (record.targets.len(), targets.collect_vec())
+}
+
+/// One record for each key. The object that is published keeps its record, and a CNAME gives way to any other type.
+pub(super) fn choose<'a>(name: &str, candidates: &'a [Candidate<'_>], inputs: Inputs<'_>) -> Vec<&'a Endpoint> {
+    let records = candidates.iter().map(|candidate| &*candidate.record);
+    let mut records = records.filter(|record| inputs.config.covers(name, &record.record_type)).collect_vec();
+    if records.len() > 1 {
+        let with_other_types: Vec<&str> = records
+            .iter()
+            .filter(|record| record.record_type != "CNAME")
+            .map(|record| &*record.set_identifier)
+            .collect();
+        records.retain(|record| record.record_type != "CNAME" || !with_other_types.contains(&&*record.set_identifier));
+        records.sort_by_cached_key(|record| {
+            let is_published = inputs.zone.get(record).is_some_and(|row| row.source() == record.source());
+            (&record.record_type, &record.set_identifier, !is_published, rank(record))
+        });
+        records.dedup_by(|a, b| a.has_key_of(b));
+    }
+    records
+}
+
+/// Why a record that is not listed as ours cannot be written.
+pub(super) fn obstacle(record: &Endpoint, inputs: Inputs<'_>) -> Option<Verdict> {
+    let (Inputs { config, zone, .. }, name) = (inputs, &record.dns_name);
+    if let Some(row) = zone.get(record) {
+        return (!row.is_ours()).then(|| foreign(row, record, inputs));
+    }
+    let conflicts = |row: &Row| row.record.conflicts_with(record, config.provider);
+    let is_managed = |row: &Row| config.settings.manages(&row.record.record_type);
+    let is_in_the_way = |row: &&Row| {
+        let is_beside = is_managed(row) && row.record.set_identifier == record.set_identifier;
+        let is_dropped = config.provider.drops_conflicts && conflicts(row);
+        if row.is_ours() { is_dropped && !is_managed(row) } else { is_beside || is_dropped }
+    };
+    if let Some(row) = zone.records(name).find(is_in_the_way) {
+        return Some(foreign(row, record, inputs));
+    }
+    if !config.settings.deletes() && zone.records(name).any(|row| row.is_ours() && conflicts(row)) {
+        return Some(kept_by_policy(config.settings.policy));
+    }
+    if !config.registry.has_records() {
+        return None;
+    }
+    // Under another's ownership record, the new record would be theirs and not ours.
+    let own_name = writes::ownership_names(record, inputs.config, zone).pop()?;
+    if let Some(row) = zone.ownership_row(&own_name, &record.set_identifier) {
+        let owner = quoted(row.ownership()?.other_owner.as_ref()?);
+        let message = format!("its ownership record {own_name} belongs to the owner {owner}; use another name");
+        return Some((NameReason::OwnedByOther, message));
+    }
+    let message =
+        || format!("another record stands at {own_name}, where its ownership record belongs; use another name");
+    writes::is_taken(&own_name, record, zone).then(|| (NameReason::Unowned, message()))
+}
+
+pub(super) fn kept_by_policy(policy: Policy) -> Verdict {
+    let message = format!("the policy {policy:?} keeps the live record; delete that by hand, or change spec.policy");
+    (NameReason::Policy, message)
+}
+
+fn foreign(row: &Row, wanted: &Endpoint, inputs: Inputs<'_>) -> Verdict {
+    let value = row.record.value();
+    if let Some(owner) = row.ownership().and_then(|ownership| ownership.other_owner.as_ref()) {
+        let message = format!("the record {value} belongs to the owner {}; use another name", quoted(owner));
+        return (NameReason::OwnedByOther, message + ", or ask that owner to let it go");
+    }
+    let message = if !row.record.has_key_of(wanted) {
+        format!("the name has the record {value}, which is not this resource's to change; use another name")
+    } else if writes::ownership_names(wanted, inputs.config, inputs.zone).is_empty() {
+        let fix = "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted";
+        format!("the record {value} exists with no ownership record; {fix}")
+    } else {
+        format!("the record {value} exists with no ownership record; delete it by hand, and the wanted one is made")
+    };
+    (NameReason::Unowned, message)
+}
+
+/// A listed record with all that it takes to write it again: its ownership's labels, and options that are never listed.
+fn as_written(row: &Row, listed: &Endpoint, inputs: Inputs<'_>, known: &Known) -> Endpoint {
+    let (registry, mut record) = (&inputs.config.registry, listed.clone());
+    let ownership = inputs.zone.ownership_rows(&row.record, registry);
+    let labels = ownership.first().and_then(|row| registry.labels(row.record.targets.first()?));
+    record.edit_labels(|own| own.extend(labels.unwrap_or_default()));
+    record.options.extend_from_slice(known.unlisted_options(&record));
+    record.options.sort();
+    record
+}
+
+pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, cause: Cause) -> Vec<Change> {
+    let (Inputs { config, zone, .. }, settings) = (inputs, &inputs.config.settings);
+    let chosen = if settings.purge { Vec::new() } else { choose(desired.name, &desired.candidates, inputs) };
+    let is_hidden = |row: &Row| row.source().is_some_and(|source| inputs.wanted.hidden.contains(source));
+    let (mut changes, mut creations, mut blocked) = (Vec::new(), Vec::new(), Vec::new());
+    for &record in &chosen {
+        let is_drift = || cause == Cause::Sources && known.has_values_of(record);
+        let change = |before, is_drift| {
+            let after = config.registry.owned(record.clone());
+            Change::new(before, Some(after), if is_drift { Cause::Drift } else { cause })
+        };
+        if let Some(row) = zone.get(record) {
+            let listed = row.counterpart(record, config.provider);
+            let is_met = record.is_met_by(listed, config.provider) && known.has_options_of(record, config.provider);
+            let is_frozen = is_hidden(row) || desired.faulty.iter().any(|faulty| faulty.has_key_of(record));
+            if !row.is_ours() || is_frozen || settings.policy == Policy::CreateOnly {
+                continue;
+            }
+            let before = || Some(as_written(row, listed, inputs, known));
+            if !is_met {
+                changes.push(change(before(), !record.has_targets_of(listed) && is_drift()));
+            } else if is_ownership_outdated(row, record, inputs) {
+                changes.push(Change { cause: Cause::Ownership, ..change(before(), false) });
+            }
+        } else if obstacle(record, inputs).is_some() {
+            blocked.push(record);
+        } else if config.provider.lists(&record.record_type) || !known.has_values_of(record) {
+            creations.push(change(None, is_drift()));
+        }
+    }
+
+    let is_unwanted = |row: &&Row| {
+        settings.deletes()
+            && row.is_ours()
+            && !chosen.iter().any(|record| record.has_key_of(&row.record))
+            && config.covers(desired.name, &row.record.record_type)
+            && !(settings.purge && settings.protects(desired.name))
+    };
+    // A mistyped address passes for a CNAME, so a faulty record spares a live one of any type.
+    let is_spared = |row: &&Row| {
+        !settings.purge
+            && (is_hidden(row)
+                || desired.faulty.iter().any(|faulty| faulty.set_identifier == row.record.set_identifier)
+                || blocked.iter().any(|record| row.record.conflicts_with(record, config.provider)))
+    };
+    let (spared, removed): (Vec<&Row>, Vec<&Row>) = zone.records(desired.name).filter(is_unwanted).partition(is_spared);
+    let conflicts = |rows: &[&Row], creation: &Change| {
+        creation.after.iter().any(|new| rows.iter().any(|row| row.record.conflicts_with(new, config.provider)))
+    };
+    creations.retain(|creation| !conflicts(&spared, creation));
+    let before = removed.iter().map(|row| as_written(row, &row.record, inputs, known)).collect_vec();
+
+    let mut successor = choose(desired.name, &desired.successor, inputs);
+    successor.retain(|record| !settings.purge && spared.is_empty() && obstacle(record, inputs).is_none());
+    if !before.is_empty() && !successor.is_empty() {
+        let after = successor.into_iter().map(|record| config.registry.owned(record.clone())).collect_vec();
+        let replaces = before.iter().any(|old| after.iter().any(|new| old.conflicts_with(new, config.provider)));
+        changes.push(Change { before, after, replaces, cause: Cause::Handover });
+    } else if creations.iter().any(|creation| conflicts(&removed, creation)) {
+        // A deletion passes as part of an update only if a creation cannot do without it.
+        let after = creations.into_iter().flat_map(|creation| creation.after).collect();
+        changes.push(Change { before, after, replaces: true, cause });
+    } else {
+        changes.extend(creations.into_iter().chain(before.into_iter().map(|old| Change::new(Some(old), None, cause))));
+    }
+    changes
+}
+
+/// Whether a record lacks its ownership in today's form, or that names another tenant than the one that has the name.
+fn is_ownership_outdated(row: &Row, wanted: &Endpoint, Inputs { config, zone, .. }: Inputs<'_>) -> bool {
+    let is_missing = |name: &String| {
+        zone.ownership_row(name, &wanted.set_identifier).is_none() && !writes::is_taken(name, wanted, zone)
+    };
+    let has_other_tenant = config.settings.tenants.is_some()
+        && row.source().and_then(namespace_of) != wanted.source().and_then(namespace_of);
+    has_other_tenant || writes::ownership_names(wanted, config, zone).iter().any(is_missing)
+}

@@ -1,0 +1,175 @@
+//! The records that the gate knows: it wrote them, or once saw them listed just as the sources wanted them.
+//!
+//! An owner id alone proves little, as two clusters can share one and an ownership record can outlive its record. So
+//! only a known record is changed without approval. Each is kept as a [`Fingerprint`], which takes 12 bytes.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+
+use super::{Inputs, desired::Desired};
+use crate::{
+    gate::model::{Action, Change, Endpoint, Fingerprint, ProviderOption},
+    resource::{gate::SHARDS, providers::Behaviour},
+};
+
+/// The ledger carries this many edits. Beyond that the shards are written, which is much more work.
+const MOST_EDITS: usize = 2000;
+
+/// A digest of the values, and the options that the provider never lists.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+pub struct Knowledge(u32, Box<[ProviderOption]>);
+
+/// By the digest of a key, what has been learned or forgotten since the shards were written.
+pub(super) type Edits = BTreeMap<u64, Option<Knowledge>>;
+
+#[derive(Default)]
+pub struct Known {
+    records: HashMap<u64, Knowledge>,
+    edits: Edits,
+}
+
+/// One ConfigMap's share of the known records.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(default)]
+pub struct KnownShard {
+    /// The id of its ledger. Another ledger ignores it.
+    ledger: String,
+    /// The base64 of 12 bytes for each record: 8 for its key, and 4 for its values.
+    records: String,
+    /// Options that are never listed, each with the keys that have them.
+    options: Vec<(Box<[ProviderOption]>, Vec<u64>)>,
+}
+
+fn unlisted(record: &Endpoint, provider: &Behaviour) -> Box<[ProviderOption]> {
+    record.options.iter().filter(|option| provider.unlisted_options.contains(&&*option.name)).cloned().collect()
+}
+
+impl Known {
+    pub fn open(ledger: &str, shards: &[KnownShard], edits: Edits) -> Self {
+        let mut records = HashMap::new();
+        for shard in shards.iter().filter(|shard| shard.ledger == ledger) {
+            let bytes = BASE64_STANDARD.decode(&shard.records).unwrap_or_default();
+            for &[key @ .., a, b, c, d] in bytes.as_chunks::<12>().0 {
+                records.insert(u64::from_be_bytes(key), Knowledge(u32::from_be_bytes([a, b, c, d]), [].into()));
+            }
+            for (options, key) in
+                shard.options.iter().flat_map(|(options, keys)| keys.iter().map(move |key| (options, key)))
+            {
+                records.entry(*key).and_modify(|knowledge| knowledge.1.clone_from(options));
+            }
+        }
+        for (key, edit) in &edits {
+            match edit {
+                Some(knowledge) => records.insert(*key, knowledge.clone()),
+                None => records.remove(key),
+            };
+        }
+        Self { records, edits }
+    }
+
+    pub(super) fn edits(&self) -> &Edits {
+        &self.edits
+    }
+
+    /// Every shard, once the edits no longer fit the ledger. They must be stored before the ledger is.
+    pub fn take_shards(&mut self, ledger: &str, is_forced: bool) -> Vec<KnownShard> {
+        if self.edits.len() <= MOST_EDITS && !is_forced {
+            return Vec::new();
+        }
+        self.edits.clear();
+        let shard = |index: usize| {
+            let (mut bytes, mut options) = (Vec::new(), BTreeMap::<_, Vec<u64>>::new());
+            let is_here = |(key, _): &(&u64, &Knowledge)| usize::from(key.to_be_bytes()[0]) % SHARDS == index;
+            for (key, Knowledge(values, unlisted)) in self.records.iter().filter(is_here) {
+                bytes.extend(key.to_be_bytes().into_iter().chain(values.to_be_bytes()));
+                if !unlisted.is_empty() {
+                    options.entry(unlisted.clone()).or_default().push(*key);
+                }
+            }
+            KnownShard {
+                ledger: ledger.into(),
+                records: BASE64_STANDARD.encode(bytes),
+                options: Vec::from_iter(options),
+            }
+        };
+        (0..SHARDS).map(shard).collect()
+    }
+
+    pub fn learn(&mut self, record: &Endpoint, provider: &Behaviour) {
+        let Fingerprint { key, values } = record.fingerprint();
+        let knowledge = Knowledge(values, unlisted(record, provider));
+        if self.records.get(&key) != Some(&knowledge) {
+            self.edits.insert(key, Some(knowledge.clone()));
+            self.records.insert(key, knowledge);
+        }
+    }
+
+    pub fn forget(&mut self, record: &Endpoint) {
+        let key = record.key_digest();
+        self.edits.extend(self.records.remove(&key).map(|_| (key, None)));
+    }
+
+    /// For a change that the history shows as made.
+    pub(super) fn replay(&mut self, change: &Change, provider: &Behaviour) {
+        change.removed().for_each(|record| self.forget(record));
+        change.after.iter().for_each(|record| self.learn(record, provider));
+    }
+
+    /// Learns the records that are listed as ours, and as the sources want them.
+    pub(super) fn learn_from(&mut self, desired: &Desired<'_>, inputs: Inputs<'_>) {
+        let provider = inputs.config.provider;
+        for record in desired.records() {
+            let row = inputs.zone.get(record).filter(|row| row.is_ours());
+            // Other unlisted options than the known ones are a change that is yet to be made.
+            if row.is_some_and(|row| record.has_targets_of(row.counterpart(record, provider)))
+                && !self.has_values_of(record)
+            {
+                self.learn(record, provider);
+            }
+        }
+    }
+
+    /// Format 1 kept only the id of a deletion that waited.
+    pub(super) fn learn_from_format_1(&mut self, changes: &[Change], waiting: &BTreeMap<String, i64>) {
+        for change in changes.iter().filter(|change| !waiting.is_empty() && waiting.contains_key(&change.id())) {
+            for Fingerprint { key, values } in change.before.iter().map(Endpoint::fingerprint) {
+                self.edits.insert(key, Some(Knowledge(values, [].into())));
+                self.records.insert(key, Knowledge(values, [].into()));
+            }
+        }
+    }
+
+    /// A record that comes back after it was gone is no longer the one that the gate knew. In a zone that may be
+    /// another one, only a record with the known values is.
+    pub(super) fn forget_absent(&mut self, Inputs { config, wanted, zone, .. }: Inputs<'_>, is_new_scope: bool) {
+        let listed = zone.rows().iter().filter(|row| row.says.is_none()).map(|row| &row.record);
+        let listed = listed.filter(|record| !is_new_scope || self.has_values_of(record));
+        let never_listed =
+            wanted.records().filter(|record| !is_new_scope && !config.provider.lists(&record.record_type));
+        let present: HashSet<u64> = listed.chain(never_listed).map(Endpoint::key_digest).collect();
+        self.edits.extend(self.records.extract_if(|key, _| !present.contains(key)).map(|(key, _)| (key, None)));
+    }
+
+    pub fn has_values_of(&self, record: &Endpoint) -> bool {
+        let Fingerprint { key, values } = record.fingerprint();
+        self.records.get(&key).is_some_and(|knowledge| knowledge.0 == values)
+    }
+
+    pub(super) fn unlisted_options(&self, record: &Endpoint) -> &[ProviderOption] {
+        self.records.get(&record.key_digest()).map_or(&[], |knowledge| &knowledge.1)
+    }
+
+    pub(super) fn has_options_of(&self, record: &Endpoint, provider: &Behaviour) -> bool {
+        provider.unlisted_options.is_empty() || *self.unlisted_options(record) == *unlisted(record, provider)
+    }
+
+    /// An update needs only the key, so that drift is repaired. A deletion needs the values too.
+    pub(super) fn allows(&self, change: &Change) -> bool {
+        change.before.iter().all(|record| match change.counts_as() {
+            Action::Delete => self.has_values_of(record),
+            _ => self.records.contains_key(&record.key_digest()),
+        })
+    }
+}

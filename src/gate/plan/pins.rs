@@ -1,0 +1,183 @@
+//! Undo: the earlier records of a name, which stand in for what the sources ask until that changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Config, Delays, Inputs, desired::Desired};
+use crate::{
+    gate::model::{Cause, Change, Endpoint, Key, Millis, Row},
+    names::namespace_of,
+    resource::gate::{EXAMPLES, GateReport, Orders, UndoOutcome},
+    syntax::digest::digest,
+};
+
+/// They share a ConfigMap with the holds.
+const MOST_PINS: usize = 5000;
+
+/// An order to undo an entry, with that entry's changes. An order to release the pins has none.
+pub struct Undo {
+    pub order: String,
+    pub changes: Option<Vec<Change>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(default)]
+pub struct Pins {
+    names: BTreeMap<String, Pin>,
+    last: Option<UndoOutcome>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
+#[serde(default)]
+struct Pin {
+    /// The records that it speaks for, and those of them that are to exist.
+    keys: Vec<Key>,
+    records: Vec<Endpoint>,
+    /// A digest of what the sources asked for the name when it was first applied, and the objects that asked.
+    asked: Option<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    sources: BTreeSet<String>,
+}
+
+/// Whether the name is as one side of a change has it: the same records, for the same namespaces.
+fn is_listed_as(side: &[Endpoint], change: &Change, Inputs { config, zone, .. }: Inputs<'_>) -> bool {
+    let namespace = |source: Option<&str>| source.and_then(namespace_of).map(str::to_owned);
+    let is_as_then = |record: &Endpoint| match (zone.get(record), side.iter().find(|own| own.has_key_of(record))) {
+        (Some(row), Some(then)) => {
+            row.is_ours()
+                && then.has_targets_of(row.counterpart(then, config.provider))
+                && (!config.registry.has_records() || namespace(row.source()) == namespace(then.source()))
+        }
+        (row, then) => row.is_none() && then.is_none(),
+    };
+    // A record that came later would have to make way for the earlier one.
+    let is_in_the_way = |row: &Row| {
+        let is_rival =
+            |old: &Endpoint| config.settings.tenants.is_some() && namespace(row.source()) != namespace(old.source());
+        !change.records().any(|record| record.has_key_of(&row.record))
+            && change
+                .before
+                .iter()
+                .any(|old| old.conflicts_with(&row.record, config.provider) || (row.is_ours() && is_rival(old)))
+    };
+    change.records().all(is_as_then) && !zone.records(&change.name()).any(is_in_the_way)
+}
+
+impl Pins {
+    /// The order that has not been carried out yet.
+    pub fn open_order<'a>(&self, orders: &'a Orders) -> Option<&'a str> {
+        orders.undo.as_deref().filter(|order| self.last.as_ref().is_none_or(|last| last.order != *order))
+    }
+
+    pub fn refuse(&mut self, order: &str, cause: &str) {
+        self.last = Some(UndoOutcome { refusal: Some(cause.into()), ..UndoOutcome::new(order) });
+    }
+
+    /// Carries out an order, or returns it if it must wait for its names to be read back.
+    pub(super) fn take_order(&mut self, undo: Undo, inputs: Inputs<'_>) -> Option<Undo> {
+        let Undo { order, changes: Some(changes) } = &undo else {
+            (self.names, self.last) = (BTreeMap::new(), Some(UndoOutcome::new(&undo.order)));
+            return None;
+        };
+        let is_settled = |change: &Change| {
+            let name = change.name();
+            !inputs.names_in_flight.contains(&name)
+                && inputs.zone.is_confirmed(&name, change.records(), &inputs.config.registry)
+        };
+        if !changes.iter().all(is_settled) || inputs.wanted.collected_at < inputs.orders_at {
+            return Some(undo);
+        }
+        let (kept, changed): (Vec<&Change>, Vec<&Change>) = (changes.iter())
+            .filter(|change| change.cause != Cause::Ownership)
+            .partition(|change| [&change.after, &change.before].iter().any(|side| is_listed_as(side, change, inputs)));
+        let left_out = changed.iter().map(|change| change.name()).unique().collect_vec();
+        if self.names.len() + kept.len() > MOST_PINS {
+            self.refuse(order, &format!("there would be over {MOST_PINS} pins; release some first"));
+        } else if kept.is_empty() && !left_out.is_empty() {
+            let more = if left_out.len() > EXAMPLES { ", and more" } else { "" };
+            let names = left_out.iter().take(EXAMPLES).join(", ");
+            self.refuse(order, &format!("each of its records has changed since: {names}{more}"));
+        } else {
+            kept.into_iter().for_each(|change| self.pin(change));
+            let (count, examples) = (left_out.len(), left_out.into_iter().take(EXAMPLES).collect());
+            self.last = Some(UndoOutcome { left_out: count, left_out_examples: examples, ..UndoOutcome::new(order) });
+        }
+        None
+    }
+
+    fn pin(&mut self, change: &Change) {
+        let pin = self.names.entry(change.name()).or_default();
+        let keys = change.records().map(Endpoint::key).collect_vec();
+        pin.records.retain(|record| !keys.contains(&record.key()));
+        pin.records.extend(change.before.iter().map(|record| {
+            let mut record = Endpoint { dns_name: record.name(), ..record.clone() };
+            // In format 1, external-dns's own note that an ownership record was missing.
+            record.options.retain(|option| option.name != "txt/force-update");
+            record
+        }));
+        pin.keys = pin.keys.drain(..).chain(keys).sorted().dedup().collect();
+        pin.asked = None;
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        self.names.keys()
+    }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = &Endpoint> {
+        self.names.values().flat_map(|pin| &pin.records)
+    }
+
+    /// Ends a pin once the sources ask for something else. An object that is absent gets the deletion delay to come
+    /// back, and if it does not, this returns since when it has been absent.
+    pub(super) fn review(
+        &mut self,
+        desired: &Desired<'_>,
+        inputs: Inputs<'_>,
+        last: &Delays,
+        next: &mut Delays,
+    ) -> Option<Millis> {
+        let pin = self.names.get_mut(desired.name)?;
+        let asked = digest(Change::content(desired.records()));
+        let sources =
+            desired.candidates.iter().flat_map(|one| one.other_sources.iter().copied().chain(one.record.source()));
+        let sources: BTreeSet<String> = sources.map(str::to_owned).collect();
+        if *pin.asked.get_or_insert_with(|| asked.clone()) == asked {
+            pin.sources = sources;
+            return None;
+        }
+        // A typo is no new wish either.
+        if !desired.faulty.is_empty() {
+            return None;
+        }
+        let is_absent = sources.is_empty() || (sources.is_subset(&pin.sources) && sources != pin.sources);
+        let since = is_absent.then(|| next.absence(last, desired.name, inputs.now));
+        if since.is_some_and(|since| inputs.wanted.collected_at < Delays::end(since, inputs)) {
+            return None;
+        }
+        self.names.remove(desired.name);
+        since.filter(|_| sources.is_empty())
+    }
+
+    pub(super) fn apply(&self, desired: &mut Desired<'_>, config: &Config) {
+        if let Some(pin) = self.names.get(desired.name) {
+            let conflicts =
+                |record: &Endpoint| pin.records.iter().any(|own| own.conflicts_with(record, config.provider));
+            desired.replace(|record| pin.keys.contains(&record.key()) || conflicts(record), &pin.records);
+        }
+    }
+
+    pub(super) fn report(&self) -> GateReport {
+        GateReport {
+            pins: self.names.len(),
+            pin_examples: self.names.keys().take(EXAMPLES).cloned().collect(),
+            undo: self.last.clone(),
+            ..GateReport::default()
+        }
+    }
+}

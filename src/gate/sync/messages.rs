@@ -1,0 +1,97 @@
+//! What the driver and the state machine tell each other.
+
+use crate::{
+    gate::{
+        model::{Endpoint, Request, history::Page},
+        plan::{KnownShard, Ledger, Wanted},
+    },
+    names::domains::ProviderFilter,
+    resource::{
+        NameState,
+        gate::{GateReport, Orders},
+    },
+};
+
+/// Each is answered by the event of the same name.
+pub enum Effect {
+    /// Lets the collector read its sources once.
+    Collect,
+    LoadLedger,
+    /// The pages, and the shards of known records.
+    LoadHistory,
+    Save(Box<Save>),
+    /// Asks the provider for its domain filter.
+    Negotiate,
+    Adjust(Vec<Endpoint>),
+    List,
+    Apply(Request),
+}
+
+/// The parts are stored in the order of these fields, and the first failure ends it.
+#[derive(Default)]
+pub struct Save {
+    /// These are only a report, so failing to store them is no failure.
+    pub states: Option<Vec<NameState>>,
+    /// All of them, or none.
+    pub shards: Vec<KnownShard>,
+    /// A ledger is stored with its report, and only over the version that was last loaded or saved.
+    pub ledger: Option<Ledger>,
+    pub report: Option<GateReport>,
+    pub pages: Vec<Page>,
+}
+
+pub enum Event {
+    Timer,
+    /// `arrivals` objects have changed their names or addresses, one by one.
+    SourcesChanged {
+        arrivals: u64,
+    },
+    /// The ledger has new orders, or is another one.
+    OrdersChanged,
+    CollectorStarted,
+    Collected(Result<Wanted, String>),
+    LedgerLoaded(Result<Box<StoredLedger>, JournalFailure>),
+    HistoryLoaded(Result<(Vec<Page>, Vec<KnownShard>), JournalFailure>),
+    Saved(Result<(), JournalFailure>),
+    Negotiated(Result<ProviderFilter, ProviderFailure>),
+    Adjusted(Result<Vec<Endpoint>, ProviderFailure>),
+    Listed(Result<Vec<Endpoint>, ProviderFailure>),
+    Applied(Result<(), ProviderFailure>),
+}
+
+impl Event {
+    pub(super) fn ends_call(&self) -> bool {
+        !matches!(
+            self,
+            Self::Timer
+                | Self::SourcesChanged { .. }
+                | Self::OrdersChanged
+                | Self::CollectorStarted
+                | Self::Collected(_)
+        )
+    }
+}
+
+/// A ledger's ConfigMap, decoded.
+#[derive(Clone, Default)]
+pub struct StoredLedger {
+    pub ledger: Ledger,
+    pub report: GateReport,
+    pub orders: Orders,
+}
+
+#[derive(Debug)]
+pub enum JournalFailure {
+    /// Someone else has written the ledger since it was read.
+    Conflict,
+    /// It cannot be decoded.
+    Damaged(String),
+    Unavailable(String),
+}
+
+#[derive(Debug)]
+pub struct ProviderFailure {
+    pub cause: String,
+    /// Whether the provider answered with an error, as opposed to not at all.
+    pub has_answered: bool,
+}

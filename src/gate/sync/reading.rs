@@ -1,0 +1,200 @@
+//! Getting what a plan rests on: the provider's filter, the adjusted wanted set, and a listing of the zone.
+
+use super::{Effect, Machine, ProviderFailure, in_flight::Landed, retries::Try};
+use crate::{
+    gate::{
+        model::{Endpoint, Listing, Millis, Zone},
+        plan::{Wanted, writes},
+    },
+    names::{domains::ProviderFilter, plain},
+    resource::gate::GateFault,
+};
+
+#[derive(Default)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
+pub(super) struct Reading {
+    pub zone: Zone,
+    pub wanted: Option<Wanted>,
+    /// A newer wanted set, and one that the provider is adjusting.
+    pub incoming: Option<Wanted>,
+    adjusting: Option<Wanted>,
+    /// A wanted set from before the collector last started is not planned from. That collector may have crashed.
+    pub collector_started: Millis,
+    filter: ProviderFilter,
+    negotiated_at: Option<Millis>,
+    /// When the last listing ended. `None` if the zone must be listed before anything else.
+    listed_at: Option<Millis>,
+    /// Whether the zone may be planned from.
+    pub is_usable: bool,
+    /// Whether nothing has happened since the last listing, which began after the wanted set was adjusted. Only then
+    /// may a plan be written, since someone may have made one of its records by hand since an earlier listing.
+    pub is_fresh: bool,
+    /// Whether the wanted set has yet to get its listing. Until then the next one waits, or churn could starve writes.
+    is_waiting_for_listing: bool,
+    pub needs_plan: bool,
+    /// Whether a plan waits for a second listing to confirm a difference.
+    pub awaits_confirmation: bool,
+    /// Whether a plan waits for a wanted set that is newer, even if it is the same.
+    pub awaits_collection: bool,
+}
+
+impl Reading {
+    /// After a pause or a failure, the last listing is no longer fresh.
+    pub fn interrupt(&mut self) {
+        (self.is_fresh, self.is_waiting_for_listing) = (false, false);
+    }
+
+    pub fn list_again(&mut self) {
+        (self.listed_at, self.is_usable, self.is_fresh) = (None, false, false);
+    }
+}
+
+fn unreadable(failure: ProviderFailure) -> GateFault {
+    GateFault::Unreadable(failure.cause)
+}
+
+impl Machine {
+    pub(super) fn next_listing(&self) -> Millis {
+        let (reading, provider) = (&self.reading, self.config.provider);
+        let regular = reading.listed_at.map_or(0, |at| at + self.config.settings.interval());
+        let confirmation = reading.zone.next_confirmation(provider).filter(|_| reading.awaits_confirmation);
+        [reading.zone.first_confirmation(provider), confirmation, self.in_flight.next_look()]
+            .into_iter()
+            .flatten()
+            .fold(regular, Millis::min)
+    }
+
+    pub(super) fn read(&mut self, now: Millis) -> Option<Effect> {
+        let is_listing_due = self.next_listing() <= now;
+        let (reading, interval) = (&mut self.reading, self.config.settings.interval());
+        if reading.negotiated_at.is_none_or(|at| is_listing_due && at + interval <= now) {
+            return Some(Effect::Negotiate);
+        }
+        if let Some(wanted) = reading.incoming.take_if(|_| !reading.is_waiting_for_listing) {
+            return Some(Effect::Adjust(reading.adjusting.insert(wanted).sound_records()));
+        }
+        is_listing_due.then_some(Effect::List)
+    }
+
+    pub(super) fn take_wanted(&mut self, mut wanted: Wanted) {
+        let reading = &mut self.reading;
+        wanted.collected_at = self.pace.end_collection();
+        let newest = reading.incoming.as_ref().or(reading.adjusting.as_ref()).or(reading.wanted.as_ref());
+        wanted.note_hidden(newest.map_or(&[], Wanted::flaws));
+        if let Some(unplanned) = reading.incoming.take() {
+            self.memory.delays.note_unplanned(&unplanned);
+        }
+        match reading.wanted.as_mut().filter(|last| reading.adjusting.is_none() && last.is_same_as(&wanted)) {
+            Some(last) => {
+                last.collected_at = wanted.collected_at;
+                reading.needs_plan |= reading.awaits_collection;
+            }
+            None => reading.incoming = Some(wanted),
+        }
+    }
+
+    pub(super) fn take_adjusted(&mut self, outcome: Result<Vec<Endpoint>, ProviderFailure>) -> Result<(), GateFault> {
+        let reading = &mut self.reading;
+        let Some(mut wanted) = reading.adjusting.take() else { return Ok(()) };
+        match outcome {
+            Ok(adjusted) => wanted.adjust(adjusted, self.config.provider),
+            Err(failure) => {
+                self.memory.delays.note_unplanned(&wanted);
+                reading.incoming.get_or_insert(wanted);
+                return Err(unreadable(failure));
+            }
+        }
+        if let Some(unplanned) = reading.wanted.replace(wanted).filter(|_| reading.needs_plan) {
+            self.memory.delays.note_unplanned(&unplanned);
+        }
+        (reading.needs_plan, reading.is_fresh, reading.is_waiting_for_listing) = (true, false, true);
+        Ok(())
+    }
+
+    pub(super) fn take_filter(
+        &mut self,
+        outcome: Result<ProviderFilter, ProviderFailure>,
+        now: Millis,
+    ) -> Result<(), GateFault> {
+        match outcome {
+            Ok(filter) if filter == self.reading.filter => {}
+            Ok(filter) => {
+                self.config.filter.set_provider(&filter);
+                (self.reading.filter, self.reading.needs_plan) = (filter, true);
+            }
+            Err(failure) if !failure.has_answered && self.health.awaits_start(now) => return Ok(()),
+            Err(failure) => return Err(unreadable(failure)),
+        }
+        self.reading.negotiated_at = Some(now);
+        Ok(())
+    }
+
+    pub(super) fn take_listing(
+        &mut self,
+        outcome: Result<Vec<Endpoint>, ProviderFailure>,
+        began: Millis,
+        now: Millis,
+    ) -> Result<(), GateFault> {
+        self.health.figures.listings += 1;
+        self.reading.needs_plan |= !self.reading.is_usable || !self.in_flight.writes.is_empty();
+        self.reading.list_again();
+        let absorbed =
+            outcome.map_err(unreadable).and_then(|records| self.absorb(Listing { records, began, ended: now }));
+        if let Some((batch, first)) = self.writing.batch.as_mut().filter(|(batch, _)| batch.is_listing()) {
+            let zone = absorbed.is_ok().then_some(&self.reading.zone);
+            batch.take_listing(zone, &mut self.in_flight.writes[*first..], &self.config, now);
+            return Ok(());
+        }
+        absorbed?;
+        let (reading, removals) = (&mut self.reading, self.in_flight.removals());
+        let is_confirmed = reading.zone.first_confirmation(self.config.provider).is_none();
+        reading.is_usable =
+            is_confirmed && self.memory.ledger.check_loss(&reading.zone, removals, &self.config, now, &mut self.ids)?;
+        (reading.listed_at, reading.is_fresh, reading.is_waiting_for_listing) = (Some(now), true, false);
+        reading.awaits_confirmation = !reading.is_usable;
+        // The last plan stands if nothing has changed.
+        if !reading.needs_plan && !self.health.is_collector_silent {
+            self.health.note_plan(false, now);
+        }
+        if is_confirmed {
+            let landed = self.in_flight.review(&self.config, &reading.zone, (began, now));
+            self.take_results(landed, now);
+        } else {
+            self.in_flight.writes.iter_mut().for_each(|write| write.postpone(now + self.config.provider.lag()));
+        }
+        Ok(())
+    }
+
+    fn absorb(&mut self, listing: Listing) -> Result<(), GateFault> {
+        let has_servers = |zone: &&String| {
+            listing.records.iter().any(|record| record.record_type == "NS" && plain(&record.dns_name) == **zone)
+        };
+        if let Some(zone) = self.config.settings.zones.iter().find(|zone| !has_servers(zone)) {
+            return Err(GateFault::ZoneNotListed(zone.clone()));
+        }
+        self.reading.needs_plan |=
+            self.reading.zone.absorb(listing, &self.config.registry, self.config.provider, &self.in_flight.expected());
+        Ok(())
+    }
+
+    fn take_results(&mut self, landed: Vec<Landed>, now: Millis) {
+        let (config, zone, retries) = (&self.config, &self.reading.zone, &mut self.writing.retries);
+        for one in landed {
+            one.teach(&mut self.memory.known, config, zone);
+            let (failure, Landed { write, is_made }) = (one.failure(retries, config, zone), &one);
+            match failure {
+                None => retries.note_success(&write.name, &write.change, now),
+                Some(failure) => {
+                    let left_gap = write.was_put_back() || !writes::lost(&write.change, config, zone).is_empty();
+                    let last_try = Try { name: &write.name, change: &write.change, sent_at: write.sent_at, left_gap };
+                    retries.note_failure(&last_try, failure, config.settings.interval(), now);
+                }
+            }
+            if let Some(entry) = &write.entry {
+                self.memory.ledger.note_result(&write.change, *is_made, config, zone);
+                self.journal.note_result(entry, &write.change, *is_made);
+            }
+        }
+        self.journal.conclude(|entry| self.in_flight.has_entry(entry), &mut self.ids);
+    }
+}

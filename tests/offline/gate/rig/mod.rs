@@ -1,0 +1,345 @@
+//! The gate's real planner and state machine, with a cluster, a provider, a journal and a clock in memory.
+//!
+//! The rig stands where the driver does. [`Invariants`] sees every effect, so each test checks them all.
+
+mod invariants;
+pub mod journal;
+pub mod provider;
+
+use std::collections::BTreeMap;
+
+use external_dns_operator::{
+    dialect::Dialect,
+    gate::{
+        model::{Endpoint, Millis, OWNER, Registry, SECOND, SOURCE},
+        plan::{Objects, Screen},
+        sync::{Effect, Event, Machine},
+    },
+    names::{domains::ProviderFilter, stamp::Stamp},
+    resource::{
+        HoldReason, Limit, NameReason, Policy, RegistryType,
+        gate::{GateReport, GateSettings, Position},
+        providers::ProviderType,
+    },
+};
+
+use self::{
+    invariants::Invariants,
+    journal::{Content, Journal},
+    provider::{Provider, ZONE},
+};
+
+/// How long each call takes.
+const LATENCY: Millis = 5;
+
+pub fn settings(provider: ProviderType) -> GateSettings {
+    GateSettings {
+        namespace: "n".into(),
+        ledger: "l".into(),
+        listing_scope: "scope".into(),
+        owner: "us".into(),
+        resource: "public".into(),
+        uid: "uid".into(),
+        position: Position::Only,
+        provider,
+        dialect: Dialect::V022,
+        registry: RegistryType::TXT,
+        txt_prefix: "p-".into(),
+        txt_suffix: String::new(),
+        key: None,
+        domains: Vec::new(),
+        record_types: ["A", "AAAA", "CNAME"].map(String::from).into(),
+        tenants: None,
+        wildcard_replacement: String::new(),
+        zones: vec![ZONE.into()],
+        options: None,
+        interval_seconds: 60,
+        max_deletions: Limit::Percent(30),
+        max_updates: None,
+        deletion_delay_seconds: 120,
+        protect: Vec::new(),
+        policy: Policy::Sync,
+        dry_run: false,
+        purge: false,
+        provider_port: None,
+    }
+}
+
+pub fn host(label: &str) -> String {
+    format!("{label}.{ZONE}")
+}
+
+/// A record of LABEL.example.com, whose type follows from the targets, as for an Ingress.
+pub fn record(label: &str, targets: &str) -> Endpoint {
+    let record_type = match targets.split(',').next().unwrap().parse::<std::net::IpAddr>() {
+        Ok(address) if address.is_ipv4() => "A",
+        Ok(_) => "AAAA",
+        Err(_) => "CNAME",
+    };
+    Endpoint { targets: targets.split(',').map(String::from).collect(), ..Endpoint::new(&host(label), record_type, "") }
+}
+
+pub struct Rig {
+    pub now: Millis,
+    pub settings: GateSettings,
+    /// By source, such as `ingress/a/shop`.
+    pub objects: BTreeMap<String, Vec<Endpoint>>,
+    pub provider: Provider,
+    pub journal: Journal,
+    pub invariants: Invariants,
+    pub is_collector_dead: bool,
+    /// The gate dies after so many more effects: before the last is carried out, or after it and before the answer.
+    pub crash: Option<(usize, bool)>,
+    machine: Machine,
+    screen: Screen,
+    /// The open call and the open collection, with the times at which they happen.
+    call: Option<(Millis, Effect)>,
+    collection: Option<Millis>,
+    wake_at: Option<Millis>,
+    starts: u64,
+}
+
+impl Rig {
+    pub fn new(settings: GateSettings) -> Self {
+        let now = 1_800_000_000 * SECOND;
+        Self {
+            now,
+            objects: BTreeMap::new(),
+            provider: Provider::new(settings.provider),
+            journal: Journal::default(),
+            invariants: Invariants::default(),
+            is_collector_dead: false,
+            crash: None,
+            machine: Machine::new(settings.clone(), 0, now),
+            screen: Screen::new(settings.clone()),
+            call: None,
+            collection: None,
+            wake_at: Some(now),
+            starts: 0,
+            settings,
+        }
+    }
+
+    /// With the names h0, h1 and so on published, from the namespace `a`.
+    pub fn with(count: usize, settings: GateSettings) -> Self {
+        let mut rig = Self::new(settings);
+        (0..count).for_each(|n| rig.want(&format!("h{n}"), "192.0.2.1"));
+        rig.run(30);
+        assert_eq!(rig.count(), count);
+        rig
+    }
+
+    /// Starts a new process, with the present settings.
+    pub fn restart(&mut self) {
+        self.starts += 1;
+        self.journal.encode_and_decode();
+        (self.machine, self.screen) =
+            (Machine::new(self.settings.clone(), self.starts, self.now), Screen::new(self.settings.clone()));
+        (self.call, self.collection, self.wake_at) = (None, None, Some(self.now));
+    }
+
+    pub fn reconfigure(&mut self, edit: impl FnOnce(&mut GateSettings)) {
+        edit(&mut self.settings);
+        self.restart();
+    }
+
+    pub fn tell(&mut self, event: Event) {
+        for effect in self.machine.step(event, self.now) {
+            if matches!(effect, Effect::Collect) {
+                assert!(self.collection.replace(self.now + 4 * LATENCY).is_none(), "two collections are open");
+            } else {
+                assert!(self.call.replace((self.now + LATENCY, effect)).is_none(), "two calls are open");
+            }
+        }
+        self.wake_at = self.machine.wake_at(self.now);
+        assert!(self.wake_at.is_none_or(|at| at > self.now), "the gate would spin");
+    }
+
+    pub fn run(&mut self, seconds: i64) {
+        self.run_for(seconds * SECOND);
+    }
+
+    pub fn run_for(&mut self, duration: Millis) {
+        let end = self.now + duration;
+        loop {
+            let (call, collection) =
+                (self.call.as_ref().map(|(at, _)| *at), self.collection.filter(|_| !self.is_collector_dead));
+            let Some(next) = [call, collection, self.wake_at].into_iter().flatten().min().filter(|at| *at <= end)
+            else {
+                break;
+            };
+            self.now = self.now.max(next);
+            if call == Some(next) {
+                let (_, effect) = self.call.take().unwrap();
+                self.answer(effect);
+            } else if collection == Some(next) {
+                self.collection = None;
+                self.answer(Effect::Collect);
+            } else {
+                self.tell(Event::Timer);
+            }
+        }
+        self.now = end;
+        self.invariants.check_gaps(&self.provider, self.now);
+    }
+
+    fn answer(&mut self, effect: Effect) {
+        let crash = self.crash.take_if(|(left, _)| *left == 0).map(|(_, is_after)| is_after);
+        self.crash.iter_mut().for_each(|(left, _)| *left -= 1);
+        let faults = &self.provider.faults;
+        if crash.is_some()
+            || self.journal.is_down
+            || faults.write.is_some()
+            || faults.failing_listings > 0
+            || faults.cut.is_some()
+        {
+            self.invariants.last_fault = self.now;
+        }
+        // A crash in a save can come between the ledger and the page.
+        let event = (crash != Some(false) || matches!(effect, Effect::Save(_)))
+            .then(|| self.carry_out(effect, crash != Some(false)));
+        match event.filter(|_| crash.is_none()) {
+            Some(event) => self.tell(event),
+            None => self.restart(),
+        }
+    }
+
+    fn carry_out(&mut self, effect: Effect, is_whole: bool) -> Event {
+        let (now, settings) = (self.now, &self.settings);
+        match effect {
+            Effect::Collect => Event::Collected(Ok(self.collect())),
+            Effect::LoadLedger => Event::LedgerLoaded(self.journal.load_ledger()),
+            Effect::LoadHistory => Event::HistoryLoaded(self.journal.load_history()),
+            Effect::Save(save) => {
+                self.invariants.check_save(&save, &self.provider, settings, now);
+                let has_ledger = save.ledger.is_some();
+                let outcome = self.journal.save(*save, is_whole);
+                if outcome.is_ok() && has_ledger {
+                    self.invariants.note_stored(&self.journal, now);
+                }
+                Event::Saved(outcome)
+            }
+            Effect::Negotiate => Event::Negotiated(Ok(ProviderFilter::default())),
+            Effect::Adjust(wanted) => Event::Adjusted(Ok(wanted)),
+            Effect::List => {
+                let listing = self.provider.list(now);
+                listing.iter().for_each(|records| self.invariants.note_listing(records));
+                Event::Listed(listing)
+            }
+            Effect::Apply(request) => {
+                self.invariants.check_request(&request, &self.provider, settings, now);
+                let (before, sent) = (self.provider.records().clone(), request.clone());
+                let outcome = self.provider.apply(request, now);
+                self.invariants.check_write(&sent, &before, &self.provider, settings, now);
+                Event::Applied(outcome)
+            }
+        }
+    }
+
+    fn collect(&mut self) -> external_dns_operator::gate::plan::Wanted {
+        self.invariants.note_collection(&self.objects, &self.settings, self.now);
+        let stamped = |source: &String, record: &Endpoint| {
+            let stamp = Stamp { source, set_identifier: &record.set_identifier, is_wrapped: false };
+            Endpoint { set_identifier: if source.is_empty() { String::new() } else { stamp.text() }, ..record.clone() }
+        };
+        let records =
+            self.objects.iter().flat_map(|(source, records)| records.iter().map(move |record| stamped(source, record)));
+        let objects = Objects {
+            namespace_labels: &|namespace| namespace.starts_with("app").then(|| [("tier".into(), "app".into())].into()),
+            created: &|source| Some(if source.ends_with("older") { 1 } else { 2 }),
+            flaws: Vec::new(),
+        };
+        self.screen.wanted(records.collect(), objects)
+    }
+
+    /// With no records, the object is deleted.
+    pub fn put(&mut self, source: &str, records: Vec<Endpoint>) {
+        let old = if records.is_empty() {
+            self.objects.remove(source)
+        } else {
+            self.objects.insert(source.into(), records.clone())
+        };
+        old.iter().flatten().chain(&records).for_each(|record| self.invariants.note_new_cause(&record.name()));
+        self.tell(Event::SourcesChanged { arrivals: 1 });
+    }
+
+    pub fn want(&mut self, label: &str, targets: &str) {
+        self.put(&format!("ingress/a/{label}"), vec![record(label, targets)]);
+    }
+
+    pub fn unwant(&mut self, label: &str) {
+        self.put(&format!("ingress/a/{label}"), Vec::new());
+    }
+
+    /// The ownership record that an external-dns with this owner id would write.
+    pub fn ownership(&self, record: &Endpoint, owner: &str, source: &str) -> Endpoint {
+        let registry = Registry::new(&self.settings);
+        let name = registry.typed_name(&record.dns_name, &record.record_type);
+        registry.record(name, &record.clone().with_label(OWNER, owner).with_label(SOURCE, source)).unwrap()
+    }
+
+    /// Someone else changes what the zone has for this name.
+    pub fn edit_zone(&mut self, name: &str, remove: &[Endpoint], add: &[Endpoint]) {
+        let add: Vec<Endpoint> = add.iter().map(|record| self.provider.stored(record)).collect();
+        self.invariants.note_outsider(name, self.now);
+        self.provider.edit(self.now, |records| {
+            remove.iter().for_each(|record| drop(records.remove(&record.key())));
+            records.extend(add.into_iter().map(|record| (record.key(), record)));
+        });
+    }
+
+    fn note_ledger_change(&mut self) {
+        self.journal.has_changed = true;
+        self.tell(Event::OrdersChanged);
+    }
+
+    pub fn approve(&mut self, id: &str) {
+        self.invariants.note_approval(id, self.now);
+        self.journal.orders.approved = vec![id.into()];
+        self.note_ledger_change();
+    }
+
+    /// Approves the present plan, if there is one.
+    pub fn approve_plan(&mut self) {
+        self.report().plan.clone().into_iter().for_each(|plan| self.approve(&plan.id));
+    }
+
+    /// `entry` is an id, or `release`.
+    pub fn undo(&mut self, entry: &str) {
+        self.invariants.note_undo(&self.journal, entry, self.now);
+        self.journal.orders.undo = Some(format!("{entry}/{}", self.now));
+        self.note_ledger_change();
+    }
+
+    /// Puts other content in the place of the stored journal. The gate is told only of a new ConfigMap.
+    pub fn overwrite_journal(&mut self, content: Content, is_new: bool) {
+        (self.journal.content, self.journal.has_changed) = (content, true);
+        if is_new {
+            self.note_ledger_change();
+        }
+    }
+
+    pub fn report(&self) -> &GateReport {
+        &self.journal.content.report
+    }
+
+    /// The reason and the size of the plan.
+    pub fn held(&self) -> Option<(HoldReason, u32)> {
+        self.report().plan.as_ref().map(|plan| (plan.reason, plan.create + plan.update + plan.delete))
+    }
+
+    /// What the zone has for a name, such as `A 192.0.2.1`.
+    pub fn dig(&self, label: &str) -> String {
+        let records = self.provider.records().values().filter(|record| record.dns_name == host(label));
+        records.map(Endpoint::value).collect::<Vec<_>>().join("; ")
+    }
+
+    /// How many addresses and aliases the zone has.
+    pub fn count(&self) -> usize {
+        self.provider.records().values().filter(|record| !["NS", "TXT"].contains(&record.record_type.as_str())).count()
+    }
+
+    pub fn state(&self, label: &str) -> Option<NameReason> {
+        self.journal.states.iter().find(|state| state.name == host(label)).map(|state| state.reason)
+    }
+}

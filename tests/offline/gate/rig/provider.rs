@@ -1,0 +1,231 @@
+//! A zone in memory, with the write semantics of five providers and the faults that any of them can have.
+
+use std::{collections::BTreeMap, rc::Rc};
+
+use external_dns_operator::{
+    gate::{
+        model::{Endpoint, Key, Millis, OWNED_RECORD, Request, value},
+        sync::ProviderFailure,
+    },
+    resource::providers::ProviderType::{self, AWS, Azure, Cloudflare, PowerDNS, RFC2136},
+};
+
+pub const PROVIDERS: [ProviderType; 5] = [RFC2136, PowerDNS, AWS, Cloudflare, Azure];
+pub const ZONE: &str = "example.com";
+/// A target that every provider refuses, and one that it drops while it reports success.
+pub const REFUSED: &str = "refused.example.net";
+pub const DROPPED: &str = "dropped.example.net";
+
+pub type Records = BTreeMap<Key, Endpoint>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WriteFault {
+    Refused,
+    /// So many operations are made, and then the call fails.
+    HalfApplied(usize),
+    /// It reports success, and makes only so many operations.
+    Dropped(usize),
+    /// It is made, and the answer is lost.
+    Unanswered,
+}
+
+#[derive(Default)]
+pub struct Faults {
+    /// With the number of calls that it lasts for.
+    pub write: Option<(WriteFault, usize)>,
+    pub failing_listings: usize,
+    pub lag: Millis,
+    /// How many values the next listings keep, and until when. The first of them sets the time.
+    pub cut: Option<(usize, Option<Millis>)>,
+}
+
+pub struct Provider {
+    pub kind: ProviderType,
+    pub faults: Faults,
+    /// It raises any lower TTL to this.
+    pub least_ttl: i64,
+    /// The zone after each change, oldest first.
+    pub timeline: Vec<(Millis, Rc<Records>)>,
+    /// The moment that the last listing showed.
+    pub listed_as_of: Millis,
+    pub listings: usize,
+    pub calls: usize,
+}
+
+/// What a provider's API does at once.
+#[derive(Clone)]
+enum Operation {
+    Add(Endpoint),
+    Remove(Endpoint),
+    Replace(Endpoint),
+    RemoveSet(Endpoint),
+    /// These two fail unless the set is absent, or is exactly this.
+    Create(Endpoint),
+    Delete(Endpoint),
+    Together(Vec<Operation>),
+}
+
+fn failure(has_answered: bool) -> ProviderFailure {
+    ProviderFailure { cause: "a planted fault".into(), has_answered }
+}
+
+impl Provider {
+    pub fn new(kind: ProviderType) -> Self {
+        let servers = Endpoint::new(ZONE, "NS", "ns.example.net");
+        let timeline = vec![(0, Rc::new([(servers.key(), servers)].into()))];
+        Self { kind, faults: Faults::default(), least_ttl: 0, timeline, listed_as_of: 0, listings: 0, calls: 0 }
+    }
+
+    pub fn lag(&self) -> Millis {
+        self.kind.traits().behaviour.lag()
+    }
+
+    pub fn records(&self) -> &Rc<Records> {
+        &self.timeline.last().unwrap().1
+    }
+
+    pub fn as_of(&self, time: Millis) -> &Records {
+        &self.timeline.iter().rfind(|(at, _)| *at <= time).unwrap().1
+    }
+
+    pub fn edit(&mut self, now: Millis, edit: impl FnOnce(&mut Records)) {
+        let mut records = (**self.records()).clone();
+        edit(&mut records);
+        self.timeline.push((now, records.into()));
+    }
+
+    /// A record as this provider keeps it.
+    pub fn stored(&self, record: &Endpoint) -> Endpoint {
+        let (behaviour, mut stored) = (&self.kind.traits().behaviour, record.clone());
+        stored.edit_labels(BTreeMap::clear);
+        stored.options.retain(|option| self.kind == AWS && !behaviour.unlisted_options.contains(&&*option.name));
+        stored.ttl = stored.ttl.map(|ttl| ttl.max(self.least_ttl)).or((self.kind != RFC2136).then_some(300));
+        if behaviour.has_bare_text && stored.record_type == "TXT" {
+            // As a zone file is read.
+            let read = |text: &String| match text.starts_with('"') {
+                true => value::canonical("TXT", text),
+                false => text.split(';').next().unwrap().replace(' ', ""),
+            };
+            stored.targets = stored.targets.iter().map(read).collect();
+        }
+        stored
+    }
+
+    pub fn list(&mut self, now: Millis) -> Result<Vec<Endpoint>, ProviderFailure> {
+        self.listings += 1;
+        if self.faults.failing_listings > 0 {
+            self.faults.failing_listings -= 1;
+            return Err(failure(true));
+        }
+        let (lag, behaviour) = (self.lag(), &self.kind.traits().behaviour);
+        self.faults.cut.take_if(|(_, until)| until.is_some_and(|until| now >= until));
+        let mut room = self.faults.cut.as_mut().map_or(usize::MAX, |(kept, until)| {
+            until.get_or_insert(now + lag - 100);
+            *kept
+        });
+        self.listed_as_of = now - self.faults.lag;
+        let cut = |record: &Endpoint| {
+            let kept = if record.record_type == "NS" { usize::MAX } else { room };
+            let targets: Box<[String]> = record.targets.iter().take(kept).cloned().collect();
+            room = room.saturating_sub(targets.len());
+            (!targets.is_empty()).then(|| Endpoint { targets, ..record.clone() })
+        };
+        let listed = self.as_of(self.listed_as_of).values().filter(|record| behaviour.lists(&record.record_type));
+        Ok(listed.filter_map(cut).collect())
+    }
+
+    /// A call as this provider's code sends it, and whether it goes on after an error.
+    fn operations(&self, Request { create, update_old, update_new, delete }: Request) -> (Vec<Operation>, bool) {
+        use Operation::{Add, Create, Delete, Remove, RemoveSet, Replace, Together};
+        assert_eq!(update_old.len(), update_new.len());
+        let all = |records: Vec<Endpoint>, operation: fn(Endpoint) -> Operation| {
+            records.into_iter().map(operation).collect::<Vec<_>>()
+        };
+        let swaps =
+            update_old.iter().zip(&update_new).flat_map(|(old, new)| [Remove(old.clone()), Add(new.clone())]).collect();
+        match self.kind {
+            RFC2136 => ([all(create, Add), swaps, all(delete, Remove)].map(Together).into(), true),
+            PowerDNS => {
+                ([all(create, Replace), all(update_new, Replace), all(delete, RemoveSet)].map(Together).into(), false)
+            }
+            Cloudflare => ([all(create, Add), swaps, all(delete, Remove)].concat(), true),
+            Azure => ([all(delete, RemoveSet), all(create, Replace), all(update_new, Replace)].concat(), true),
+            _ => {
+                let mut by_name = BTreeMap::<String, Vec<Operation>>::new();
+                for (records, operation) in [(delete, Delete as fn(_) -> _), (update_new, Replace), (create, Create)] {
+                    for record in records {
+                        let name = record.label(OWNED_RECORD).unwrap_or(&record.dns_name).to_owned();
+                        by_name.entry(name).or_default().push(operation(record));
+                    }
+                }
+                (by_name.into_values().map(Together).collect(), true)
+            }
+        }
+    }
+
+    /// Returns whether the API took it.
+    fn run(&self, operation: &Operation, records: &mut Records) -> bool {
+        use Operation::{Add, Create, Delete, Remove, RemoveSet, Replace, Together};
+        let record = match operation {
+            Together(parts) => {
+                let mut after = records.clone();
+                return parts.iter().all(|part| self.run(part, &mut after)).then(|| *records = after).is_some();
+            }
+            Add(record) | Remove(record) | Replace(record) | RemoveSet(record) | Create(record) | Delete(record) => {
+                self.stored(record)
+            }
+        };
+        let (key, behaviour) = (record.key(), &self.kind.traits().behaviour);
+        let present = records.get(&key).map_or_else(Vec::new, |present| present.targets.to_vec());
+        let mut targets: Vec<String> = match operation {
+            _ if !key.0.ends_with(ZONE) => return true,
+            Delete(_) if !records.get(&key).is_some_and(|present| present.has_targets_of(&record)) => return false,
+            Create(_) if !present.is_empty() => return false,
+            Delete(_) | RemoveSet(_) => Vec::new(),
+            Remove(_) => present.into_iter().filter(|target| !record.targets.contains(target)).collect(),
+            _ if *record.targets == [REFUSED] || (key.0.contains('_') && key.1 == "A") => return false,
+            _ if *record.targets == [DROPPED] && self.kind != AWS => return true,
+            _ if *record.targets == [DROPPED] => return false,
+            _ if records.values().any(|other| other.dns_name == key.0 && other.conflicts_with(&record, behaviour)) => {
+                return self.kind == RFC2136;
+            }
+            Add(_) if key.1 != "CNAME" => [present, record.targets.to_vec()].concat(),
+            _ => record.targets.to_vec(),
+        };
+        targets.sort();
+        targets.dedup();
+        match (records.remove(&key), operation) {
+            _ if targets.is_empty() => None,
+            (Some(present), Remove(_)) => records.insert(key, Endpoint { targets: targets.into(), ..present }),
+            _ => records.insert(key, Endpoint { targets: targets.into(), ..record }),
+        };
+        true
+    }
+
+    pub fn apply(&mut self, request: Request, now: Millis) -> Result<(), ProviderFailure> {
+        self.calls += 1;
+        let fault = self.faults.write.as_mut().map(|(fault, calls)| {
+            *calls -= 1;
+            *fault
+        });
+        self.faults.write.take_if(|(_, calls)| *calls == 0);
+        let most = match fault {
+            Some(WriteFault::Refused) => 0,
+            Some(WriteFault::HalfApplied(most) | WriteFault::Dropped(most)) => most,
+            _ => usize::MAX,
+        };
+        let ((operations, goes_on), mut records, mut is_taken) =
+            (self.operations(request), (**self.records()).clone(), true);
+        for operation in operations.iter().take(most) {
+            is_taken &= (is_taken || goes_on) && self.run(operation, &mut records);
+        }
+        self.timeline.push((now, records.into()));
+        match fault {
+            Some(WriteFault::Unanswered) => Err(failure(false)),
+            // Azure's provider only logs an error.
+            _ if self.kind == Azure => Ok(()),
+            Some(WriteFault::Refused | WriteFault::HalfApplied(_)) => Err(failure(true)),
+            _ => is_taken.then_some(()).ok_or_else(|| failure(true)),
+        }
+    }
+}
