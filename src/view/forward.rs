@@ -55,11 +55,11 @@ pub async fn update_status(
     let not_an_object = || Failure(StatusCode::BAD_REQUEST, "the body is not a JSON object with metadata".into());
     let mut object: Value = serde_json::from_slice(&read_body(body).await?).map_err(|_| not_an_object())?;
     let version = object.pointer_mut("/metadata/resourceVersion").ok_or_else(not_an_object)?;
-    let stored = store.get(&key).ok_or_else(|| Failure(StatusCode::NOT_FOUND, format!("{} not found", key.1)))?;
-    if version.as_str().and_then(|text| text.parse().ok()) != Some(stored.version) {
+    let cached = store.get(&key).ok_or_else(|| Failure(StatusCode::NOT_FOUND, format!("{} not found", key.1)))?;
+    if version.as_str().and_then(|text| text.parse().ok()) != Some(cached.version) {
         return Err(Failure(StatusCode::CONFLICT, "the object has been modified; read it again".into()));
     }
-    *version = (*stored.upstream_version).into();
+    *version = (*cached.upstream_version).into();
 
     let mut changed = store.changed.subscribe();
     request.headers.remove(header::ACCEPT);
@@ -72,6 +72,6 @@ pub async fn update_status(
     let _ = tokio::time::timeout(CATCH_UP_TIMEOUT, changed.wait_for(|()| arrived().is_some())).await;
     // external-dns reads the answer into the records that it is planning with, so it must be the object as shown. With
     // the older one, its next update is a conflict, which is safe.
-    let shown = arrived().unwrap_or(stored);
+    let shown = arrived().unwrap_or(cached);
     Ok(json_body(shown.json(shown.version)))
 }
