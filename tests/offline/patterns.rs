@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use external_dns_operator::syntax::pattern::{self, PatternError};
+use external_dns_operator::syntax::pattern;
 use harness::{Json, assert_contains, read, repository};
 use serde_json::Value;
 
@@ -39,16 +39,11 @@ fn what_go_compiles_has_recorded_matches_and_the_rest_is_refused() {
 }
 
 #[test]
-fn the_deepest_patterns_compile() {
-    for (open, close, depth) in [("(", ")", 999), ("(?:", ")", 8000), ("(?:", ")+", 999), ("(?:b|c*", ")", 499)] {
-        let text = format!("{}a{}", open.repeat(depth), close.repeat(depth));
-        assert!(pattern::compile(&text).unwrap().is_match("a"), "{open}");
+fn no_depth_overflows_the_stack() {
+    let nested = |open: &str, close: &str, depth| format!("{}a{}", open.repeat(depth), close.repeat(depth));
+    for (open, close, depth) in [("(", ")", 999), ("(?:", ")", 8000), ("(?:", ")+", 99), ("(?:b|c*", ")", 49)] {
+        assert!(pattern::compile(&nested(open, close, depth)).unwrap().is_match("a"), "{open}");
     }
-}
-
-#[test]
-fn a_pattern_cannot_take_all_memory() {
-    let error = pattern::compile(&r"\pL{1000}".repeat(100)).unwrap_err();
-    assert!(matches!(error, PatternError::TooLarge(_)));
-    assert_contains(&error.to_string(), "takes too much memory");
+    let error = pattern::compile(&nested("(?:", ")+", 999)).unwrap_err();
+    assert_contains(&error.to_string(), "is too large to match");
 }

@@ -12,18 +12,28 @@ use super::{
 
 /// Enough for the largest count of a large class, `\pL{1000}`.
 const MOST_MEMORY: usize = 64 << 20;
+/// The regex crate compiles by recursion, and Go's 1,000 levels would overflow the stack.
+const MOST_DEPTH: u32 = 100;
 /// A class without members.
 const NOTHING: &str = r"[^\x00-\x{10FFFF}]";
 
-/// A regex that matches what the pattern matches in Go. It refuses what [`super::parse`] does, and what is too large.
+/// A regex whose `is_match` agrees with Go. It refuses what [`super::parse`] does, and what is too large or deep.
 pub fn compile(pattern: &str) -> Result<Regex, PatternError> {
     compile_within(pattern, MOST_MEMORY)
 }
 
 /// The same, if that takes no more than so many bytes.
 pub(crate) fn compile_within(pattern: &str, bytes: usize) -> Result<Regex, PatternError> {
-    let translated = translate(&Parser::read(pattern)?.tokens);
-    // The parser has bounded the depth, less the groups that add none.
+    let Parser { tokens, depth, .. } = Parser::read(pattern)?;
+    if depth > MOST_DEPTH {
+        return Err(PatternError::TooLarge(pattern.into()));
+    }
+    let mut translated = translate(&tokens);
+    if tokens.iter().any(|token| matches!(token, Token::Anchor('B'))) {
+        // An ASCII \B also holds between the bytes of one character, and the crate then skips a match that spans it.
+        translated = format!(r"\A(?s:.)*?(?:{translated})");
+    }
+    // The crate's own limit also counts groups that add no depth.
     let built = RegexBuilder::new(&translated).nest_limit(u32::MAX).size_limit(bytes).build();
     built.map_err(|_| PatternError::TooLarge(pattern.into()))
 }
@@ -95,5 +105,16 @@ fn range(low: u32, high: u32) -> String {
         std::cmp::Ordering::Equal if low.is_ascii_alphanumeric() => low.into(),
         std::cmp::Ordering::Equal => low.escape_unicode().to_string(),
         std::cmp::Ordering::Greater => NOTHING.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_is_bounded() {
+        assert!(compile_within("a{100}", 1 << 16).is_ok());
+        assert!(matches!(compile_within(r"\pL{100}", 1 << 16), Err(PatternError::TooLarge(_))));
     }
 }

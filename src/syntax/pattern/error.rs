@@ -10,7 +10,7 @@ pub enum PatternError {
     Glob(String),
     #[error("{} is not a valid Go regular expression: {}", quoted(.0), .1)]
     Invalid(String, Fault),
-    #[error("{} takes too much memory to match; use smaller counts, or ranges for Unicode classes", quoted(.0))]
+    #[error("{} is too large to match; use smaller counts, or fewer nested groups", quoted(.0))]
     TooLarge(String),
 }
 

@@ -29,10 +29,12 @@ struct Cost {
     /// The largest product of nested counts.
     repeats: u32,
     height: u32,
+    /// The height if no group captured, as in the translation.
+    depth: u32,
     size: u64,
 }
 
-const ATOM: Cost = Cost { repeats: 1, height: 1, size: 1 };
+const ATOM: Cost = Cost { repeats: 1, height: 1, depth: 1, size: 1 };
 
 #[derive(Default)]
 struct Group {
@@ -48,9 +50,13 @@ struct Group {
 impl Group {
     fn settle(&mut self) {
         if let Some(last) = self.last.take() {
-            let Cost { repeats, height, size } = self.earlier;
-            self.earlier =
-                Cost { repeats: repeats.max(last.repeats), height: height.max(last.height), size: size + last.size };
+            let Cost { repeats, height, depth, size } = self.earlier;
+            self.earlier = Cost {
+                repeats: repeats.max(last.repeats),
+                height: height.max(last.height),
+                depth: depth.max(last.depth),
+                size: size + last.size,
+            };
         }
     }
 
@@ -62,10 +68,11 @@ impl Group {
 
     fn close(mut self) -> Cost {
         self.settle();
-        let levels = u32::from(self.captures) + u32::from(self.alternates) + u32::from(self.items > 1);
+        let levels = u32::from(self.alternates) + u32::from(self.items > 1);
         Cost {
             repeats: self.earlier.repeats.max(1),
-            height: self.earlier.height.max(1) + levels,
+            height: self.earlier.height.max(1) + levels + u32::from(self.captures),
+            depth: self.earlier.depth.max(1) + levels,
             size: self.earlier.size + 2,
         }
     }
@@ -79,6 +86,7 @@ struct Parser<'a> {
     warnings: Vec<&'static str>,
     folds_case: bool,
     tokens: Vec<Token<'a>>,
+    depth: u32,
 }
 
 impl<'a> Parser<'a> {
@@ -145,6 +153,7 @@ impl<'a> Parser<'a> {
         if whole.height > MOST_HEIGHT || whole.size > MOST_SIZE {
             return Err(Fault::TooComplex);
         }
+        self.depth = whole.depth;
         Ok(())
     }
 
@@ -233,7 +242,7 @@ impl<'a> Parser<'a> {
         let count = count.most.unwrap_or(count.least.max(1));
         let last = self.group.last.as_mut().ok_or(Fault::NothingToRepeat(operator))?;
         let size = ((last.size + 2) * u64::from(count.max(1))).min(MOST_SIZE + 1);
-        *last = Cost { repeats: (last.repeats * count).max(1), height: last.height + 1, size };
+        *last = Cost { repeats: (last.repeats * count).max(1), height: last.height + 1, depth: last.depth + 1, size };
         if last.repeats > MOST_REPEATS {
             return Err(Fault::NestedCounts);
         }
