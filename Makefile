@@ -12,8 +12,7 @@ demo:
 # Every test that can run here. The last lines name the tiers that could not.
 test:
 	cargo test --locked --no-fail-fast --lib --test offline
-	cargo test --locked --test cluster -- $(addprefix --skip ,$(LEAVE_OUT))
-	$(if $(LEAVE_OUT),@echo "Not run because of LEAVE_OUT: $(LEAVE_OUT)")
+	cargo test --locked --test cluster
 
 lint: helm
 	cargo fmt --all --check

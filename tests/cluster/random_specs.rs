@@ -50,7 +50,7 @@ fn no_admitted_spec_makes_it_exit_on_its_configuration() {
         harness::leave_out("random specs for AWS", "they need external-dns v0.22");
     }
     let closed_proxy = format!("http://127.0.0.1:{}", free_port());
-    for container in rendered.take(setting("OPERAND_SPECS", 12).try_into().unwrap()) {
+    for container in rendered.take(setting("OPERAND_SPECS", 30).try_into().unwrap()) {
         let (port, kubeconfig) = (free_port(), harness::cluster_file("kubeconfig"));
         let local = |text: &str| text.replace("$$", "$").replace("/etc/kubernetes", files.path().to_str().unwrap());
         let args = container["args"]
