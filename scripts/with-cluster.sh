@@ -40,13 +40,27 @@ await() {
   done
 }
 
+# The API server would make RSA keys, and spend a tenth of its time signing with them.
+make_keys() {
+  local address=$1 pki=$CLUSTER_DIR/pki name
+  mkdir "$pki"
+  for name in accounts ca apiserver; do
+    openssl ecparam -name prime256v1 -genkey -noout -out "$pki/$name.key"
+  done
+  openssl req -x509 -key "$pki/ca.key" -subj /CN=ca -days 365 -out "$pki/ca.crt"
+  openssl req -new -key "$pki/apiserver.key" -subj /CN=apiserver |
+    openssl x509 -req -CA "$pki/ca.crt" -CAkey "$pki/ca.key" -set_serial 1 -days 365 -out "$pki/apiserver.crt" \
+      -extfile <(echo "subjectAltName=IP:$address,IP:10.96.0.1,DNS:localhost,DNS:kubernetes.default.svc") 2>/dev/null
+  cat "$pki/ca.crt" >>"$pki/apiserver.crt"
+}
+
 start_control_plane() {
   local address=$1 dir=$CLUSTER_DIR etcd port token
   shift
   etcd=http://127.0.0.1:$(free_port) port=$(free_port) token=$(openssl rand -hex 16)
   echo "$etcd" >"$dir/etcd.url"
   echo "$token,admin,admin,system:masters" >"$dir/tokens.csv"
-  openssl genrsa -out "$dir/accounts.key" 2048 2>/dev/null
+  make_keys "$address"
   cat >"$dir/audit.yaml" <<EOF
 apiVersion: audit.k8s.io/v1
 kind: Policy
@@ -65,18 +79,22 @@ EOF
   # etcd 3.4 starts on arm64 only with this.
   ETCD_UNSUPPORTED_ARCH=arm64 supervise etcd etcd --data-dir "$dir/etcd-data" --listen-client-urls "$etcd" --advertise-client-urls "$etcd" \
     --listen-peer-urls "http://127.0.0.1:$(free_port)" --unsafe-no-fsync
-  supervise apiserver kube-apiserver --etcd-servers="$etcd" --cert-dir="$dir/pki" --secure-port="$port" \
+  supervise apiserver kube-apiserver --etcd-servers="$etcd" --secure-port="$port" \
+    --tls-cert-file="$dir/pki/apiserver.crt" --tls-private-key-file="$dir/pki/apiserver.key" \
     --bind-address="$address" --advertise-address="$address" --service-cluster-ip-range=10.96.0.0/16 \
     --token-auth-file="$dir/tokens.csv" --authorization-mode=RBAC \
     --enable-admission-plugins=OwnerReferencesPermissionEnforcement \
-    --service-account-issuer=https://kubernetes.default.svc --service-account-key-file="$dir/accounts.key" \
-    --service-account-signing-key-file="$dir/accounts.key" \
+    --service-account-issuer=https://kubernetes.default.svc --service-account-key-file="$dir/pki/accounts.key" \
+    --service-account-signing-key-file="$dir/pki/accounts.key" \
     --audit-policy-file="$dir/audit.yaml" --audit-log-path="$dir/audit.log" --audit-log-maxsize=10000 "$@"
-  await apiserver kubectl get --raw /readyz
+  # It takes many tries, and curl starts faster than kubectl.
+  await apiserver curl --fail --silent --noproxy '*' --cacert "$dir/pki/apiserver.crt" "https://$address:$port/readyz"
   [[ $mode == bare ]] && return
+  # Nothing here has persistent volumes, autoscalers or CronJobs, and their controllers poll.
+  local controllers='*,-attachdetach,-persistentvolume-binder,-persistentvolume-expander,-horizontalpodautoscaling,-cronjob'
   supervise controller-manager kube-controller-manager --kubeconfig="$KUBECONFIG" --leader-elect=false --secure-port=0 \
-    --service-account-private-key-file="$dir/accounts.key" --root-ca-file="$dir/pki/apiserver.crt" \
-    --flex-volume-plugin-dir="$dir/plugins" --kube-api-qps=200 --kube-api-burst=400
+    --service-account-private-key-file="$dir/pki/accounts.key" --root-ca-file="$dir/pki/apiserver.crt" \
+    --flex-volume-plugin-dir="$dir/plugins" --kube-api-qps=200 --kube-api-burst=400 --controllers="$controllers"
   await controller-manager kubectl get serviceaccount default
 }
 
