@@ -1,6 +1,10 @@
 //! Real DNS servers on the node's host, each with the zone example.com.
 
-use std::path::Path;
+use std::{
+    net::{Ipv4Addr, UdpSocket},
+    path::Path,
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -14,6 +18,7 @@ use crate::{
 
 pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
 const PORT: u16 = 53;
+const TRUNCATED: u8 = 2;
 const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
@@ -172,7 +177,34 @@ pub fn query(name: &str, kind: &str) -> String {
     query_on(PORT, name, kind)
 }
 
+/// What `dig +short` prints for a plain answer of one address or none. Tests poll for those, and dig is slow to start.
+fn plain_address(port: u16, name: &str) -> Option<String> {
+    let mut question = vec![0, 1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0];
+    for label in name.trim_end_matches('.').split('.') {
+        question.push(u8::try_from(label.len()).ok()?);
+        question.extend(label.bytes());
+    }
+    question.extend([0, 0, 1, 0, 1]);
+    let (socket, mut buffer) = (UdpSocket::bind((HOST, 0)).ok()?, [0; 512]);
+    socket.set_read_timeout(Some(Duration::from_secs(1))).ok()?;
+    socket.connect((HOST, port)).and_then(|()| socket.send(&question)).ok()?;
+    let length = socket.recv(&mut buffer).ok()?;
+    // The header's flags and its count of answers, then the first answer.
+    match (buffer[2] & TRUNCATED, &buffer[6..8], buffer.get(question.len()..length)?) {
+        (0, [0, 0], _) => Some(String::new()),
+        (0, [0, 1], [0xc0, 12, 0, 1, 0, 1, _, _, _, _, 0, 4, rest @ ..]) => {
+            Some(Ipv4Addr::from(*rest.first_chunk::<4>()?).to_string())
+        }
+        _ => None,
+    }
+}
+
 pub fn query_on(port: u16, name: &str, kind: &str) -> String {
+    if kind == "A"
+        && let Some(address) = plain_address(port, name)
+    {
+        return address;
+    }
     let answer = attempt(
         "dig",
         &["+short", "+time=1", "+tries=1", "-p", &port.to_string(), &format!("@{HOST}"), name, kind],
