@@ -49,6 +49,7 @@ fn compare(shown: &str, printed: &str) -> Option<BTreeMap<String, String>> {
 }
 
 fn its_commands_print_what_it_shows() {
+    node::uninstall();
     ecosystem::provide_images("docker.io/library/external-dns-operator");
     let bind = "docker.io/internetsystemsconsortium/bind9:9.18";
     node::load_image_with_programs_in("usr/sbin", bind, &[&which("named").unwrap()], &[]);

@@ -1,6 +1,9 @@
 //! The node of `scripts/with-cluster.sh --node`: images, and the operator as pods.
 
-use std::{path::Path, sync::Once};
+use std::{
+    path::Path,
+    sync::{Mutex, Once},
+};
 
 use serde_json::{Value, json};
 
@@ -15,6 +18,29 @@ pub const HOST: &str = "10.244.0.1";
 const STAND_IN: &str = "localhost/stand-in:v0.14.0";
 
 static IMAGES: Once = Once::new();
+static RELEASE: Mutex<Release> = Mutex::new(Release::Other);
+
+/// An install and its removal cost more than many a test, so tests that want the same release hand it on.
+enum Release {
+    /// This test began with `install_shared`, and has installed nothing since. It holds the `fingerprint` of that time.
+    Shared(Value),
+    /// The last test left it as it found it, and this one has installed nothing yet.
+    Inherited,
+    /// None, and this test has installed nothing yet.
+    Absent,
+    Other,
+}
+
+fn replace_release(next: Release) -> Release {
+    std::mem::replace(&mut RELEASE.lock().unwrap(), next)
+}
+
+/// Changes when the operator or the API server is restarted, or the release is edited by Helm or by `kubectl scale`.
+fn fingerprint() -> Value {
+    let generation = api::get(&api::own("deployments", NAMESPACE)).map(|found| found["metadata"]["generation"].clone());
+    let revisions = api::list(&format!("{}?labelSelector=owner%3Dhelm", api::own("secrets", ""))).len();
+    json!([run_of(NAMESPACE), generation, revisions, crate::read(crate::cluster_file("apiserver.pid"))])
+}
 
 /// Loads an image that holds these programs, the libraries that they need, and nothing else.
 pub fn load_image(reference: &str, programs: &[&Path], entrypoint: &[&str]) {
@@ -71,8 +97,12 @@ fn load_images() {
 /// Installs or upgrades with `helm`, `helm3` or `helm4`, and waits. Operands are a stand-in unless `values` says otherwise.
 #[track_caller]
 pub fn install(helm: &str, values: &Value) {
+    if matches!(*RELEASE.lock().unwrap(), Release::Inherited) {
+        uninstall();
+    }
+    replace_release(Release::Other);
     IMAGES.call_once(load_images);
-    api::secret("aws-keys", &json!({"aws_access_key_id": "id", "aws_secret_access_key": "very-secret-key"}));
+    store_keys();
     let base = json!({
         "image": {"repository": "localhost/operator", "tag": "test"},
         "externalDNS": {"image": STAND_IN},
@@ -81,14 +111,46 @@ pub fn install(helm: &str, values: &Value) {
     chart::helm(&format!("{helm} upgrade --install --wait --timeout=3m"), &chart::merged(base, values)).ok();
 }
 
-/// Removes the resources and the release, so that the next test starts afresh.
+/// Like `install`, but may take over the last test's release. `values` must be the same in every call.
+#[track_caller]
+pub(crate) fn install_shared(values: &Value) {
+    match replace_release(Release::Other) {
+        Release::Inherited => store_keys(),
+        Release::Absent => install("helm", values),
+        Release::Shared(_) | Release::Other => return install("helm", values),
+    }
+    replace_release(Release::Shared(fingerprint()));
+}
+
+fn store_keys() {
+    api::secret("aws-keys", &json!({"aws_access_key_id": "id", "aws_secret_access_key": "very-secret-key"}));
+}
+
+/// Removes the resources and their pods, and the release unless the next test can take it over.
 pub fn reset() {
     api::namespace(NAMESPACE, &json!({"pod-security.kubernetes.io/enforce": "restricted"}));
     resources::delete_all();
+    if matches!(replace_release(Release::Other), Release::Shared(before) if before == fingerprint()) {
+        let operands = format!("{}?labelSelector=app.kubernetes.io/instance!%3D{NAMESPACE}", api::own("pods", ""));
+        // Each time, since the operator may have made a Deployment again before it saw its resource go.
+        until("the operands to go", || {
+            resources::delete_all();
+            api::delete(&format!("{operands}&gracePeriodSeconds=1"));
+            api::list(&operands).is_empty()
+        });
+        replace_release(Release::Inherited);
+    } else {
+        uninstall();
+    }
+}
+
+/// For a test that needs there to be no release, and does not begin with `install`.
+pub fn uninstall() {
     shell(&format!("helm uninstall {NAMESPACE} --namespace {NAMESPACE} --ignore-not-found"));
     api::delete(&format!("{}?gracePeriodSeconds=1", api::own("pods", "")));
     until("the pods to go", || api::list(&api::own("pods", "")).is_empty());
     api::delete(&format!("/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases"));
+    replace_release(Release::Absent);
 }
 
 /// The pods of an operand, or of the operator by its own name.
@@ -109,6 +171,8 @@ pub struct LogsOnFailure;
 impl Drop for LogsOnFailure {
     fn drop(&mut self) {
         if std::thread::panicking() {
+            // It may not have undone what it did to the release.
+            replace_release(Release::Other);
             let names =
                 attempt("kubectl", &["get", "externaldns", "--output=jsonpath={.items[*].metadata.name}"], "").stdout;
             names

@@ -52,9 +52,12 @@ pub fn image() -> &'static str {
 }
 
 /// Installs or upgrades the chart, with one replica and this operand.
+///
+/// With no `values`, the next test may get the same release, so undo any edit of the chart's objects.
 #[track_caller]
 pub fn install(values: &Value) {
-    node::install("helm", &merged(json!({"replicaCount": 1, "externalDNS": {"image": image()}}), values));
+    let usual = json!({"replicaCount": 1, "externalDNS": {"image": image()}});
+    if *values == json!({}) { node::install_shared(&usual) } else { node::install("helm", &merged(usual, values)) }
 }
 
 /// A spec that syncs on every change, not each minute. A source with no `type` publishes what `service` makes.
