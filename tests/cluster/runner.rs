@@ -119,9 +119,9 @@ impl Cluster {
         })
     }
 
-    /// Unless it is `alone`, its output is held back until the end, so that it does not mix with another's.
-    fn run(&self, alone: bool) -> Outcome {
-        let name = self.name();
+    /// With several `jobs`, its output is held back until the end, so that it does not mix with another's.
+    fn run(&self, jobs: usize) -> Outcome {
+        let (name, alone) = (self.name(), jobs == 1);
         if let Some(obstacle) = self.obstacle() {
             let summary = format!("tier {name}: {LEFT_OUT}, because {obstacle}");
             return Outcome { summary, is_fine: !self.tier.is_required() };
@@ -135,6 +135,9 @@ impl Cluster {
             .arg(std::env::current_exe().unwrap())
             .args(std::env::args().skip(1))
             .env("TEST_CLUSTER", &name)
+            // Kubernetes and Helm then collect less garbage and wake fewer threads. Pods inherit neither.
+            .env("GOGC", "400")
+            .env("GOMAXPROCS", cores().div_ceil(jobs).to_string())
             .stdin(Stdio::null())
             .stdout(writer.try_clone().unwrap())
             .stderr(writer)
@@ -160,6 +163,10 @@ impl Cluster {
     }
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub fn main(tiers: &'static [Tier]) -> ExitCode {
     let arguments = Arguments { test_threads: Some(1), ..Arguments::from_args() };
     let clusters = tiers.iter().flat_map(|tier| (0..tier.clusters.len()).map(move |index| Cluster { tier, index }));
@@ -171,10 +178,10 @@ pub fn main(tiers: &'static [Tier]) -> ExitCode {
 
     let chosen: Vec<Cluster> =
         clusters.filter(|cluster| cluster.trials().iter().any(|trial| !arguments.is_filtered_out(trial))).collect();
-    let jobs = usize::try_from(harness::setting("TEST_JOBS", 5)).unwrap().min(chosen.len()).max(1);
+    let jobs = usize::try_from(harness::setting("TEST_JOBS", 7)).unwrap().min(chosen.len()).max(1);
     let waiting = Mutex::new(chosen.iter());
     let next = || waiting.lock().unwrap().next();
-    let work = || std::iter::from_fn(next).map(|cluster| cluster.run(jobs == 1)).collect::<Vec<_>>();
+    let work = || std::iter::from_fn(next).map(|cluster| cluster.run(jobs)).collect::<Vec<_>>();
     let mut outcomes: Vec<Outcome> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
