@@ -64,31 +64,8 @@ use std::process::ExitCode;
 
 use runner::Tier;
 
-/// Clusters start in this order.
+/// Clusters start in this order. The longest come first, so that none is left to run alone at the end.
 const TIERS: &[Tier] = &[
-    Tier {
-        name: "operand",
-        on_node: true,
-        real_operand: true,
-        programs: &["named", "dig", "pdns_server", "sqlite3"],
-        clusters: &[
-            &[scoped_records::TESTS, provider_failures::TESTS],
-            &[gate_accidents::TESTS, takeover::TESTS],
-            &[gate_route53::TESTS, provider_credentials::TESTS, random_specs::TESTS],
-            &[field_reports::TESTS, import::TESTS],
-            &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
-            &[gate_commands::TESTS, tutorial::TESTS],
-            &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
-            &[sources::TESTS, registries::TESTS, builtin::TESTS],
-        ],
-    },
-    Tier {
-        name: "node",
-        on_node: true,
-        real_operand: false,
-        programs: &[],
-        clusters: &[&[sync_status::TESTS, availability::TESTS, lifecycle::TESTS]],
-    },
     Tier {
         name: "control-plane",
         on_node: false,
@@ -105,6 +82,29 @@ const TIERS: &[Tier] = &[
                 view::TESTS,
             ],
             &[safeguards::TESTS, shared_bindings::TESTS, soak::TESTS],
+        ],
+    },
+    Tier {
+        name: "node",
+        on_node: true,
+        real_operand: false,
+        programs: &[],
+        clusters: &[&[sync_status::TESTS, availability::TESTS, lifecycle::TESTS]],
+    },
+    Tier {
+        name: "operand",
+        on_node: true,
+        real_operand: true,
+        programs: &["named", "dig", "pdns_server", "sqlite3"],
+        clusters: &[
+            &[gate_route53::TESTS, provider_credentials::TESTS, random_specs::TESTS],
+            &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
+            &[gate_accidents::TESTS, takeover::TESTS],
+            &[field_reports::TESTS, import::TESTS],
+            &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
+            &[scoped_records::TESTS, provider_failures::TESTS],
+            &[sources::TESTS, registries::TESTS, builtin::TESTS],
+            &[gate_commands::TESTS, tutorial::TESTS],
         ],
     },
     Tier {
