@@ -5,6 +5,7 @@ use harness::{
     chart::merged,
     dns::{self, Server, await_address, update_zone},
     gate::{addresses, approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
+    names::await_state,
     node,
     operand::{self, install, publishing},
     process::{bash, shell},
@@ -21,7 +22,7 @@ tests![
     power_dns_takes_a_dry_run_and_a_hold,
 ];
 
-/// Its name, the deletions that it causes, how it happens and how it is mended.
+/// Its name, the deletions that it causes, how it happens and how it is put right.
 type Accident<'a> = (&'a str, u64, &'a dyn Fn(), &'a dyn Fn());
 
 fn each_accident_is_held_and_ends_with_its_cause() {
@@ -74,12 +75,12 @@ fn each_accident_is_held_and_ends_with_its_cause() {
             &|| drop(hosts("acc-main", "example.com", 1..9)),
         ),
     ];
-    for (accident, deletions, happen, mend) in accidents {
+    for (accident, deletions, happen, put_right) in accidents {
         happen();
         await_plan(NAME, "TooManyDeletions", deletions);
         assert_contains(&await_reason(NAME, "ChangesHeld", "TooManyDeletions"), "approve accidents");
         await_reason(NAME, "Ready", "Running");
-        mend();
+        put_right();
         await_no_plan(NAME);
         assert_eq!((addresses(), dns::serial()), (9, serial), "after {accident}");
     }
@@ -164,11 +165,11 @@ fn limits_approvals_and_purge() {
     approve(NAME, &second);
     await_address("h5", "");
 
-    // BIND drops a CNAME beside a record made by hand, and reports success.
+    // BIND would drop a CNAME beside a record made by hand, so the live address stays.
     update_zone("update add h6.example.com 60 TXT by-hand");
     api::apply(&operand::ingress(NAME, "h6", "h6.example.com", "lb.example.net"));
-    until("the replacement", || !server.deletions("h6").is_empty());
-    await_address("h6", "192.0.2.6");
+    await_state(NAME, "h6.example.com", "ingress/limits/h6", "Unowned");
+    assert_eq!(server.deletions("h6"), [""; 0]);
     api::apply(&operand::ingress(NAME, "h7", "h7.example.com", "lb.example.net"));
     until_equal(|| dns::query("h7.example.com", "CNAME"), &"lb.example.net.");
 
@@ -184,7 +185,7 @@ fn limits_approvals_and_purge() {
 }
 
 fn a_listing_that_cannot_be_true_writes_nothing() {
-    const NAME: &str = "doubt";
+    const NAME: &str = "untrue";
     let mut server = Server::bind_refusing_transfers("h1 A 198.51.100.1");
     install(&json!({}));
     api::namespaces(&[NAME]);
@@ -198,13 +199,12 @@ fn a_listing_that_cannot_be_true_writes_nothing() {
     await_reason(NAME, "Ready", "Running");
 
     // The gate's last listing is from before this record.
-    harness::pause(6000);
     update_zone("update add h8.example.com 60 A 198.51.100.8");
     hosts(NAME, "example.com", 8..10);
     await_address("h9", "192.0.2.9");
     assert_eq!(dns::query("h8.example.com", "A"), "198.51.100.8");
 
-    harness::pause(6000);
+    await_state(NAME, "h9.example.com", "ingress/untrue/h9", "Published");
     let wipe =
         dns::records().into_iter().map(|line| format!("update delete {}.example.com", line.split(' ').next().unwrap()));
     update_zone(&wipe.collect::<Vec<_>>().join("\n"));

@@ -73,7 +73,6 @@ fn a_hold_is_read_approved_and_undone() {
     publish("shop", "b", "192.0.2.2");
     resources::create("held", &spec(&server, "shop", &json!({"safety": {"maxDeletions": 0}})));
     await_address("b", "192.0.2.2");
-    // A second batch shows that the gate is past its first contact.
     publish("shop", "c", "192.0.2.3");
     await_address("c", "192.0.2.3");
     assert_eq!(command("plan held").ok(), "held holds no changes.\n");
@@ -263,9 +262,8 @@ fn two_zones_answer_as_one() {
     assert_contains(&command(&format!("undo zones {}", entry["id"].text())).ok(), "1 created");
     assert_eq!(counts(), [1, 4]);
 
-    // A gate lists the zone again before a write, once its listing is a few seconds old.
+    // A gate lists the zone again before a write.
     route53.records(&zones[1]).iter().for_each(|record| route53.change("DELETE", &zones[1], record));
-    harness::pause(6000);
     point("g", "two");
     let plan = await_plan("zones", 0);
     assert_eq!(plan["reason"], "RecordsLost");

@@ -62,7 +62,7 @@ fn namespaces_join_and_leave_a_running_pod() {
     await_address("live-a", "");
     assert_eq!(deleted_names(NAME), ["live-a.example.com"]);
 
-    // Another namespace keeps the planner syncing, so each change of scope comes in the midst of one.
+    // Another namespace keeps the collector reading, so each change of scope comes in the midst of one.
     let mut tick = 0;
     for (namespace, left) in [("live-a", "live-b"), ("live-b", "live-a")].repeat(2) {
         choose(&[namespace, "live-c"]);

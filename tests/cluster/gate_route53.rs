@@ -153,7 +153,7 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
 
     valve.set(Flow::WritesThrottled);
     api::delete(&paths[5]);
-    assert_contains(&await_reason(NAME, "Synced", "SyncFailing"), "did not take a batch");
+    until("the gate's report", || await_reason(NAME, "Synced", "SyncFailing").contains("did not take a batch"));
     valve.set(Flow::AllDenied);
     until("the provider's own words", || {
         resources::condition(&resources::status(NAME), "Ready")["message"].text().contains("AccessDenied")

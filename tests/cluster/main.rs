@@ -23,10 +23,12 @@ mod chart;
 mod compatibility;
 mod connections;
 mod credentials;
+mod differential;
 mod ecosystem;
 mod field_reports;
 mod gate_accidents;
 mod gate_commands;
+mod gate_faults;
 mod gate_pace;
 mod gate_route53;
 mod gate_soak;
@@ -104,6 +106,7 @@ const TIERS: &[Tier] = &[
             &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
             &[scoped_records::TESTS, provider_failures::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
+            &[differential::TESTS, gate_faults::TESTS],
             &[gate_commands::TESTS, tutorial::TESTS],
         ],
     },

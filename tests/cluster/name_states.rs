@@ -95,7 +95,7 @@ fn one_bad_name_harms_no_other_and_is_explained() {
     assert_eq!(server.deletions("ttl").len() + server.deletions("dot").len(), 0, "neither is written twice");
 
     a_live_record_outlasts_a_typo();
-    why_finds_what_never_reaches_the_planner();
+    why_finds_what_never_reaches_the_gate();
     let told = events("bad");
     node::kill(NAME, "view");
     a_flood_delays_no_other_team();
@@ -120,7 +120,7 @@ fn a_live_record_outlasts_a_typo() {
     assert_never_restarted(NAME);
 }
 
-fn why_finds_what_never_reaches_the_planner() {
+fn why_finds_what_never_reaches_the_gate() {
     await_state(NAME, "shop.example.com", "ingress/good/shop", "Published");
     assert_contains(&why("HTTPS://Shop.Example.com./cart", 0), "Published A 192.0.2.1");
     assert_contains(&command("why a.b.apps.example.com").stdout, "ingress/good/wild, as *.apps.example.com");
@@ -241,10 +241,11 @@ fn ownership_records_from_before_v0_22_are_reported() {
     api::apply(&operand::ingress(NAME, "stray", "stray.example.org", BALANCER));
     create(NAME, &gated(route53.publishing(&ingresses_of(&[NAME])), &json!({})));
     approve(NAME, &await_plan(NAME, "FirstContact", 1));
-    until("the deletion", || !route53.records(&zone).iter().any(|line| line.starts_with("gone.")));
-    for label in ["cname-kept", "gone", "cname-gone"] {
-        let source = format!("ingress/{NAME}/{}", label.trim_start_matches("cname-"));
-        await_state(NAME, &format!("external-dns-{label}.example.com"), &source, "Leftover");
+    until("the deletion, with every form of its ownership", || {
+        !route53.records(&zone).iter().any(|line| line.contains("gone."))
+    });
+    for label in ["cname-kept", "kept"] {
+        await_state(NAME, &format!("external-dns-{label}.example.com"), "ingress/aliases/kept", "Leftover");
     }
     await_state(NAME, "kept.example.com", "ingress/aliases/kept", "Published");
     await_state(NAME, "stray.example.org", "ingress/aliases/stray", "NoZone");

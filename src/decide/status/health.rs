@@ -68,7 +68,8 @@ pub(super) fn synced(pass: &Pass<'_>, previous: &Status) -> Answer {
         (_, Some(crash)) => crash.answer(False),
         (Some(SyncState::Synced), _) => answer(True, "Synced", "the last sync succeeded"),
         (Some(SyncState::Failing), _) => {
-            Reason::SyncFailing.because("the last sync failed; the log of external-dns has the cause").answer(False)
+            let log = if deployment.layout.is_some() { "the container view" } else { "external-dns" };
+            Reason::SyncFailing.because(format!("the last sync failed; the log of {log} has the cause")).answer(False)
         }
         (Some(SyncState::Stale), _) => {
             Reason::SyncStale.because("no sync has succeeded for three intervals").answer(False)

@@ -22,7 +22,7 @@ fn rank(record: &Endpoint) -> impl Ord + '_ {
 
 /// One record for each key. The object that is published keeps its record, and a CNAME gives way to any other type.
 pub(super) fn choose<'a>(name: &str, candidates: &'a [Candidate<'_>], inputs: Inputs<'_>) -> Vec<&'a Endpoint> {
-    let records = candidates.iter().map(|candidate| &*candidate.record);
+    let records = candidates.iter().map(|candidate| &*candidate.record).filter(|_| !inputs.config.settings.purge);
     let mut records = records.filter(|record| inputs.config.covers(name, &record.record_type)).collect_vec();
     if records.len() > 1 {
         let with_other_types: Vec<&str> = records
@@ -109,7 +109,7 @@ fn as_written(row: &Row, listed: &Endpoint, inputs: Inputs<'_>, known: &Known) -
 
 pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, cause: Cause) -> Vec<Change> {
     let (Inputs { config, zone, .. }, settings) = (inputs, &inputs.config.settings);
-    let chosen = if settings.purge { Vec::new() } else { choose(desired.name, &desired.candidates, inputs) };
+    let chosen = choose(desired.name, &desired.candidates, inputs);
     let is_hidden = |row: &Row| row.source().is_some_and(|source| inputs.wanted.hidden.contains(source));
     let (mut changes, mut creations, mut blocked) = (Vec::new(), Vec::new(), Vec::new());
     for &record in &chosen {
@@ -160,7 +160,7 @@ pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, 
     let before = removed.iter().map(|row| as_written(row, &row.record, inputs, known)).collect_vec();
 
     let mut successor = choose(desired.name, &desired.successor, inputs);
-    successor.retain(|record| !settings.purge && spared.is_empty() && obstacle(record, inputs).is_none());
+    successor.retain(|record| spared.is_empty() && obstacle(record, inputs).is_none());
     if !before.is_empty() && !successor.is_empty() {
         let after = successor.into_iter().map(|record| config.registry.owned(record.clone())).collect_vec();
         let replaces = before.iter().any(|old| after.iter().any(|new| old.conflicts_with(new, config.provider)));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Config, Holds, Inputs, Known, KnownShard, Memory, desired::Desired, hour::Hour, known::Edits, loss::Loss,
+    Config, Holds, Inputs, Known, KnownShard, Memory, compare, desired::Desired, hour::Hour, known::Edits, loss::Loss,
     migration, pins::Pins, writes::Unfinished,
 };
 use crate::{
@@ -136,7 +136,7 @@ impl Ledger {
     /// The call that completes what is half done of a name.
     pub(super) fn completion(&mut self, desired: &Desired<'_>, inputs: Inputs<'_>) -> Option<Request> {
         let unfinished = self.unfinished.get_mut(desired.name)?;
-        let wanted = desired.records().filter(|_| !inputs.config.settings.purge).collect_vec();
+        let wanted = compare::choose(desired.name, &desired.candidates, inputs);
         let (request, is_done) = unfinished.advance(&wanted, inputs.config, inputs.zone);
         if is_done {
             self.unfinished.remove(desired.name);

@@ -19,6 +19,7 @@ use crate::{
 pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
 const PORT: u16 = 53;
 const TRUNCATED: u8 = 2;
+const ANYONE: &str = "any";
 const KEY_HOLDERS: &str = "key external-dns";
 
 pub struct Server {
@@ -45,7 +46,16 @@ impl Server {
 
     /// One of several. This module's functions ask only the one on port 53.
     pub fn bind_on(port: u16) -> Self {
-        Self::start_bind("", KEY_HOLDERS, port)
+        Self::bind_on_holding(port, "")
+    }
+
+    pub fn bind_on_holding(port: u16, records: &str) -> Self {
+        Self::start_bind(records, KEY_HOLDERS, port)
+    }
+
+    /// It needs no key, and sends one record in each message of a transfer.
+    pub fn bind_unsigned(records: &str) -> Self {
+        Self::start_bind(records, ANYONE, PORT)
     }
 
     /// How often BIND has been asked for the whole zone.
@@ -130,13 +140,14 @@ impl Server {
 
 fn configure_bind(folder: &Path, transfers: &str, port: u16) {
     let dir = folder.display();
+    let (updates, format) = if transfers == ANYONE { (ANYONE, "one-answer") } else { (KEY_HOLDERS, "many-answers") };
     let config = format!(
         r#"options {{ directory "{dir}"; listen-on port {port} {{ {HOST}; }}; listen-on-v6 {{ none; }}; recursion no; notify no;
-                      dnssec-validation no; pid-file none; }};
+                      dnssec-validation no; pid-file none; transfer-format {format}; }};
            controls {{ }};
            key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
            zone "example.com" {{ type primary; file "zone";
-                                 allow-transfer {{ {transfers}; }}; allow-update {{ {KEY_HOLDERS}; }}; }};"#
+                                 allow-transfer {{ {transfers}; }}; allow-update {{ {updates}; }}; }};"#
     );
     std::fs::write(folder.join("named.conf"), config).unwrap();
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
 pub mod api;
+pub mod bind_proxy;
 pub mod chart;
 pub mod cloud;
 pub mod dns;

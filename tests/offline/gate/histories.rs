@@ -368,12 +368,12 @@ impl Run {
                 ),
                 _ => assert_ne!(rig.dig(label), "", "{label} is wanted"),
             }
-            let leftover = rig
-                .journal
-                .states
-                .iter()
-                .find(|state| state.reason == NameReason::Leftover && state.name.ends_with(&host(label)));
-            assert_eq!(leftover, None, "invariant 6: an ownership record is left without its record");
+            for record_type in ["A", "AAAA", "CNAME"] {
+                let ownership = rig.dig(&format!("p-{}-{label}", record_type.to_lowercase()));
+                let has_record =
+                    rig.dig(label).split("; ").any(|record| record.starts_with(&format!("{record_type} ")));
+                assert_eq!(!ownership.is_empty(), has_record, "invariant 6: {record_type} {label} and its ownership");
+            }
         }
     }
 

@@ -8,3 +8,4 @@ mod records;
 mod rig;
 mod states;
 mod undo;
+mod upgrade;

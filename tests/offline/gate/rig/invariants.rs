@@ -47,7 +47,7 @@ pub struct Invariants {
     ledger_saved_at: Millis,
     applied: BTreeSet<String>,
     /// By id, what each plan listed. Then what has been approved, with the time, and what is held with its cause intact.
-    plans: BTreeMap<String, Vec<Change>>,
+    pub plans: BTreeMap<String, Vec<Change>>,
     approved: BTreeMap<String, Millis>,
     held: BTreeMap<String, String>,
     /// By name, when it was last in an entry that was to be undone.
@@ -116,6 +116,14 @@ impl Invariants {
         {
             self.known.entry(key.clone()).or_default().insert(values.clone());
         }
+    }
+
+    /// For a zone and a journal that an earlier gate has left, when its sources wanted all of that zone.
+    pub fn assume_written(&mut self, records: &Records, journal: &Journal, settings: &GateSettings, now: Millis) {
+        self.touched.clear();
+        self.applied.extend(journal.entries().iter().map(|entry| entry.id.clone()));
+        self.note_collection(&[(String::new(), records.values().cloned().collect())].into(), settings, now);
+        self.note_listing(&records.values().cloned().collect::<Vec<_>>());
     }
 
     pub fn note_outsider(&mut self, name: &str, now: Millis) {
