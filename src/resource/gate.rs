@@ -176,7 +176,6 @@ pub struct GateReport {
     /// Changes that may go through, and are not yet seen in DNS.
     pub under_way: usize,
     /// Approved and pinned changes that the provider has refused or not made.
-    #[serde(rename = "setBack")]
     pub failed: usize,
     pub names: Option<Tally>,
     /// The provider's zones, if the resource has several gates.

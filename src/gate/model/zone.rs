@@ -4,7 +4,7 @@
 //! listing that began at least the provider's lag later shows the same. Only what the gate has just written, and
 //! records that are new, are taken from one listing.
 
-use std::{cmp::Ordering, collections::HashSet, ops::Range};
+use std::{cell::OnceCell, cmp::Ordering, collections::HashSet, ops::Range};
 
 use itertools::{EitherOrBoth, Itertools};
 
@@ -43,6 +43,7 @@ pub struct Row {
     pub users: u8,
     /// Whether this ownership record decides a record's owner, or is in a form that the dialect writes.
     pub is_needed: bool,
+    fingerprint: OnceCell<Fingerprint>,
     difference: Option<Difference>,
     /// Until then, a listing that shows another TTL or other options may be from before the gate's write.
     written_until: Millis,
@@ -62,12 +63,16 @@ impl Row {
         }
         record.sort_options(provider);
         let name = Some(record.name()).filter(|name| *name != record.dns_name).map(String::into_boxed_str);
-        let (twins, says, owner, difference) = Default::default();
-        Self { record, name, twins, says, owner, users: 0, is_needed: false, difference, written_until: 0 }
+        let (twins, says, owner, fingerprint, difference) = Default::default();
+        Self { record, name, twins, says, owner, users: 0, is_needed: false, fingerprint, difference, written_until: 0 }
     }
 
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.record.dns_name)
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        *self.fingerprint.get_or_init(|| self.record.fingerprint())
     }
 
     fn order(&self, other: &Self) -> Ordering {
@@ -109,9 +114,7 @@ impl Row {
     }
 
     fn listed_values(&self) -> u32 {
-        self.twins
-            .iter()
-            .fold(self.record.fingerprint().values, |sum, twin| sum.wrapping_add(twin.fingerprint().values))
+        self.twins.iter().fold(self.fingerprint().values, |sum, twin| sum.wrapping_add(twin.fingerprint().values))
     }
 
     /// Keeps this row until the difference has lasted.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inputs, desired::Desired};
 use crate::{
-    gate::model::{Action, Change, Endpoint, Fingerprint, ProviderOption},
+    gate::model::{Action, Change, Endpoint, Fingerprint, ProviderOption, Row},
     resource::{gate::SHARDS, providers::Behaviour},
 };
 
@@ -121,11 +121,11 @@ impl Known {
     pub(super) fn learn_from(&mut self, desired: &Desired<'_>, inputs: Inputs<'_>) {
         let provider = inputs.config.provider;
         for record in desired.records() {
-            let row = inputs.zone.get(record).filter(|row| row.is_ours());
+            let Some(row) = inputs.zone.get(record).filter(|row| row.is_ours()) else { continue };
+            let is_known =
+                || (record.targets == row.record.targets && self.has(row.fingerprint())) || self.has_values_of(record);
             // Other unlisted options than the known ones are a change that is yet to be made.
-            if row.is_some_and(|row| record.has_targets_of(row.counterpart(record, provider)))
-                && !self.has_values_of(record)
-            {
+            if record.has_targets_of(row.counterpart(record, provider)) && !is_known() {
                 self.learn(record, provider);
             }
         }
@@ -144,16 +144,20 @@ impl Known {
     /// A record that comes back after it was gone is no longer the one that the gate knew. In a zone that may be
     /// another one, only a record with the known values is.
     pub(super) fn forget_absent(&mut self, Inputs { config, wanted, zone, .. }: Inputs<'_>, is_new_scope: bool) {
-        let listed = zone.rows().iter().filter(|row| row.says.is_none()).map(|row| &row.record);
-        let listed = listed.filter(|record| !is_new_scope || self.has_values_of(record));
+        let listed = zone.rows().iter().filter(|row| row.says.is_none()).map(Row::fingerprint);
+        let listed =
+            listed.filter(|fingerprint| !is_new_scope || self.has(*fingerprint)).map(|fingerprint| fingerprint.key);
         let never_listed =
             wanted.records().filter(|record| !is_new_scope && !config.provider.lists(&record.record_type));
-        let present: HashSet<u64> = listed.chain(never_listed).map(Endpoint::key_digest).collect();
+        let present: HashSet<u64> = listed.chain(never_listed.map(Endpoint::key_digest)).collect();
         self.edits.extend(self.records.extract_if(|key, _| !present.contains(key)).map(|(key, _)| (key, None)));
     }
 
     pub fn has_values_of(&self, record: &Endpoint) -> bool {
-        let Fingerprint { key, values } = record.fingerprint();
+        self.has(record.fingerprint())
+    }
+
+    fn has(&self, Fingerprint { key, values }: Fingerprint) -> bool {
         self.records.get(&key).is_some_and(|knowledge| knowledge.0 == values)
     }
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     gate::model::{
-        Action, Change, Millis, Request, Zone,
+        Action, Cause, Change, Millis, Request, Zone,
         history::{Entry, Outcome},
     },
     resource::gate::{Counts, GateFault, GateReport, Orders},
@@ -115,8 +115,11 @@ impl Memory {
     }
 
     /// The ledger as it is to be stored.
-    pub fn stored_ledger(&self) -> Ledger {
-        Ledger { known: self.known.edits().clone(), ..self.ledger.clone() }
+    pub fn stored_ledger(&mut self) -> &Ledger {
+        if self.ledger.known != *self.known.edits() {
+            self.ledger.known = self.known.edits().clone();
+        }
+        &self.ledger
     }
 }
 
@@ -146,7 +149,7 @@ impl Ledger {
 
     /// Remembers a change that has been read back, if the zone shows part of it.
     pub fn note_result(&mut self, change: &Change, is_made: bool, config: &Config, zone: &Zone) {
-        if is_made && change.cause != crate::gate::model::Cause::Ownership {
+        if is_made && change.cause != Cause::Ownership {
             count(&mut self.applied, change.action());
         }
         let mut unfinished = self.unfinished.remove(&change.name()).unwrap_or_default();

@@ -1,13 +1,13 @@
 //! Undo: the earlier records of a name, which stand in for what the sources ask until that changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{Config, Delays, Inputs, desired::Desired};
 use crate::{
-    gate::model::{Cause, Change, Endpoint, Key, Millis, Row},
+    gate::model::{Cause, Change, Endpoint, Key, Millis, Row, history::Entry},
     names::namespace_of,
     resource::gate::{EXAMPLES, GateReport, Orders, UndoOutcome},
     syntax::digest::digest,
@@ -20,6 +20,23 @@ const MOST_PINS: usize = 5000;
 pub struct Undo {
     pub order: String,
     pub changes: Option<Vec<Change>>,
+}
+
+impl Undo {
+    /// Where a replacement took its name away, a later entry may have only the creation. Format 1 has one such for most
+    /// replacements. Undoing just that would empty the name, so it stands for the whole replacement.
+    pub fn of_entry(order: &str, entry: &Entry, earlier: &[&Entry]) -> Self {
+        let last: HashMap<String, &Change> =
+            earlier.iter().flat_map(|entry| &entry.changes).map(|change| (change.name(), change)).collect();
+        let whole = |change: &Change| {
+            let is_creation = change.before.is_empty() && change.cause == Cause::Sources;
+            let is_completed = |last: &&&Change| {
+                is_creation && last.replaces && Change::content(&last.after) == Change::content(&change.after)
+            };
+            last.get(&change.name()).filter(is_completed).map_or(change, |last| *last).clone()
+        };
+        Self { order: order.into(), changes: Some(entry.changes.iter().map(whole).collect()) }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]

@@ -176,8 +176,8 @@ impl Wanted {
             record.dns_name = record.name();
             record.sort_options(provider);
         }
-        let kept: BTreeSet<_> = adjusted.iter().map(|record| (&*record.dns_name, record.source())).collect();
-        self.asks.retain(|ask| ask.fault.is_some() || !kept.contains(&(&*ask.record.dns_name, ask.record.source())));
+        let kept: BTreeSet<&str> = adjusted.iter().map(|record| record.dns_name.as_str()).collect();
+        self.asks.retain(|ask| ask.fault.is_some() || !kept.contains(ask.record.dns_name.as_str()));
         for ask in &mut self.asks {
             let cause = "the provider leaves it out; check that it supports the type, the name and the targets";
             ask.fault.get_or_insert_with(|| Box::new((NameReason::Rejected, cause.into())));

@@ -163,8 +163,8 @@ impl Write {
         // Waiting out the lag would leave the name empty for longer. Should the new record exist after all, the old
         // one cannot be made beside it, so putting it back does no harm.
         let lost = writes::lost(&self.change, config, zone);
-        // A listing that lacks the old record is not from before the write.
-        let is_awaited = self.answer == Answer::Taken && !is_made && lost.is_empty();
+        // A listing that lacks the old record is not from before the write, but may be from before it was put back.
+        let is_awaited = if lost.is_empty() { self.answer == Answer::Taken && !is_made } else { self.was_put_back() };
         if self.change.replaces && !self.is_inherited && !self.was_put_back() {
             self.put_back = match self.put_back {
                 _ if lost.is_empty() => PutBack::NotNeeded,

@@ -209,8 +209,8 @@ impl Machine {
         match (order.split('/').next().unwrap_or_default(), entries) {
             (RELEASE, _) => *undo = Some(Undo { order: order.into(), changes: None }),
             (_, None) => journal.stage = Stage::Undoing,
-            (id, Some(entries)) => match entries.iter().find(|entry| entry.id == id) {
-                Some(entry) => *undo = Some(Undo { order: order.into(), changes: Some(entry.changes.clone()) }),
+            (id, Some(entries)) => match entries.iter().position(|entry| entry.id == id) {
+                Some(place) => *undo = Some(Undo::of_entry(order, entries[place], &entries[..place])),
                 None => ledger.pins.refuse(order, "the journal has no such entry"),
             },
         }
@@ -230,12 +230,14 @@ impl Machine {
             journal.pages.iter().filter(|page| journal.unsaved_pages.contains(&page.number)).cloned().collect();
         let mut save = Save { states: self.writing.progress.states.take(), shards, pages, ..Save::default() };
         journal.has_unsaved_shards = !save.shards.is_empty();
-        let is_stored =
-            journal.stored.as_ref().is_some_and(|stored| stored.1 == report && stored.0 == self.memory.stored_ledger());
+        let is_stored = journal
+            .stored
+            .as_ref()
+            .is_some_and(|stored| stored.1 == report && stored.0 == *self.memory.stored_ledger());
         if is_before_write || journal.must_save || journal.has_unsaved_shards || !is_stored {
             let ledger = &mut self.memory.ledger;
             (ledger.revision, ledger.writer) = (ledger.revision + 1, journal.writer.clone());
-            let (ledger, report) = journal.saving.insert((self.memory.stored_ledger(), report)).clone();
+            let (ledger, report) = journal.saving.insert((self.memory.stored_ledger().clone(), report)).clone();
             (save.ledger, save.report) = (Some(ledger), Some(report));
         }
         (save.states.is_some() || save.ledger.is_some() || !save.pages.is_empty()).then(|| Effect::Save(save.into()))

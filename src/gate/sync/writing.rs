@@ -130,10 +130,10 @@ impl Machine {
         plan.collect_at.iter().for_each(|at| self.pace.request(*at));
         (reading.awaits_confirmation, reading.awaits_collection) = (plan.awaits_listing, plan.collect_at.is_some());
 
-        let mut room = self.memory.ledger.room();
+        let (mut room, has_pages) = (self.memory.ledger.room(), self.journal.has_room());
         for planned in plan.changes.iter_mut().filter(|planned| planned.status == Status::Due) {
             let needs_room = planned.change.is_destructive() && !self.memory.ledger.has_counted(&planned.change);
-            if !self.journal.has_room() || (needs_room && room == 0) {
+            if !has_pages || (needs_room && room == 0) {
                 planned.status = Status::UnderWay;
             }
             room = room.saturating_sub(needs_room.into());

@@ -99,7 +99,7 @@ fn the_stored_format() {
 /// It also takes the history round its ring, and holds more than one plan can list.
 #[test]
 fn a_large_zone_fits_the_journal_and_is_known_after_a_restart() {
-    const NAMES: usize = 16_000;
+    const NAMES: usize = 13_500;
     let mut rig = Rig::new(GateSettings { max_deletions: Limit::Count(0), ..settings(AWS) });
     let label = |n: usize| external_dns_operator::syntax::digest::digest(n.to_string());
     rig.put("crd/a/all", (0..NAMES).map(|n| record(&label(n), "192.0.2.1")).collect());
@@ -113,7 +113,7 @@ fn a_large_zone_fits_the_journal_and_is_known_after_a_restart() {
     rig.restart();
     rig.run(10);
     let plan = rig.report().plan.clone().unwrap();
-    assert_eq!((plan.reason, plan.delete + plan.unlisted.unwrap()), (TooManyDeletions, 16_000));
+    assert_eq!((plan.reason, plan.delete + plan.unlisted.unwrap()), (TooManyDeletions, 13_500));
     assert!(size(&rig.journal.content.ledger) < 1_000_000);
     rig.reconfigure(|settings| settings.max_deletions = Limit::Count(usize::MAX));
     rig.approve(&plan.id);

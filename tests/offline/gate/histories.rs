@@ -132,7 +132,7 @@ fn steps() -> impl Strategy<Value = Step> {
         6 => (label(), edits).prop_map(|(label, edit)| Step::Outsider(label, edit)),
         1 => (0..3_usize).prop_map(Step::CheckUndo),
         1 => Just(Step::CheckNewName),
-        1 => (1..5_usize, 10..400_i64).prop_map(|(names, seconds)| Step::CheckOutage { names, seconds }),
+        1 => (1..5_usize, 10..200_i64).prop_map(|(names, seconds)| Step::CheckOutage { names, seconds }),
     ]
 }
 

@@ -84,12 +84,14 @@ fn its_history_and_its_waiting_deletions_tell_what_the_gate_knows() {
     assert_eq!((rig.dig("h4"), rig.dig("waiting"), rig.held()), (String::new(), String::new(), Some((Protected, 2))));
 }
 
+/// That gate journalled the change of type twice: as a replacement, and as the creation that BIND had dropped from it.
 #[test]
 fn its_entries_can_be_undone() {
-    let mut rig = upgraded();
-    rig.run(10);
-    let replacement = rig.journal.entries().into_iter().find(|entry| entry.changes[0].replaces).unwrap().id.clone();
-    rig.undo(&replacement);
-    rig.run(10);
-    assert_eq!(rig.dig("h2"), "A 192.0.2.2");
+    for entry in ["de8fb9ad", "7b759e63"] {
+        let mut rig = upgraded();
+        rig.run(10);
+        rig.undo(entry);
+        rig.run(10);
+        assert_eq!(rig.dig("h2"), "A 192.0.2.2", "{entry}");
+    }
 }

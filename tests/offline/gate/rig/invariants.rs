@@ -20,7 +20,7 @@ use external_dns_operator::{
 
 use super::{
     journal::Journal,
-    provider::{Provider, Records},
+    provider::{Provider, Records, named},
 };
 
 type Values = BTreeSet<String>;
@@ -39,11 +39,13 @@ pub struct Invariants {
     /// What the gate has written, or was shown as it was wanted.
     known: BTreeMap<Key, BTreeSet<Values>>,
     listed: BTreeSet<(Key, Values)>,
+    last_listing: Vec<Endpoint>,
     /// By key, what the last collection had.
     wanted: BTreeMap<Key, Vec<Values>>,
     absences: BTreeMap<Key, Absence>,
     collected_at: Millis,
     journalled: BTreeMap<String, Change>,
+    journalled_until: Millis,
     ledger_saved_at: Millis,
     applied: BTreeSet<String>,
     /// By id, what each plan listed. Then what has been approved, with the time, and what is held with its cause intact.
@@ -98,12 +100,16 @@ impl Invariants {
                 absence.ripe_until = Millis::MAX;
             }
         }
-        self.gaps.retain(|name, _| wanted.keys().any(|key| key.0 == *name));
+        self.gaps.retain(|name, _| named(&wanted, name).next().is_some());
         (self.wanted, self.collected_at) = (wanted, now);
         self.learn();
     }
 
     pub fn note_listing(&mut self, records: &[Endpoint]) {
+        if self.last_listing == records {
+            return;
+        }
+        self.last_listing = records.to_vec();
         self.listed.extend(
             records.iter().filter(|record| record.record_type != "TXT").map(|record| (record.key(), record.values())),
         );
@@ -167,20 +173,22 @@ impl Invariants {
 
     pub fn note_stored(&mut self, journal: &Journal, now: Millis) {
         self.ledger_saved_at = now;
-        let holds = journal.content.ledger.holds.listed().filter(|hold| hold.reason != HoldReason::DryRun);
-        let listed: Vec<Change> = holds.map(|hold| hold.change.clone()).collect();
         if let Some(plan) = journal.content.report.plan.as_ref().filter(|plan| !self.plans.contains_key(&plan.id)) {
-            for change in
-                listed.iter().filter(|change| !self.plans.values().flatten().any(|earlier| earlier == *change))
-            {
-                self.held.insert(change.id(), change.name());
-            }
+            let holds = journal.content.ledger.holds.listed().filter(|hold| hold.reason != HoldReason::DryRun);
+            let listed: Vec<Change> = holds.map(|hold| hold.change.clone()).collect();
+            let earlier: BTreeSet<String> = self.plans.values().flatten().map(Change::id).collect();
+            self.held.extend(
+                listed.iter().map(|change| (change.id(), change.name())).filter(|(id, _)| !earlier.contains(id)),
+            );
             self.plans.insert(plan.id.clone(), listed);
         }
         let open = journal
             .entries()
             .into_iter()
-            .filter(|entry| entry.result == Outcome::Unconfirmed && entry.time + SECOND > now);
+            .filter(|entry| entry.result == Outcome::Unconfirmed && entry.time > self.journalled_until);
+        let open: Vec<&Entry> = open.collect();
+        self.journalled_until = open.iter().map(|entry| entry.time).fold(self.journalled_until, Millis::max);
+        let open = open.into_iter();
         let open = open.flat_map(|entry| &entry.changes);
         self.journalled
             .extend(open.flat_map(|change| change.records().map(move |record| (record.content(), change.clone()))));
@@ -272,7 +280,7 @@ impl Invariants {
                 let is_ripe = self.absences.get(&key).is_some_and(|absence| now <= absence.ripe_until);
                 let ordered_at = approved_at.into_iter().chain(self.undone.get(name)).min();
                 // A record that loses to another of its name is not absent from the sources.
-                let is_outranked = self.wanted.keys().any(|other| other.0 == *name);
+                let is_outranked = named(&self.wanted, name).next().is_some();
                 let is_allowed = is_ripe || is_outranked || ordered_at.is_some_and(|at| self.collected_at >= *at);
                 assert!(
                     is_allowed,
@@ -328,6 +336,6 @@ impl Invariants {
             let is_excused = self.touched.contains_key(name) || self.undone.contains_key(name);
             assert!(is_excused || now - since.max(&self.last_fault) <= longest, "invariant 5: {name} is left empty");
         }
-        self.gaps.retain(|name, _| !provider.records().keys().any(|key| key.0 == *name));
+        self.gaps.retain(|name, _| named(provider.records(), name).next().is_none());
     }
 }

@@ -65,6 +65,25 @@ enum Operation {
     Together(Vec<Operation>),
 }
 
+impl Operation {
+    fn record(&self) -> Option<&Endpoint> {
+        use Operation::{Add, Create, Delete, Remove, RemoveSet, Replace, Together};
+        match self {
+            Add(record) | Remove(record) | Replace(record) | RemoveSet(record) | Create(record) | Delete(record) => {
+                Some(record)
+            }
+            Together(_) => None,
+        }
+    }
+}
+
+/// The entries of one name.
+pub fn named<'a, T>(map: &'a BTreeMap<Key, T>, name: &'a str) -> impl Iterator<Item = &'a T> {
+    map.range((name.to_owned(), String::new(), String::new())..)
+        .take_while(move |(key, _)| key.0 == name)
+        .map(|(_, value)| value)
+}
+
 fn failure(has_answered: bool) -> ProviderFailure {
     ProviderFailure { cause: "a planted fault".into(), has_answered }
 }
@@ -165,15 +184,19 @@ impl Provider {
 
     /// Returns whether the API took it.
     fn run(&self, operation: &Operation, records: &mut Records) -> bool {
-        use Operation::{Add, Create, Delete, Remove, RemoveSet, Replace, Together};
+        use Operation::{Add, Create, Delete, Remove, RemoveSet, Together};
         let record = match operation {
             Together(parts) => {
-                let mut after = records.clone();
-                return parts.iter().all(|part| self.run(part, &mut after)).then(|| *records = after).is_some();
+                let keys = parts.iter().filter_map(Operation::record).map(Endpoint::key);
+                let before: Vec<_> = keys.map(|key| (records.get(&key).cloned(), key)).collect();
+                let is_taken = parts.iter().all(|part| self.run(part, records));
+                for (record, key) in before.into_iter().filter(|_| !is_taken) {
+                    records.remove(&key);
+                    records.extend(record.map(|record| (key, record)));
+                }
+                return is_taken;
             }
-            Add(record) | Remove(record) | Replace(record) | RemoveSet(record) | Create(record) | Delete(record) => {
-                self.stored(record)
-            }
+            single => self.stored(single.record().unwrap()),
         };
         let (key, behaviour) = (record.key(), &self.kind.traits().behaviour);
         let present = records.get(&key).map_or_else(Vec::new, |present| present.targets.to_vec());
@@ -186,7 +209,7 @@ impl Provider {
             _ if *record.targets == [REFUSED] || (key.0.contains('_') && key.1 == "A") => return false,
             _ if *record.targets == [DROPPED] && self.kind != AWS => return true,
             _ if *record.targets == [DROPPED] => return false,
-            _ if records.values().any(|other| other.dns_name == key.0 && other.conflicts_with(&record, behaviour)) => {
+            _ if named(records, &key.0).any(|other| other.conflicts_with(&record, behaviour)) => {
                 return self.kind == RFC2136;
             }
             Add(_) if key.1 != "CNAME" => [present, record.targets.to_vec()].concat(),
