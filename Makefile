@@ -58,6 +58,7 @@ soak:
 	SOAK_STEPS=$(SOAK_STEPS) GATE_SOAK_STEPS=$(GATE_SOAK_STEPS) cargo test --locked --test cluster -- soak::
 	OPERAND_SPECS=200 cargo test --locked --test cluster -- random_specs::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
+	HISTORIES=50000 cargo test --locked --test offline -- histories::
 	IMPORT_CASES=1000 cargo test --locked --test offline -- import::
 
 helm:

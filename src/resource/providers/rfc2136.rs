@@ -39,7 +39,9 @@ pub(super) const TRAITS: Traits = Traits {
     secret_required: false,
     honours_zone_ids: false,
     filters_zones_by_domain: false,
-    empty_listing: Some("check that the TSIG key's name and secret are the server's, and allow transfers for the key"),
+    empty_listing: Some(
+        "the server refuses a zone transfer; check the TSIG key's name and secret, and allow transfers for the key",
+    ),
     empty_listing_harm: Some("nothing is updated or deleted, and a name in use gains a second address"),
     secret_forms: &[&[KEY]],
     behaviour: Behaviour {

@@ -388,7 +388,7 @@ impl Run {
 
 fn histories(provider: ProviderType) {
     let dialect = select(&[Dialect::V022, Dialect::V022, Dialect::V014][..]);
-    let setup = (select(&[0, 20][..]), select(&[2, 100][..]), any::<bool>(), dialect);
+    let setup = (select(&[0, 20][..]), select(&[0, 2, 2, 100][..]), any::<bool>(), dialect);
     let setup = setup.prop_map(|(delay, max_deletions, has_tenants, dialect)| Setup {
         delay,
         max_deletions,

@@ -101,6 +101,17 @@ fn an_approval_works_once() {
 }
 
 #[test]
+fn an_earlier_id_releases_only_what_its_plan_listed() {
+    let mut rig = Rig::with(10, limited(Limit::Count(0)));
+    unwant(&mut rig, 0..1);
+    let first = rig.report().plan.clone().unwrap().id;
+    unwant(&mut rig, 1..3);
+    rig.approve(&first);
+    rig.run(10);
+    assert_eq!((state(&rig), rig.dig("h0")), ((9, Some((TooManyDeletions, 2))), String::new()));
+}
+
+#[test]
 fn updates_and_protected_names_are_held() {
     let protect = vec![host("h0"), host("*.pay")];
     let mut rig = Rig::with(10, GateSettings { protect, max_updates: Some(Limit::Count(3)), ..settings(RFC2136) });
