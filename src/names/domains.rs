@@ -132,7 +132,7 @@ impl DomainFilter {
             no_zone("the provider's own domain filter leaves it out")
         } else {
             // A team reads this, and the server's other zones may be other customers'.
-            match Vec::from_iter(self.zones.iter().filter(|zone| self.spec.matches(zone)))[..] {
+            match self.zones.iter().filter(|zone| self.spec.matches(zone)).collect::<Vec<_>>()[..] {
                 [] => no_zone("it is in none of the provider's zones"),
                 ref own => no_zone(&format!("it is in none of the zones {}", listed(own))),
             }

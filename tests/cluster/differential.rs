@@ -38,7 +38,7 @@ const BALANCER: &str = "lb-1.us-east-1.elb.amazonaws.com";
 
 /// One of the two copies of the zone.
 enum Zone<'a> {
-    Bind(Server, u16),
+    Bind(Box<Server>, u16),
     Route53(&'a Route53, String),
 }
 
@@ -85,8 +85,9 @@ impl Zone<'_> {
     }
 }
 
-/// A way in which an object can ask for a name, or none.
-type Ask = Option<Value>;
+/// A way in which an object can ask for a name.
+type Ask = Value;
+const NO_OBJECT: Ask = Value::Null;
 
 struct Case<'a> {
     name: String,
@@ -103,11 +104,11 @@ fn ingress(target: &str, annotations: &[(&str, &str)]) -> Ask {
         .chain(&[("target", target)])
         .map(|(key, value)| (format!("{PREFIX}{key}"), json!(value)))
         .collect();
-    Some(json!({"annotations": Value::Object(all)}))
+    json!({"annotations": Value::Object(all)})
 }
 
 fn endpoint(record_type: &str, targets: &[&str], ttl: Option<u32>) -> Ask {
-    Some(json!({"recordType": record_type, "targets": targets, "recordTTL": ttl}))
+    json!({"recordType": record_type, "targets": targets, "recordTTL": ttl})
 }
 
 fn addresses_and_aliases() -> Vec<Ask> {
@@ -138,14 +139,14 @@ impl Case<'_> {
     }
 
     fn put(&self, (number, label): (usize, &str), slot: usize, ask: &Ask) {
+        let ask = Some(ask).filter(|ask| **ask != NO_OBJECT);
         let (name, host) = (format!("o{number}-{slot}"), Self::host(label));
         let as_ingress = operand::ingress(&self.name, &name, &host.to_lowercase(), "");
         let record = |ask: &Value| json!({"spec": {"endpoints": [merged(json!({"dnsName": host}), ask)]}});
-        let as_endpoint =
-            stand_ins::DNS_ENDPOINT.object(&self.name, &name, &record(ask.as_ref().unwrap_or(&json!({}))));
+        let as_endpoint = stand_ins::DNS_ENDPOINT.object(&self.name, &name, &record(ask.unwrap_or(&json!({}))));
         // An object keeps its kind, so that each edit is one step and both sides see the same history.
         let present = [&as_ingress, &as_endpoint].into_iter().find(|object| api::get(&api::path_of(object)).is_some());
-        let wanted = ask.as_ref().map(|ask| {
+        let wanted = ask.map(|ask| {
             if ask["annotations"].is_null() {
                 as_endpoint.clone()
             } else {
@@ -154,7 +155,7 @@ impl Case<'_> {
         });
         match (present, wanted) {
             (present, Some(wanted)) if present.is_none_or(|present| present["kind"] == wanted["kind"]) => {
-                drop(api::apply(&wanted))
+                drop(api::apply(&wanted));
             }
             (Some(present), _) => api::delete(&api::path_of(present)),
             (None, _) => {}
@@ -206,8 +207,8 @@ impl Case<'_> {
 
     fn registry(&self) -> Registry {
         let pod = &resources::deployment(&self.name)["spec"]["template"]["spec"];
-        let arguments = pod["initContainers"].items().iter().flat_map(|container| container["args"].texts());
-        let json = arguments.filter_map(|argument| Some(argument.strip_prefix("--gate=")?.replace("$$", "$"))).next();
+        let mut arguments = pod["initContainers"].items().iter().flat_map(|container| container["args"].texts());
+        let json = arguments.find_map(|argument| Some(argument.strip_prefix("--gate=")?.replace("$$", "$")));
         let settings: GateSettings = serde_json::from_str(&json.unwrap()).unwrap();
         Registry::new(&GateSettings { key: KEY.as_bytes().try_into().ok(), ..settings })
     }
@@ -223,7 +224,7 @@ impl Case<'_> {
             };
             let record = records.iter().find(stands_for);
             // Plain external-dns leaves an ownership record where BIND has dropped the record.
-            if record.is_none() && std::ptr::eq(zone, &self.plain) && matches!(zone, Zone::Bind(..)) {
+            if record.is_none() && std::ptr::eq(zone, &raw const self.plain) && matches!(zone, Zone::Bind(..)) {
                 return None;
             }
             let is_encrypted = BASE64_STANDARD.decode(text).is_ok();
@@ -330,17 +331,17 @@ fn labels_for_bind(settings: &Value) -> BTreeMap<String, Vec<Ask>> {
     // Plain external-dns loses the ownership of a name in upper case, so that one is never edited.
     add("UPPER", vec![endpoint("A", &["192.0.2.5"], None)]);
     add("untyped", vec![ingress("192.0.2.1", &[]), ingress("192.0.2.2", &[])]);
-    add("text", vec![endpoint("TXT", &["one"], None), endpoint("TXT", &["one", "two"], Some(60)), None]);
+    add("text", vec![endpoint("TXT", &["one"], None), endpoint("TXT", &["one", "two"], Some(60)), NO_OBJECT]);
     add(
         "delegated",
-        vec![endpoint("NS", &["ns1.example.net"], None), endpoint("NS", &["ns2.example.net"], None), None],
+        vec![endpoint("NS", &["ns1.example.net"], None), endpoint("NS", &["ns2.example.net"], None), NO_OBJECT],
     );
     add("mail", vec![endpoint("MX", &["10 mx.example.net"], None)]);
     add("_sip._tcp", vec![endpoint("SRV", &["10 5 5060 sip.example.net."], None)]);
     add("rule", vec![endpoint("NAPTR", &[r#"100 10 "S" "SIP+D2U" "" _sip._udp.example.net."#], None)]);
-    add("moved", vec![endpoint("DNAME", &["example.net"], None), endpoint("DNAME", &["example.org"], None), None]);
+    add("moved", vec![endpoint("DNAME", &["example.net"], None), endpoint("DNAME", &["example.org"], None), NO_OBJECT]);
     if settings["registry"]["txtPrefix"].text().ends_with('.') {
-        add("@", vec![ingress("192.0.2.1", &[]), ingress("192.0.2.2", &[]), None]);
+        add("@", vec![ingress("192.0.2.1", &[]), ingress("192.0.2.2", &[]), NO_OBJECT]);
     }
     labels
 }
@@ -366,14 +367,14 @@ fn on_bind_the_gate_does_what_plain_external_dns_does() {
     ];
     let case = |(name, settings): (&str, Value)| {
         let text = |owner: &str| format!("\"heritage=external-dns,external-dns/owner={owner}\"");
-        let mut seed = "by-hand A 203.0.113.1\n".to_owned();
+        let mut seed = vec!["by-hand A 203.0.113.1\n".to_owned()];
         if settings["registry"].is_null() {
-            seed += &format!("theirs A 203.0.113.2\nexternal-dns-a-theirs TXT {}\n", text("blue"));
+            seed.push(format!("theirs A 203.0.113.2\nexternal-dns-a-theirs TXT {}\n", text("blue")));
             seed +=
                 &format!("untyped 0 A 192.0.2.1\nexternal-dns-untyped TXT {}\n", text(&format!("external-dns-{name}")));
         }
-        let [plain, gated] =
-            [free_port(), free_port()].map(|port| Zone::Bind(Server::bind_on_holding(port, &seed), port));
+        let [plain, gated] = [free_port(), free_port()]
+            .map(|port| Zone::Bind(Server::bind_on_holding(port, &seed.concat()).into(), port));
         Case { name: name.into(), labels: labels_for_bind(&settings), settings, plain, gated }
     };
     run_all(&settings.map(case));
@@ -409,7 +410,7 @@ fn on_route_53_sets_and_aliases_end_the_same() {
     labels.insert("legacy".into(), vec![ingress(BALANCER, &[])]);
     labels.insert(
         "mail".into(),
-        vec![endpoint("MX", &["10 mx.example.net"], None), endpoint("MX", &["20 mx.example.net"], Some(60)), None],
+        vec![endpoint("MX", &["10 mx.example.net"], None), endpoint("MX", &["20 mx.example.net"], Some(60)), NO_OBJECT],
     );
     labels.insert(
         "_sip._tcp".into(),

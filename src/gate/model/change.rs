@@ -105,7 +105,7 @@ impl Change {
 
     /// The same for the same effect on DNS.
     pub fn id(&self) -> String {
-        digest([&self.before, &self.after].map(|side| Self::content(side)).join(">"))
+        digest([&self.before, &self.after].map(Self::content).join(">"))
     }
 
     /// See [`Endpoint::content`].

@@ -170,16 +170,16 @@ impl Registry {
     }
 
     /// The ownership record of an [`Self::owned`] record. It shares that record's set and options.
-    pub fn record(&self, name: String, owned: &Endpoint) -> Option<Endpoint> {
+    pub fn record(&self, name: &str, owned: &Endpoint) -> Option<Endpoint> {
         let labels = owned.all_labels().map(|(key, value)| format!(",{LABEL_PREFIX}{key}={value}"));
         let mut text: String = [HERITAGE.to_owned()].into_iter().chain(labels).collect();
         if let Some(key) = &self.key {
-            text = encryption::encrypt(key, &name, &text)?;
+            text = encryption::encrypt(key, name, &text)?;
         }
         let record = Endpoint {
             set_identifier: owned.set_identifier.clone(),
             options: owned.options.clone(),
-            ..Endpoint::new(&name, "TXT", &format!("\"{text}\""))
+            ..Endpoint::new(name, "TXT", &format!("\"{text}\""))
         };
         Some(record.with_label(OWNED_RECORD, &owned.dns_name))
     }

@@ -194,7 +194,8 @@ impl Zone {
             let read: Vec<usize> = registry.read_names(row.name(), &row.record).iter().filter_map(find).collect();
             let Some(&deciding) = read.first() else { continue };
             let written: Vec<usize> = registry.written_names(row.name(), &row.record).iter().filter_map(find).collect();
-            self.rows[index].owner = self.rows[deciding].says.clone();
+            let owner = self.rows[deciding].says.clone();
+            self.rows[index].owner = owner;
             for &at in read.iter().chain(written.iter().filter(|at| !read.contains(at))) {
                 let ownership = &mut self.rows[at];
                 ownership.users = ownership.users.saturating_add(1);

@@ -60,7 +60,7 @@ fn write_ownership(request: &mut Request, new: &Endpoint, old: Option<&Endpoint>
         // Two records can share an untyped name.
         let is_repeat =
             request.written().any(|sent| sent.dns_name == name && sent.set_identifier == new.set_identifier);
-        let Some(record) = config.registry.record(name, new).filter(|_| !is_repeat) else { continue };
+        let Some(record) = config.registry.record(&name, new).filter(|_| !is_repeat) else { continue };
         let labels = |record: &Endpoint| config.registry.labels(record.targets.first()?);
         match row {
             None if is_free => request.create.push(record),
@@ -91,7 +91,7 @@ pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
         match old {
             None if listed.is_none() => request.create.push(new.clone()),
             Some(old) if !new.is_met_by(old, config.provider) || new.options != old.options => {
-                request.update(old.clone(), new.clone())
+                request.update(old.clone(), new.clone());
             }
             _ => {}
         }

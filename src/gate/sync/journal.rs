@@ -190,7 +190,7 @@ impl Machine {
                 // A name is written again only once it has been read back, so the next change began from the result.
                 match later.get(&change.name()) {
                     Some(next) => {
-                        self.journal.note_result(&entry.id, change, next.iter().all(|next| next.follows(change)))
+                        self.journal.note_result(&entry.id, change, next.iter().all(|next| next.follows(change)));
                     }
                     None => self.in_flight.writes.push(Write::inherited(change.clone(), &entry.id, now)),
                 }

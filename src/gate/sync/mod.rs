@@ -113,7 +113,7 @@ impl Machine {
                 return Err(GateFault::Request(cause));
             }
             Event::LedgerLoaded(outcome) => {
-                self.journal.or_fault(outcome)?.into_iter().for_each(|stored| self.take_ledger(stored, now))
+                self.journal.or_fault(outcome)?.into_iter().for_each(|stored| self.take_ledger(stored, now));
             }
             Event::HistoryLoaded(outcome) => {
                 self.journal

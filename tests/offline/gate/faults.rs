@@ -1,7 +1,10 @@
 //! Providers that lag, cut listings short, refuse or drop writes, and journals and collectors that fail.
 
 use external_dns_operator::{
-    gate::model::history::Outcome::{self, Applied, Failed},
+    gate::model::{
+        Endpoint,
+        history::Outcome::{self, Applied, Failed},
+    },
     resource::{
         HoldReason::{FirstContact, Protected, TooManyDeletions},
         Limit,
@@ -21,7 +24,7 @@ fn results(rig: &Rig) -> Vec<Outcome> {
     rig.journal.entries().iter().map(|entry| entry.result).collect()
 }
 
-/// One short of the provider's lag, and well beyond it.
+/// Within the provider's lag, and well beyond it.
 const LAGS: [i64; 2] = [200, 8000];
 
 #[test]
@@ -232,10 +235,7 @@ fn an_outage_blames_no_name_and_adds_one_entry() {
 #[test]
 fn an_idle_gate_lists_once_per_interval() {
     let mut rig = Rig::with(5, settings(RFC2136));
-    rig.put(
-        "ingress/a/outside",
-        vec![external_dns_operator::gate::model::Endpoint::new("x.example.org", "A", "192.0.2.1")],
-    );
+    rig.put("ingress/a/outside", vec![Endpoint::new("x.example.org", "A", "192.0.2.1")]);
     rig.run(60);
     let before = (rig.provider.listings, rig.provider.calls, rig.journal.content.ledger.revision);
     rig.run(600);

@@ -1,10 +1,12 @@
 //! What the gate reads and stores.
 
+use std::collections::{BTreeMap, HashSet};
+
 use external_dns_operator::{
     gate::{
         io::journal::format,
-        model::{Endpoint, options, parse_list},
-        plan::Ledger,
+        model::{Endpoint, Listing, Zone, options, parse_list},
+        plan::{Config, Known, Ledger},
     },
     resource::{
         HoldReason::TooManyDeletions,
@@ -12,6 +14,7 @@ use external_dns_operator::{
         gate::{GateSettings, PAGES, RecordOptions},
         providers::ProviderType::{AWS, RFC2136},
     },
+    syntax::digest::digest,
 };
 use harness::assert_contains;
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -37,14 +40,11 @@ fn fuzz_listings() {
     let rig = Rig::new(settings(RFC2136));
     let (web, text) = (record("web", "192.0.2.1"), Endpoint::new("web.example.com", "TXT", r#""a\065" "b""#));
     let sample = json!([rig.ownership(&web, "us", "ingress/a/web"), web, text, record("alias", "x.example.net")]);
-    let config = external_dns_operator::gate::plan::Config::new(settings(RFC2136));
+    let config = Config::new(settings(RFC2136));
     fuzz(&[sample.to_string()], |text| {
         parse_list(text.as_bytes()).is_ok_and(|records| {
-            let (listing, mut zone) = (
-                external_dns_operator::gate::model::Listing { records, began: 0, ended: 0 },
-                external_dns_operator::gate::model::Zone::default(),
-            );
-            zone.absorb(listing, &config.registry, config.provider, &std::collections::HashSet::new());
+            let (listing, mut zone) = (Listing { records, began: 0, ended: 0 }, Zone::default());
+            zone.absorb(listing, &config.registry, config.provider, &HashSet::new());
             assert!(zone.rows().is_sorted_by_key(|row| row.name().to_owned()));
             true
         })
@@ -101,7 +101,7 @@ fn the_stored_format() {
 fn a_large_zone_fits_the_journal_and_is_known_after_a_restart() {
     const NAMES: usize = 13_500;
     let mut rig = Rig::new(GateSettings { max_deletions: Limit::Count(0), ..settings(AWS) });
-    let label = |n: usize| external_dns_operator::syntax::digest::digest(n.to_string());
+    let label = |n: usize| digest(n.to_string());
     rig.put("crd/a/all", (0..NAMES).map(|n| record(&label(n), "192.0.2.1")).collect());
     rig.run(30);
     let pages = &rig.journal.content.pages;
@@ -126,7 +126,6 @@ fn a_large_zone_fits_the_journal_and_is_known_after_a_restart() {
 
 #[test]
 fn a_hundred_thousand_known_records_fit_their_shards() {
-    use external_dns_operator::gate::plan::Known;
     let (mut known, provider) = (Known::default(), &AWS.traits().behaviour);
     let records = || (0..100_000).map(|n| record(&format!("h{n}"), "192.0.2.1"));
     records().for_each(|record| known.learn(&record, provider));
@@ -134,7 +133,7 @@ fn a_hundred_thousand_known_records_fit_their_shards() {
         known.take_shards("ledger", false).iter().map(|shard| format::encode(shard).unwrap()).collect();
     assert!(stored.iter().all(|shard| shard.binary_data.as_ref().unwrap()["content.json.gz"].0.len() < 400_000));
     let shards: Vec<_> = stored.iter().map(|shard| format::decode(shard).unwrap()).collect();
-    let [own, other] = ["ledger", "another"].map(|ledger| Known::open(ledger, &shards, Default::default()));
+    let [own, other] = ["ledger", "another"].map(|ledger| Known::open(ledger, &shards, BTreeMap::new()));
     assert!(records().all(|record| own.has_values_of(&record)));
     assert!(!own.has_values_of(&record("h0", "192.0.2.2")) && !other.has_values_of(&record("h0", "192.0.2.1")));
 }

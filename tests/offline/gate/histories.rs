@@ -130,7 +130,7 @@ fn steps() -> impl Strategy<Value = Step> {
         2 => Just(Step::CopyJournal),
         2 => any::<(bool, bool)>().prop_map(|(with_history, with_restart)| Step::RestoreJournal { with_history, with_restart }),
         6 => (label(), edits).prop_map(|(label, edit)| Step::Outsider(label, edit)),
-        1 => (0..3_usize).prop_map(Step::CheckUndo),
+        2 => (0..4_usize).prop_map(Step::CheckUndo),
         1 => Just(Step::CheckNewName),
         1 => (1..5_usize, 10..200_i64).prop_map(|(names, seconds)| Step::CheckOutage { names, seconds }),
     ]
@@ -178,7 +178,7 @@ impl Run {
             Step::FailWrites(fault, calls) => rig.provider.faults.write = Some((fault, calls)),
             Step::FailListings(calls) => rig.provider.faults.failing_listings = calls,
             Step::Lag(share) => {
-                (rig.provider.faults.lag, rig.invariants.last_fault) = (rig.provider.lag() * share / 100, rig.now)
+                (rig.provider.faults.lag, rig.invariants.last_fault) = (rig.provider.lag() * share / 100, rig.now);
             }
             // A listing that is whole comes between two that are cut, or no gate could tell.
             Step::CutListings(kept) => drop(rig.provider.faults.cut.get_or_insert((kept, None))),
@@ -287,7 +287,7 @@ impl Run {
         self.heal();
         let rig = &mut self.rig;
         let mut entries = rig.journal.entries().into_iter().rev().filter(|entry| entry.result == Outcome::Applied);
-        let Some(entry) = entries.nth(place).cloned() else { return };
+        let Some(entry) = entries.nth(place / 2).cloned() else { return };
         let values = |side: &[Endpoint]| {
             side.iter()
                 .map(|record| Endpoint { targets: record.values().into_iter().collect(), ..record.clone() }.value())
@@ -295,6 +295,11 @@ impl Run {
                 .join("; ")
         };
         let label = |change: &Change| change.name().trim_end_matches(".example.com").to_owned();
+        // In every other check, a record changes again first.
+        if let Some(change) = entry.changes.last().filter(|_| place % 2 == 1) {
+            rig.want(&label(change), "192.0.2.77");
+            rig.run(20);
+        }
         let is_plain = |change: &&Change| {
             let label = label(change);
             let has_one_change = entry.changes.iter().filter(|other| other.name() == change.name()).count() == 1;

@@ -12,7 +12,7 @@ use external_dns_operator::{
     dialect::Dialect,
     gate::{
         model::{Endpoint, Millis, OWNER, Registry, SECOND, SOURCE},
-        plan::{Objects, Screen},
+        plan::{Objects, Screen, Wanted},
         sync::{Effect, Event, Machine},
     },
     names::{domains::ProviderFilter, stamp::Stamp},
@@ -31,6 +31,8 @@ use self::{
 
 /// How long each call takes.
 const LATENCY: Millis = 5;
+/// Several times what any test needs.
+const MOST_CALLS: usize = 1500;
 
 pub fn settings(provider: ProviderType) -> GateSettings {
     GateSettings {
@@ -227,6 +229,7 @@ impl Rig {
                 Event::Listed(listing)
             }
             Effect::Apply(request) => {
+                assert!(self.provider.calls < MOST_CALLS, "invariant 10: the gate never stops writing");
                 self.invariants.check_request(&request, &self.provider, settings, now);
                 let (before, sent) = (self.provider.records().clone(), request.clone());
                 let outcome = self.provider.apply(request, now);
@@ -236,7 +239,7 @@ impl Rig {
         }
     }
 
-    fn collect(&mut self) -> external_dns_operator::gate::plan::Wanted {
+    fn collect(&mut self) -> Wanted {
         self.invariants.note_collection(&self.objects, &self.settings, self.now);
         let stamped = |source: &String, record: &Endpoint| {
             let stamp = Stamp { source, set_identifier: &record.set_identifier, is_wrapped: false };
@@ -254,12 +257,9 @@ impl Rig {
 
     /// With no records, the object is deleted.
     pub fn put(&mut self, source: &str, records: Vec<Endpoint>) {
-        let old = if records.is_empty() {
-            self.objects.remove(source)
-        } else {
-            self.objects.insert(source.into(), records.clone())
-        };
+        let old = self.objects.remove(source);
         old.iter().flatten().chain(&records).for_each(|record| self.invariants.note_new_cause(&record.name()));
+        self.objects.extend((!records.is_empty()).then(|| (source.into(), records)));
         self.tell(Event::SourcesChanged { arrivals: 1 });
     }
 
@@ -275,7 +275,7 @@ impl Rig {
     pub fn ownership(&self, record: &Endpoint, owner: &str, source: &str) -> Endpoint {
         let registry = Registry::new(&self.settings);
         let name = registry.typed_name(&record.dns_name, &record.record_type);
-        registry.record(name, &record.clone().with_label(OWNER, owner).with_label(SOURCE, source)).unwrap()
+        registry.record(&name, &record.clone().with_label(OWNER, owner).with_label(SOURCE, source)).unwrap()
     }
 
     /// Someone else changes what the zone has for this name.

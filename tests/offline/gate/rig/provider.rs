@@ -121,9 +121,12 @@ impl Provider {
         stored.ttl = stored.ttl.map(|ttl| ttl.max(self.least_ttl)).or((self.kind != RFC2136).then_some(300));
         if behaviour.has_bare_text && stored.record_type == "TXT" {
             // As a zone file is read.
-            let read = |text: &String| match text.starts_with('"') {
-                true => value::canonical("TXT", text),
-                false => text.split(';').next().unwrap().replace(' ', ""),
+            let read = |text: &String| {
+                if text.starts_with('"') {
+                    value::canonical("TXT", text)
+                } else {
+                    text.split(';').next().unwrap().replace(' ', "")
+                }
             };
             stored.targets = stored.targets.iter().map(read).collect();
         }
