@@ -126,9 +126,9 @@ fn addresses_and_aliases() -> Vec<Ask> {
     asks.extend([
         endpoint("A", &["192.0.2.4"], Some(120)),
         endpoint("CNAME", &["lb3.example.net"], None),
-        None,
-        None,
-        None,
+        NO_OBJECT,
+        NO_OBJECT,
+        NO_OBJECT,
     ]);
     asks
 }
@@ -370,8 +370,8 @@ fn on_bind_the_gate_does_what_plain_external_dns_does() {
         let mut seed = vec!["by-hand A 203.0.113.1\n".to_owned()];
         if settings["registry"].is_null() {
             seed.push(format!("theirs A 203.0.113.2\nexternal-dns-a-theirs TXT {}\n", text("blue")));
-            seed +=
-                &format!("untyped 0 A 192.0.2.1\nexternal-dns-untyped TXT {}\n", text(&format!("external-dns-{name}")));
+            let ours = text(&format!("external-dns-{name}"));
+            seed.push(format!("untyped 0 A 192.0.2.1\nexternal-dns-untyped TXT {ours}\n"));
         }
         let [plain, gated] = [free_port(), free_port()]
             .map(|port| Zone::Bind(Server::bind_on_holding(port, &seed.concat()).into(), port));
@@ -396,14 +396,14 @@ fn on_route_53_sets_and_aliases_end_the_same() {
         weighted("192.0.2.1", "blue", "10"),
         weighted("192.0.2.2", "blue", "20"),
         weighted("192.0.2.3", "green", "5"),
-        None,
+        NO_OBJECT,
     ];
     let aliases = vec![
         ingress(BALANCER, &[]),
         ingress("lb-2.us-east-1.elb.amazonaws.com", &[]),
         ingress("lb.example.net", &[]),
         ingress("192.0.2.1", &[]),
-        None,
+        NO_OBJECT,
     ];
     let mut labels: BTreeMap<_, _> =
         (0..8).flat_map(|n| [(format!("set{n}"), sets.clone()), (format!("alias{n}"), aliases.clone())]).collect();
