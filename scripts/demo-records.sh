@@ -32,7 +32,7 @@ operand_image() {
 # Ends the demo with a message and the last lines of each log.
 fail() {
   echo "$1" >&2
-  tail "$CLUSTER_DIR"/{named,provider,view,planner}.log >&2 2>/dev/null || true
+  tail "$CLUSTER_DIR"/{named,provider,view,collector}.log >&2 2>/dev/null || true
   exit 1
 }
 
@@ -81,12 +81,12 @@ start_operand() {
     fail "The view did not start."
 
   mapfile -t args < <(arguments_of "$name" external-dns | grep -Ev "$replaced")
-  background planner "$external_dns" "${args[@]}" --metrics-address="127.0.0.1:$((port + 7))" --kubeconfig="$view_config"
+  background collector "$external_dns" "${args[@]}" --metrics-address="127.0.0.1:$((port + 7))" --kubeconfig="$view_config"
 }
 
 publish_records() {
   local host
-  printf '\nStarting BIND on loopback, and the provider, the gate and the planner as processes.\n'
+  printf '\nStarting BIND on loopback, and the provider, the gate and the collector as processes.\n'
   start_bind
   cat >"$CLUSTER_DIR/bind.yaml" <<END
 apiVersion: externaldns.olm.openshift.io/v1beta1

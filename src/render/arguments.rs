@@ -21,7 +21,7 @@ pub(super) fn whole(
     args.flag("provider", process.provider);
     args.flags("zone-id-filter", process.zone);
     args.flag("metrics-address", format!(":{port}"));
-    [&launch.provider.args, &launch.domains, &launch.planner].into_iter().for_each(|part| args.append(part));
+    [&launch.provider.args, &launch.domains, &launch.controller].into_iter().for_each(|part| args.append(part));
     args.flags("interval", spec.interval_seconds.map(|seconds| format!("{seconds}s")));
     args.flag("log-level", spec.log_level.unwrap_or_default().argument());
     if spec.is_dry_run() {

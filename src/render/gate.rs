@@ -127,7 +127,7 @@ impl Slot<'_> {
         // It checks some of the user's flags, such as --create-ptr, against the record types.
         let is_shared =
             |flag: &&String| flag.starts_with("--annotation-prefix=") || flag.starts_with("--managed-record-types=");
-        args.0.extend(launch.planner.0.iter().filter(is_shared).cloned());
+        args.0.extend(launch.controller.0.iter().filter(is_shared).cloned());
         args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
         args.0.extend(extra_arguments(cx));
         args
@@ -149,7 +149,7 @@ fn collector_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
     // The gate keeps the ownership records.
     args.flag("registry", "noop");
     let is_of_registry = |flag: &&String| flag.starts_with("--registry=") || flag.starts_with("--txt-");
-    args.0.extend(launch.planner.0.iter().filter(|flag| !is_of_registry(flag)).cloned());
+    args.0.extend(launch.controller.0.iter().filter(|flag| !is_of_registry(flag)).cloned());
     // It looks at its clock once a second, and with 1s here would often just miss a sync.
     args.flag("interval", "100ms");
     args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());

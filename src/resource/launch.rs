@@ -8,10 +8,10 @@ use super::{Context, LogLevel, Policy, domains, records};
 pub struct Launch {
     /// What it takes to reach the DNS provider. Only this part holds credentials.
     pub provider: ProviderLaunch,
-    /// The domain filter, which both halves apply: the provider to zones, and the planner to names.
+    /// The domain filter, which both halves apply: the provider to zones, and the controller to names.
     pub domains: Arguments,
     /// What it takes to read the sources and work out the changes.
-    pub planner: Arguments,
+    pub controller: Arguments,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,9 +56,9 @@ impl Launch {
         let (spec, mut launch) = (cx.spec, Self::default());
         spec.provider.block().configure(cx, &mut launch.provider);
         domains::configure(cx, &mut launch.domains);
-        spec.source.configure(cx, &mut launch.planner);
-        spec.configure_registry(cx.name, &mut launch.planner);
-        launch.planner.flag("policy", spec.effective_policy().argument());
+        spec.source.configure(cx, &mut launch.controller);
+        spec.configure_registry(cx.name, &mut launch.controller);
+        launch.controller.flag("policy", spec.effective_policy().argument());
         records::configure(cx, &mut launch);
         launch
     }

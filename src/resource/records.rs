@@ -36,10 +36,10 @@ impl Context<'_> {
 }
 
 pub(super) fn configure(cx: &Context<'_>, launch: &mut Launch) {
-    launch.planner.flags("managed-record-types", cx.spec.listed_record_types());
+    launch.controller.flags("managed-record-types", cx.spec.listed_record_types());
     if let Some((flag, seconds)) = cx.ttl_flag().zip(cx.spec.default_ttl_seconds) {
         let is_providers = flag.starts_with(cx.spec.provider.traits().flag_prefix);
-        let args = if is_providers { &mut launch.provider.args } else { &mut launch.planner };
+        let args = if is_providers { &mut launch.provider.args } else { &mut launch.controller };
         args.flag(flag, format_args!("{seconds}s"));
     }
 }

@@ -16,17 +16,17 @@ use crate::{
 
 pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts: &dyn Facts, report: &mut Report) {
     Guarded::of(new).check(&Guarded::of(old), confirmed, report);
-    let fate = match new.spec.policy() {
+    let consequence = match new.spec.policy() {
         Policy::Sync => "will be deleted",
         Policy::UpsertOnly | Policy::CreateOnly => "stay in DNS and are no longer updated",
     };
     for (field, records) in
         lost_sources(old.spec, new.spec).into_iter().chain(lost_namespaces(old.spec, new.spec, facts))
     {
-        report.warn(field, format!("{records} {fate}"));
+        report.warn(field, format!("{records} {consequence}"));
     }
     if let Some(records) = tenants::withdrawn(old.spec, new.spec) {
-        report.warn("spec.tenants", format!("{records} {fate}"));
+        report.warn("spec.tenants", format!("{records} {consequence}"));
     } else if old.spec.tenants.is_some() && new.spec.tenants.is_none() {
         report.warn("spec.tenants", "from now on, any namespace can add its address to any name");
     }

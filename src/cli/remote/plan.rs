@@ -148,8 +148,8 @@ impl Answer for Listing {
             }
         }
         if self.unlisted > 0 {
-            let fate = if self.reason == Some(HoldReason::DryRun) { "" } else { "; a later plan lists them" };
-            lines.push(format!("Not listed, for lack of room: {}{fate}.", counted(self.unlisted, "more change")));
+            let outlook = if self.reason == Some(HoldReason::DryRun) { "" } else { "; a later plan lists them" };
+            lines.push(format!("Not listed, for lack of room: {}{outlook}.", counted(self.unlisted, "more change")));
         }
         lines.extend(outcome::pending(call, name, self.waiting, self.pins));
         let invitation = match self.reason {

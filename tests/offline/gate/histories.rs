@@ -2,7 +2,7 @@
 
 use external_dns_operator::{
     dialect::Dialect,
-    gate::model::{Cause, Change, Endpoint, Millis, SECOND, history::Outcome},
+    gate::model::{Cause, Change, Endpoint, SECOND, history::Outcome},
     resource::{
         Limit, NameReason,
         gate::{GateSettings, RELEASE},
@@ -12,27 +12,17 @@ use external_dns_operator::{
 use proptest::{prelude::*, sample::select};
 use serde_json::json;
 
-use super::rig::{
-    Rig, host,
-    journal::Content,
-    provider::{DROPPED, Faults, REFUSED, WriteFault},
-    record, settings,
+use super::{
+    rig::{
+        Rig, host,
+        journal::Content,
+        provider::{DROPPED, Faults, REFUSED, WriteFault},
+        record, settings,
+    },
+    steps::{Edit, LABELS, Step, steps},
 };
 use crate::seeded::{check, count};
 
-/// h0 is protected, and the provider refuses an address for h_5.
-const LABELS: [&str; 6] = ["h0", "h1", "h2", "h3", "h4", "h_5"];
-const TARGETS: [&str; 9] = [
-    "192.0.2.1",
-    "192.0.2.2",
-    "192.0.2.3",
-    "192.0.2.1,192.0.2.2",
-    "2001:db8::1",
-    "lb.example.net",
-    "lb2.example.net",
-    REFUSED,
-    DROPPED,
-];
 /// No object asks for this.
 const FOREIGN: &str = "203.0.113.1";
 
@@ -42,98 +32,6 @@ struct Setup {
     max_deletions: usize,
     has_tenants: bool,
     dialect: Dialect,
-}
-
-#[derive(Clone, Debug)]
-enum Step {
-    Want {
-        namespace: &'static str,
-        label: &'static str,
-        targets: &'static str,
-        ttl: Option<i64>,
-    },
-    Unwant {
-        namespace: &'static str,
-        label: &'static str,
-    },
-    UnwantAll,
-    /// Approves the plan with this place among those seen, from the newest.
-    Approve(usize),
-    Undo(usize),
-    Release,
-    Crash {
-        after_effects: usize,
-        is_effect_made: bool,
-    },
-    FailWrites(WriteFault, usize),
-    FailListings(usize),
-    /// In hundredths of the provider's lag.
-    Lag(Millis),
-    CutListings(usize),
-    KillCollector(bool),
-    JournalDown(bool),
-    DeleteLedger,
-    CopyJournal,
-    RestoreJournal {
-        with_history: bool,
-        with_restart: bool,
-    },
-    Outsider(&'static str, Edit),
-    /// These three each run a check of their own, on a healthy provider.
-    CheckUndo(usize),
-    CheckNewName,
-    CheckOutage {
-        names: usize,
-        seconds: i64,
-    },
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Edit {
-    /// A person makes or overwrites the A record.
-    Set,
-    Delete,
-    RemoveOwnership,
-    /// An ownership record of ours, with no record.
-    Leftover,
-    /// A second writer, with its owner id.
-    Write(&'static str),
-}
-
-fn steps() -> impl Strategy<Value = Step> {
-    let (label, namespace) = (|| select(&LABELS[..]), || select(&["a", "a", "a", "b"][..]));
-    let write_fault = prop_oneof![
-        Just(WriteFault::Refused),
-        (0..4_usize).prop_map(WriteFault::HalfApplied),
-        (0..4_usize).prop_map(WriteFault::Dropped),
-        Just(WriteFault::Unanswered),
-    ];
-    let edits = select(
-        &[Edit::Set, Edit::Delete, Edit::RemoveOwnership, Edit::Leftover, Edit::Write("us"), Edit::Write("them")][..],
-    );
-    let want = (namespace(), label(), select(&TARGETS[..]), select(&[None, None, Some(60)][..]));
-    prop_oneof![
-        24 => want.prop_map(|(namespace, label, targets, ttl)| Step::Want { namespace, label, targets, ttl }),
-        10 => (namespace(), label()).prop_map(|(namespace, label)| Step::Unwant { namespace, label }),
-        1 => Just(Step::UnwantAll),
-        5 => (0..2_usize).prop_map(Step::Approve),
-        2 => (0..3_usize).prop_map(Step::Undo),
-        1 => Just(Step::Release),
-        6 => (0..12_usize, any::<bool>()).prop_map(|(after_effects, is_effect_made)| Step::Crash { after_effects, is_effect_made }),
-        6 => (write_fault, 1..4_usize).prop_map(|(fault, calls)| Step::FailWrites(fault, calls)),
-        2 => (1..3_usize).prop_map(Step::FailListings),
-        3 => select(&[0, 10, 90][..]).prop_map(Step::Lag),
-        4 => (0..14_usize).prop_map(Step::CutListings),
-        1 => any::<bool>().prop_map(Step::KillCollector),
-        2 => any::<bool>().prop_map(Step::JournalDown),
-        1 => Just(Step::DeleteLedger),
-        2 => Just(Step::CopyJournal),
-        2 => any::<(bool, bool)>().prop_map(|(with_history, with_restart)| Step::RestoreJournal { with_history, with_restart }),
-        6 => (label(), edits).prop_map(|(label, edit)| Step::Outsider(label, edit)),
-        2 => (0..4_usize).prop_map(Step::CheckUndo),
-        1 => Just(Step::CheckNewName),
-        1 => (1..5_usize, 10..200_i64).prop_map(|(names, seconds)| Step::CheckOutage { names, seconds }),
-    ]
 }
 
 struct Run {

@@ -7,5 +7,6 @@ mod limits;
 mod records;
 mod rig;
 mod states;
+mod steps;
 mod undo;
 mod upgrade;

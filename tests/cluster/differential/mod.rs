@@ -2,6 +2,8 @@
 //!
 //! The objects stay clear of the deliberate differences, which docs/safety.md lists.
 
+mod zone;
+
 use std::{collections::BTreeMap, process::Command, thread};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -17,15 +19,15 @@ use harness::{
     eventually,
     gate::{approve, gated},
     names::PREFIX,
-    node::HOST,
     operand::{self, V022, install},
-    process::{attempt, free_port, shell},
+    process::{attempt, free_port},
     resources::{self, CONFIRM},
     route53::Route53,
     setting, stand_ins,
 };
 use serde_json::{Value, json};
 
+use self::zone::Zone;
 use crate::runner::Need::{Dialect, Program};
 
 tests![
@@ -35,55 +37,6 @@ tests![
 
 const KEY: &str = "0123456789abcdef0123456789abcdef";
 const BALANCER: &str = "lb-1.us-east-1.elb.amazonaws.com";
-
-/// One of the two copies of the zone.
-enum Zone<'a> {
-    Bind(Box<Server>, u16),
-    Route53(&'a Route53, String),
-}
-
-impl Zone<'_> {
-    fn spec(&self, source: &Value) -> Value {
-        let spec = match self {
-            Self::Bind(server, _) => operand::publishing(server, source),
-            Self::Route53(emulator, id) => merged(emulator.publishing(source), &json!({"zones": [id]})),
-        };
-        merged(spec, &json!({"extraArgs": []}))
-    }
-
-    /// Each record's name, type, set identifier and the rest of it, less those that every zone starts with.
-    fn records(&self) -> Vec<[String; 4]> {
-        let mut records: Vec<[String; 4]> = match self {
-            Self::Bind(_, port) => {
-                let transfer = shell(&format!(
-                    "dig +noall +answer +noidnout -y hmac-sha256:external-dns:{TSIG_SECRET} -p {port} @{HOST} example.com AXFR"
-                ));
-                let record = |words: Vec<&str>| {
-                    [words[0].into(), words[3].into(), String::new(), format!("{} {}", words[1], words[4..].join(" "))]
-                };
-                transfer.lines().map(|line| record(line.split_whitespace().collect())).collect()
-            }
-            Self::Route53(emulator, id) => {
-                let record = |xml: &str| {
-                    let text = |tag: &str| {
-                        xml.split(&format!("<{tag}>"))
-                            .nth(1)
-                            .and_then(|rest| rest.split('<').next())
-                            .unwrap_or_default()
-                            .to_owned()
-                    };
-                    let rest = xml.split("</Type>").nth(1).unwrap().split("</ResourceRecordSet>").next().unwrap();
-                    [text("Name"), text("Type"), text("SetIdentifier"), rest.split_whitespace().collect()]
-                };
-                emulator.listing(id).split("<ResourceRecordSet>").skip(1).map(record).collect()
-            }
-        };
-        records.iter_mut().for_each(|record| record[0] = record[0].trim_end_matches('.').to_lowercase());
-        records.retain(|[name, kind, ..]| name != "example.com" || !["SOA", "NS"].contains(&kind.as_str()));
-        records.sort();
-        records
-    }
-}
 
 /// A way in which an object can ask for a name.
 type Ask = Value;
