@@ -35,7 +35,8 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
                     assert!(seen.insert(flag.name) || flag.is_repeatable(), "{name} twice in {arguments:?}");
                 }
                 assert!(["--provider", "--source", "--policy"].iter().all(|name| seen.contains(name)));
-                assert_ne!(seen.contains("--txt-owner-id"), seen.contains("--webhook-server"));
+                // Behind a gate, neither process keeps ownership records.
+                assert_eq!(seen.contains("--txt-owner-id"), spec.safety.is_none(), "{arguments:?}");
             }
             Ok(())
         });

@@ -777,7 +777,7 @@ spec:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    description: "What is put before a record's name to name its ownership record. With the default and no gate, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
                     type: string
                   txtSuffix:
                     description: >-
@@ -3091,7 +3091,7 @@ spec:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    description: "What is put before a record's name to name its ownership record. With the default and no gate, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
                     type: string
                   txtSuffix:
                     description: >-
