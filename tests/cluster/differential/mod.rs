@@ -181,7 +181,9 @@ impl Case<'_> {
                 return None;
             }
             let is_encrypted = BASE64_STANDARD.decode(text).is_ok();
-            let is_either = record.is_some_and(|[own, ..]| has_two_objects.contains(own));
+            // Where a policy blocks a new type, v0.14 adds that object to the untyped ownership record all the same.
+            let is_blocked = self.settings["policy"].is_string() && operand::dialect() != V022;
+            let is_either = is_blocked || record.is_some_and(|[own, ..]| has_two_objects.contains(own));
             labels.retain(|key, _| !is_either || **key != *"resource");
             Some(format!(
                 "{name} {kind} {}",
@@ -192,7 +194,9 @@ impl Case<'_> {
                 }
             ))
         };
-        records.iter().filter_map(line).collect()
+        let mut lines: Vec<String> = records.iter().filter_map(line).collect();
+        lines.sort();
+        lines
     }
 
     fn run(&self, seed: u64) {
@@ -213,16 +217,16 @@ impl Case<'_> {
                 api::apply(&merged(resource, &json!({"spec": safety})));
             }
             // A change of type takes plain external-dns two syncs, and v0.14's untyped ownership a third.
-            (0..if round == 0 {
-                1
-            } else if operand::dialect() == V022 {
-                2
-            } else {
-                3
-            })
-                .for_each(|_| self.run_plain(&self.plain));
+            let syncs = match (round, operand::dialect()) {
+                (0, _) => 1,
+                (_, V022) => 2,
+                _ => 3,
+            };
+            (0..syncs).for_each(|_| self.run_plain(&self.plain));
             let registry = self.registry();
-            let expected = self.comparable(&self.plain, &registry, &has_two_objects);
+            let mut expected = self.comparable(&self.plain, &registry, &has_two_objects);
+            // v0.14 can leave an ownership record's old value beside the new one.
+            expected.dedup();
             assert!(expected.len() > 10, "{}: {expected:#?}", self.name);
             eventually(&format!("the zones of {} to agree in round {round}, with SEED={seed}", self.name), || {
                 harness::pause(500);
@@ -280,6 +284,10 @@ fn labels_for_bind(settings: &Value) -> BTreeMap<String, Vec<Ask>> {
     let plain = (0..14).map(|n| format!("one{n}")).chain((0..10).map(|n| format!("two{n}")));
     let others = ["*.wild", "deep.sub", "x.private", "xn--bcher-kva", "by-hand", "theirs"].map(String::from);
     let mut labels: BTreeMap<_, _> = plain.chain(others).map(|label| (label, addresses_and_aliases())).collect();
+    // Of two objects that differ only in the TTL, external-dns takes either.
+    for (_, asks) in labels.iter_mut().filter(|(label, _)| label.starts_with("two")) {
+        asks.retain(|ask| ask["annotations"][format!("{PREFIX}ttl")].is_null());
+    }
     let mut add = |label: &str, asks: Vec<Ask>| drop(labels.insert(label.into(), asks));
     // Plain external-dns loses the ownership of a name in upper case, so that one is never edited.
     add("UPPER", vec![endpoint("A", &["192.0.2.5"], None)]);
@@ -304,6 +312,9 @@ fn on_bind_the_gate_does_what_plain_external_dns_does() {
     let domain = |filter: &str, kind: &str, text: &str| json!({"filterType": filter, "matchType": kind, if kind == "Exact" { "name" } else { "pattern" }: text});
     let mut types = vec!["A", "AAAA", "CNAME", "TXT", "NS", "MX", "SRV", "NAPTR"];
     types.extend((operand::dialect() == V022).then_some("DNAME"));
+    let mut patterns = vec![domain("Include", "Pattern", r"(^|\.)\Qexample.com\E$")];
+    // v0.14 cannot both include and exclude by pattern.
+    patterns.extend((operand::dialect() == V022).then(|| domain("Exclude", "Pattern", r"^\pL+[12]\.example")));
     let settings = [
         ("every-type", json!({"recordTypes": types})),
         (
@@ -311,10 +322,7 @@ fn on_bind_the_gate_does_what_plain_external_dns_does() {
             json!({"policy": "UpsertOnly", "registry": {"txtPrefix": "", "txtSuffix": "-own", "wildcardReplacement": "any"}}),
         ),
         ("create", json!({"policy": "CreateOnly", "domains": [domain("Exclude", "Exact", "private.example.com")]})),
-        (
-            "template",
-            json!({"registry": {"txtPrefix": "%{record_type}.own."}, "domains": [domain("Include", "Pattern", r"(^|\.)\Qexample.com\E$"), domain("Exclude", "Pattern", r"^\pL+[12]\.example")]}),
-        ),
+        ("template", json!({"registry": {"txtPrefix": "%{record_type}.own."}, "domains": patterns})),
         ("encrypted", json!({"registry": {"encryption": {"secret": {"name": "aes"}}}, "recordTypes": ["A", "CNAME"]})),
         ("none", json!({"registry": {"type": "None"}, "domains": [domain("Exclude", "Exact", "ns.example.com")]})),
     ];

@@ -316,7 +316,7 @@ impl Invariants {
                 continue;
             }
             if !change.after.is_empty() {
-                self.gaps.entry(key.0).or_insert((now, change.replaces));
+                self.gaps.entry(key.0).or_insert((now, change.replaces && provider.faults.lag == 0));
             } else if !self.approved.contains_key(&change.id()) && !settings.purge {
                 self.deletions.retain(|at| now - at < 3600 * SECOND);
                 self.deletions.push(now);
@@ -330,8 +330,8 @@ impl Invariants {
 
     /// Invariant 5.
     pub fn check_gaps(&mut self, provider: &Provider, now: Millis) {
-        for (name, (since, is_replacement)) in &self.gaps {
-            let is_calm = self.last_fault < since - SECOND && provider.faults.lag == 0 && *is_replacement;
+        for (name, (since, is_seen_at_once)) in &self.gaps {
+            let is_calm = self.last_fault < since - SECOND && provider.faults.lag == 0 && *is_seen_at_once;
             let longest = if is_calm { SECOND } else { LONGEST_REPAIR };
             let is_excused = self.touched.contains_key(name) || self.undone.contains_key(name);
             assert!(is_excused || now - since.max(&self.last_fault) <= longest, "invariant 5: {name} is left empty");
