@@ -72,8 +72,7 @@ pub struct Facts {
     /// The worst of the live pods.
     pub sync: Option<SyncState>,
     pub crash: Option<String>,
-    /// What a gate's provider last logged of an error.
-    pub provider_error: Option<String>,
+    pub provider_errors: ProviderErrors,
 
     pub announced: Option<Announcement>,
     /// The namespaces that have just refused a binding, each with the cause.
@@ -165,4 +164,12 @@ impl Facts {
             Some(_) => 2,
         })
     }
+}
+
+/// What the providers behind the gates have logged.
+#[derive(Clone, Debug, Default)]
+pub struct ProviderErrors {
+    /// The last, if a gate cannot sync.
+    pub last: Option<String>,
+    pub by_name: BTreeMap<String, String>,
 }

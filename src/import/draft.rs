@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Note, Surroundings, invocation::Invocation, pod::Pod, variables::Given, versions::Version};
-
-/// Stands for a value that cannot be told.
-pub const PLACEHOLDER: &str = "fill-in";
+use crate::rules::placeholder::PLACEHOLDER;
 
 pub struct Draft<'a> {
     pub name: String,
@@ -15,6 +13,8 @@ pub struct Draft<'a> {
     pub around: &'a Surroundings<'a>,
     pub spec: Value,
     pub notes: Vec<Note>,
+    /// What the move needs besides the usual steps.
+    pub steps: Vec<String>,
     /// The keys of a Secret that the user must create, each with where its value is now.
     pub new_keys: Vec<(String, String)>,
 }

@@ -46,6 +46,8 @@ pub struct Imported {
     /// `None` if a note says why it does not decode.
     pub spec: Option<Spec>,
     pub notes: Vec<Note>,
+    /// What the move needs besides the usual steps.
+    pub steps: Vec<String>,
     /// A Secret to create, with each key and where its value is now.
     pub new_secret: (String, Vec<(String, String)>),
 }
@@ -150,7 +152,8 @@ fn convert(
     let known = options.version.or(of_image).or_else(|| label?.parse().ok());
     let (kind, traits) = providers::identify(old.text("provider").unwrap_or_default());
     let (version, spec) = (known.unwrap_or(Version::ASSUMED), json!({}));
-    let mut draft = Draft { name, old, version, pod, around, spec, notes: Vec::new(), new_keys: Vec::new() };
+    let mut draft =
+        Draft { name, old, version, pod, around, spec, notes: Vec::new(), steps: Vec::new(), new_keys: Vec::new() };
     if known.is_none() {
         draft.differs("the image does not tell its version, so the defaults of v0.21 are written; give --from-version");
     }
@@ -181,5 +184,6 @@ fn convert(
         resource: json!({"apiVersion": resource::API_VERSION, "kind": resource::KIND, "metadata": metadata, "spec": draft.spec}),
         spec,
         notes: distinct(draft.notes),
+        steps: draft.steps,
     }
 }

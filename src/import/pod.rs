@@ -168,8 +168,8 @@ fn account(draft: &mut Draft<'_>, name: &str) {
             draft.set("workload.serviceAccountAnnotations", own_entries(annotations));
         }
         None if draft.spec["provider"]["authentication"].is_null() => {}
-        None => draft.remark(format!(
-            "the ServiceAccount {name} is not in the input; copy its annotations to spec.workload.serviceAccountAnnotations"
+        None => draft.steps.push(format!(
+            "Copy the annotations of the ServiceAccount {name}, which is not in the input, to spec.workload.serviceAccountAnnotations."
         )),
     }
 }
@@ -180,7 +180,12 @@ fn name_the_rest(draft: &mut Draft<'_>, written: &Value, others: &[Container]) {
     };
     for (field, value) in written.as_object().into_iter().flatten() {
         if !KNOWN.split_whitespace().any(|known| known == field) && !is_default(value) {
-            draft.remark(format!("the pod's {field} is left out, as a resource has no such field"));
+            let text = format!("the pod's {field} is left out, as a resource has no such field");
+            if ["dnsConfig", "dnsPolicy", "hostAliases", "hostNetwork"].contains(&field.as_str()) {
+                draft.differs(text + "; check that the provider can be reached without it");
+            } else {
+                draft.remark(text);
+            }
         }
     }
     let settings = json!([draft.spec["provider"], draft.spec["workload"]["env"]]).to_string();

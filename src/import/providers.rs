@@ -2,14 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    draft::{Draft, PLACEHOLDER},
-    sidecar,
-    variables::Given,
-};
+use super::{draft::Draft, sidecar, variables::Given};
 use crate::{
     dialect::flags,
     resource::providers::{ProviderType, Traits, builtin::Entry},
+    rules::placeholder::PLACEHOLDER,
 };
 
 /// The type and the traits for a value of `--provider`.

@@ -26,6 +26,8 @@ pub(super) fn settle(draft: &mut Draft<'_>, settings: &Settings, claims: &Claims
         let (spec, name) = (Spec::decode(&draft.spec.to_string()).ok(), draft.name.clone());
         let cx = spec.as_ref().map(|spec| Context { name: &name, spec, settings, platform: &platform });
         report.errors.extend(cx.iter().flat_map(|cx| review::create(cx, claims).errors));
+        // A note has told of each already.
+        report.errors.retain(|problem| problem.message != rules::placeholder::REFUSAL);
         let Some((problem, part)) = report.errors.iter().find_map(|problem| Some((problem, removable(problem)?)))
         else {
             report.errors.iter().for_each(|problem| draft.differs(format!("would be refused: {problem}")));

@@ -4,10 +4,11 @@ use k8s_openapi::api::core::v1::{Container, Probe, ResourceRequirements};
 use serde_json::{Value, json};
 
 use super::{
-    draft::{Draft, PLACEHOLDER},
+    draft::Draft,
     environment,
     variables::{Given, Variables, has_password, looks_secret},
 };
+use crate::rules::placeholder::PLACEHOLDER;
 use crate::{dialect::flags, resource::gate::PROVIDER_PORT};
 
 pub(super) fn block(draft: &mut Draft<'_>) -> Value {

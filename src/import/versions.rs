@@ -65,7 +65,8 @@ pub(super) fn modernise(draft: &mut Draft<'_>, dialect: Dialect) {
             old.add(switch, None);
         }
     }
-    if old.take_switch("rfc2136-create-ptr") == Some(true) {
+    let made_pointers = old.take_switch("rfc2136-create-ptr") == Some(true);
+    if made_pointers {
         let types: &[&str] = if old.has("managed-record-types") { &["PTR"] } else { &["A", "AAAA", "CNAME", "PTR"] };
         types.iter().for_each(|kind| old.add("managed-record-types", text(kind)));
         old.add("create-ptr", None);
@@ -75,10 +76,15 @@ pub(super) fn modernise(draft: &mut Draft<'_>, dialect: Dialect) {
     let speaks_v6 = old.take("pihole-api-version").pop() == text("6");
     let provider = old.text("provider").unwrap_or_default().to_owned();
     if version < Version(22, 0) && provider == "pihole" && !speaks_v6 {
-        draft.remark("the operand speaks only the API of Pi-hole 6; upgrade an older server first");
+        draft.differs("the operand speaks only the API of Pi-hole 6; upgrade an older server first");
     }
     if version < Version(22, 0) && provider == "aws" {
         draft.remark("v0.22 adds an ownership record for each Route 53 alias; the aliases do not change");
+    }
+    if made_pointers {
+        draft.remark(
+            "PTR records from before the move have no ownership record, so they stay as they are and read Unowned",
+        );
     }
     if version < Version(12, 0) {
         draft.remark("v0.22 adds an ownership record with the type in its name for each record");

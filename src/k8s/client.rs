@@ -94,7 +94,7 @@ pub async fn delete(client: &Client, path: &str, uid: &str) -> kube::Result<()> 
 
 /// The end of the log of a container's present or previous run.
 pub async fn log(client: &Client, pod: &str, container: &str, previous: bool) -> kube::Result<String> {
-    let path = format!("{pod}/log?container={container}&previous={previous}&tailLines=200&limitBytes=262144");
+    let path = format!("{pod}/log?container={container}&previous={previous}&tailLines=1000&limitBytes=1048576");
     in_time(client.request_text(Request::get(path).body(Vec::new()).map_err(kube::Error::HttpError)?)).await
 }
 

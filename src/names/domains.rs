@@ -22,6 +22,8 @@ pub struct DomainFilter {
     pub zones: Vec<String>,
     /// Whether the spec has the zones.
     has_own_zones: bool,
+    /// Whether its messages leave out domains and zones, which may be other tenants'.
+    pub is_discreet: bool,
 }
 
 /// A provider's domain filter, as the webhook protocol carries it. Most providers give their zones in it, or nothing.
@@ -88,6 +90,7 @@ impl DomainFilter {
             provider: Filter::default(),
             has_own_zones: !zones.is_empty(),
             zones,
+            is_discreet: false,
         }
     }
 
@@ -98,10 +101,15 @@ impl DomainFilter {
         }
         let [included, excluded] = [(&told.include, &told.regex_include), (&told.exclude, &told.regex_exclude)]
             .map(|(names, pattern)| Matcher::new(names.as_deref().unwrap_or_default(), pattern.as_deref()));
-        if !self.has_own_zones {
-            self.zones = distinct(included.names.iter().map(|zone| zone.trim_start_matches('.').to_owned()));
-        }
+        self.set_zones(distinct(included.names.iter().map(|zone| zone.trim_start_matches('.').to_owned())));
         self.provider = Filter { included, excluded };
+    }
+
+    /// For zones that come from the provider. Those of the spec win.
+    pub fn set_zones(&mut self, zones: Vec<String>) {
+        if !self.has_own_zones {
+            self.zones = zones;
+        }
     }
 
     pub fn has_zone_for(&self, name: &str) -> bool {
@@ -124,7 +132,7 @@ impl DomainFilter {
             return None;
         } else if self.spec.excluded.matches(name, true) {
             outside("excludes it")
-        } else if !self.spec.includes(name) && patterns.is_empty() {
+        } else if !self.spec.includes(name) && patterns.is_empty() && !self.is_discreet {
             outside(&format!("includes only {}", listed(names)))
         } else if !self.spec.includes(name) {
             outside("does not include it")
@@ -132,7 +140,10 @@ impl DomainFilter {
             no_zone("the provider's own domain filter leaves it out")
         } else {
             // A team reads this, and the server's other zones may be other customers'.
-            match self.zones.iter().filter(|zone| self.spec.matches(zone)).collect::<Vec<_>>()[..] {
+            let is_named = |zone: &&String| {
+                !self.is_discreet && self.spec.matches(zone) && (self.has_own_zones || !self.spec.included.is_empty())
+            };
+            match self.zones.iter().filter(is_named).collect::<Vec<_>>()[..] {
                 [] => no_zone("it is in none of the provider's zones"),
                 ref own => no_zone(&format!("it is in none of the zones {}", listed(own))),
             }

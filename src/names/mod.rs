@@ -1,5 +1,6 @@
 //! Which names an object asks for, and whether it may have them. The sidecar and `why` both judge by these.
 
+pub mod annotations;
 pub mod domains;
 mod filters;
 mod presentation;

@@ -22,15 +22,17 @@ pub struct Findings {
     pub request: u64,
 }
 
-/// An invalid name that the gate will not hear of from the collector.
+/// A fault of an object that the gate will not hear of from the collector.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Flaw {
     /// Empty if a template fails.
     pub name: String,
     pub message: String,
+    /// Whether its names are published all the same. Otherwise this name is invalid.
+    pub is_warning: bool,
 }
 
-/// An object's invalid name.
+/// A flaw, with its object.
 #[derive(Clone, Debug, Hash)]
 pub struct Flawed {
     pub source: String,
@@ -39,7 +41,7 @@ pub struct Flawed {
 }
 
 fn flaw(name: &str) -> Option<Flaw> {
-    Some(Flaw { name: name.into(), message: name_fault(name).filter(|_| has_long_label(name))? })
+    Some(Flaw { name: name.into(), message: name_fault(name).filter(|_| has_long_label(name))?, is_warning: false })
 }
 
 impl Reader {
@@ -83,9 +85,13 @@ impl Reader {
             let mut runners = [names, targets, pairs].into_iter().flatten();
             if let Some(cause) = runners.find_map(|runner| runner.run(subject.kind.name, subject.object).err()) {
                 let message = format!("a template fails on this object ({cause}); give it what the template reads");
-                flaws.push(Flaw { name: own.first().cloned().unwrap_or_default(), message });
+                flaws.push(Flaw { name: own.first().cloned().unwrap_or_default(), message, is_warning: false });
                 is_hidden = true;
             }
+        }
+        if subject.source != SourceType::CRD {
+            let warning = |message| Flaw { name: String::new(), message, is_warning: true };
+            flaws.extend(self.unreadable_annotations(subject.object).into_iter().map(warning));
         }
         let is_idle = names.is_empty() || self.lack_of_address(subject).is_some();
         Findings { flaws: flaws.into(), is_hidden, request: if is_idle { 0 } else { request } }

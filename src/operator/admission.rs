@@ -103,7 +103,7 @@ fn counted(hook: Hook, operation: Operation, rules: impl FnOnce() -> (Report, Pa
     };
     metrics::admitted(hook, operation, report.errors.first().map(|problem| problem.rule), started.elapsed());
     let causes = report.errors.into_iter().map(|problem| Cause { field: problem.field, message: problem.message });
-    let warnings = report.warnings.iter().map(|warning| warning.to_string().replace(char::is_control, " "));
+    let warnings = report.warnings.iter().map(|warning| crate::syntax::text::printable(&warning.to_string()));
     Verdict { causes: causes.collect(), warnings: warnings.collect(), patch }
 }
 

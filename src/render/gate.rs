@@ -18,7 +18,7 @@ use crate::{
         Context, Safety,
         gate::{self, GateSettings, Position, RecordOptions},
         launch::{Arguments, Launch},
-        providers::{Process, webhook::Webhook},
+        providers::{Behaviour, Process, Zones, webhook::Webhook},
     },
     rules::ownership::Claim,
     syntax::{names, text::distinct},
@@ -39,16 +39,19 @@ pub(super) struct Slot<'a> {
     pub id: String,
     pub safety: &'a Safety,
     position: Position,
+    /// How many the resource has.
+    count: usize,
 }
 
 /// There are none without `spec.safety`.
 pub(super) fn slots<'a>(cx: &Context<'a>) -> Vec<Slot<'a>> {
     let Some(safety) = cx.spec.safety.as_deref() else { return Vec::new() };
     let processes = cx.spec.provider.block().processes(cx);
-    let first = if processes.len() == 1 { Position::Only } else { Position::First };
+    let count = processes.len();
+    let first = if count == 1 { Position::Only } else { Position::First };
     let slot = |(index, process): (usize, Process<'a>)| {
         let id = digest(format!("{} {}", process.provider, process.zone.unwrap_or_default()))[..10].to_owned();
-        Slot { process, id, safety, position: if index == 0 { first } else { Position::Further } }
+        Slot { process, id, safety, count, position: if index == 0 { first } else { Position::Further } }
     };
     processes.into_iter().enumerate().map(slot).collect()
 }
@@ -76,6 +79,9 @@ impl Slot<'_> {
             listing_scope: digest(canonical(&listing_scope)),
             uid: uid.into(),
             provider: spec.provider.kind,
+            process: self.process.provider.into(),
+            sharers: if self.behaviour(cx).calls.is_shared { self.count.try_into().unwrap_or(u32::MAX) } else { 1 },
+            page_size: self.page_size(cx),
             owner: spec.owner_id(cx.name).into_owned(),
             resource: cx.name.into(),
             position: self.position,
@@ -88,7 +94,7 @@ impl Slot<'_> {
             record_types: spec.record_types().into_iter().map(str::to_owned).collect(),
             tenants: spec.tenants.clone(),
             wildcard_replacement: wildcard.into(),
-            zones: spec.provider.block().served_zones(),
+            zones: self.zones(cx),
             options: self.options(cx),
             interval_seconds: spec.interval_seconds().into(),
             max_deletions: self.safety.max_deletions(),
@@ -100,6 +106,21 @@ impl Slot<'_> {
             purge: spec.is_purging(),
             provider_port: spec.provider.webhook_block().map(Webhook::port).filter(|port| *port != gate::PROVIDER_PORT),
         }
+    }
+
+    fn behaviour(&self, cx: &Context<'_>) -> &'static Behaviour {
+        cx.spec.provider.kind.behaviour(self.process.provider)
+    }
+
+    fn page_size(&self, cx: &Context<'_>) -> Option<usize> {
+        cx.spec.extra_values(&format!("--{}", self.behaviour(cx).calls.page_flag?)).last()?.parse().ok()
+    }
+
+    /// A zone's id may hold its name, which the gate needs where the provider does not tell.
+    fn zones(&self, cx: &Context<'_>) -> Vec<String> {
+        let (block, is_unnamed) = (cx.spec.provider.block(), matches!(self.behaviour(cx).zones, Zones::Unnamed { .. }));
+        let named = self.process.zone.filter(|_| is_unnamed).and_then(|id| block.zone_name(id));
+        block.served_zones().into_iter().chain(named).collect()
     }
 
     fn options(&self, cx: &Context<'_>) -> Option<RecordOptions> {
@@ -129,6 +150,10 @@ impl Slot<'_> {
             |flag: &&String| flag.starts_with("--annotation-prefix=") || flag.starts_with("--managed-record-types=");
         args.0.extend(launch.controller.0.iter().filter(is_shared).cloned());
         args.flag("log-level", cx.spec.log_level.unwrap_or_default().argument());
+        let calls = &self.behaviour(cx).calls;
+        if let Some(flag) = calls.page_flag.filter(|_| self.page_size(cx).is_none()) {
+            args.flag(flag, calls.page_size);
+        }
         args.0.extend(extra_arguments(cx));
         args
     }

@@ -94,6 +94,13 @@ pub struct GateSettings {
     pub uid: String,
     pub position: Position,
     pub provider: ProviderType,
+    /// The provider's `--provider`.
+    pub process: String,
+    /// How many gates share the provider's limit on calls.
+    pub sharers: u32,
+    /// The records in a page of a listing, if `extraArgs` sets that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page_size: Option<usize>,
     pub dialect: Dialect,
     pub registry: RegistryType,
     pub owner: String,
@@ -106,7 +113,7 @@ pub struct GateSettings {
     pub record_types: Vec<String>,
     pub tenants: Option<Vec<Tenant>>,
     pub wildcard_replacement: String,
-    /// A listing without the NS records of one of these cannot be true.
+    /// The zones that the spec names.
     pub zones: Vec<String>,
     /// `None` if the collector leaves the options of records as they are.
     pub options: Option<RecordOptions>,
@@ -218,7 +225,7 @@ impl UndoOutcome {
 pub enum GateFault {
     #[error("the provider cannot be read: {0}")]
     Unreadable(String),
-    #[error("the provider did not take a batch: {0}")]
+    #[error("the provider takes no writes: {0}")]
     Refused(String),
     #[error("the provider lists no NS records of {0}, so it has not read that zone and nothing is written")]
     ZoneNotListed(String),

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::gate::EXAMPLES;
+use crate::syntax::text::printable;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum NameReason {
@@ -19,6 +20,7 @@ pub enum NameReason {
     OwnedByOther,
     Unowned,
     NoZone,
+    Occluded,
     Policy,
     Held,
     OutsideDomains,
@@ -34,7 +36,7 @@ pub enum NameReason {
 
 impl NameReason {
     /// The reasons that a gate counts, and tells objects of.
-    pub const PROBLEMS: [Self; 12] = [
+    pub const PROBLEMS: [Self; 13] = [
         Self::Rejected,
         Self::NotApplied,
         Self::InvalidName,
@@ -44,6 +46,7 @@ impl NameReason {
         Self::OwnedByOther,
         Self::Unowned,
         Self::NoZone,
+        Self::Occluded,
         Self::Policy,
         Self::Held,
         Self::OutsideDomains,
@@ -74,6 +77,9 @@ pub struct NameState {
     /// Whether objects of another namespace ask for the name too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
+    /// What the object asks for that has no effect, such as an annotation that cannot be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 impl NameState {
@@ -137,8 +143,15 @@ impl Tally {
         self.published += u32::from(state.wanted && state.published);
         if state.is_problem() {
             *self.problems.entry(state.reason).or_default() += 1;
-            let NameState { reason, name, record_type, source, message, .. } = state.clone();
-            self.add_examples([Example { reason, name, record_type, source, message }]);
+            let [name, record_type, message] =
+                [&state.name, &state.record_type, &state.message].map(|text| printable(text));
+            self.add_examples([Example {
+                reason: state.reason,
+                name,
+                record_type,
+                source: state.source.clone(),
+                message,
+            }]);
         }
     }
 

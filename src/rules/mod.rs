@@ -8,6 +8,7 @@ mod extra_args;
 mod guarded;
 mod namespaces;
 pub mod ownership;
+pub mod placeholder;
 mod providers;
 mod registry;
 pub mod review;

@@ -114,6 +114,8 @@ fn identity(problem: &Problem) -> (String, String) {
 
 fn judge(cx: &Context<'_>, facts: &dyn Facts) -> Report {
     let mut report = validate(cx);
+    // It is not among the rules that stop a stored resource, which may have this text and mean it.
+    super::placeholder::check(cx.spec, &mut report);
     let claim = Claim::of(cx.name, cx.spec);
     if let Some(rival) = facts.first_rival(cx.name, &claim) {
         if claim.sweeps() || facts.sweeps(&rival) {

@@ -60,6 +60,9 @@ fn one_bad_name_harms_no_other_and_is_explained() {
         point("bad", label, "192.0.2.2");
     }
     point("good", "shop", "192.0.2.1");
+    let slow =
+        [("hostname", "slow.example.com"), ("target", "192.0.2.4"), ("ttl", "1 hour"), ("set-identifier", "blue")];
+    api::apply(&service("good", "slow", &slow));
     point("good", "moving", "lb.example.org");
     api::apply(&operand::ingress("good", "wild", "*.apps.example.com", "192.0.2.7"));
     let source = merged(
@@ -88,7 +91,10 @@ fn one_bad_name_harms_no_other_and_is_explained() {
         await_event("bad", &format!("{kind}/{} {reason} {name}", source.rsplit('/').next().unwrap()));
     }
     await_state(NAME, "dot.example.com", "crd/good/dot", "Published");
-    until_equal(|| resources::status(NAME)["records"]["summary"].clone(), &json!("5/14"));
+    until_equal(|| resources::status(NAME)["records"]["summary"].clone(), &json!("6/15"));
+    let told = await_event("good", "Service/slow SettingIgnored slow.example.com");
+    assert_contains(&told, r#"the annotation ttl is ignored, as "1 hour" is not a positive time"#);
+    assert_contains(&told, "the set identifier is ignored");
     await_reason(NAME, "RecordsPublished", "Rejected");
     await_reason(NAME, "Ready", "Running");
     until("the provider's words", || why("my_app.example.com", 1).contains("REFUSED"));
@@ -100,6 +106,8 @@ fn one_bad_name_harms_no_other_and_is_explained() {
     node::kill(NAME, "view");
     a_flood_delays_no_other_team();
     assert_eq!(events("bad").len(), told.len() + 1, "a restart repeats no Event: {:?}", events("bad"));
+    Server::set_tsig_secret("d3Jvbmc=");
+    until("the cause", || await_reason(NAME, "Ready", "ZoneNotListed").contains("does not accept the TSIG key"));
 }
 
 fn a_live_record_outlasts_a_typo() {

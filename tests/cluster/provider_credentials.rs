@@ -7,7 +7,7 @@ use base64::{
 use external_dns_operator::resource::providers::ProviderType;
 use harness::{
     NAMESPACE, api,
-    cloud::{AZURE_TENANT, Cloud},
+    cloud::{AZURE_TENANT, Cloud, IDENTITY},
     eventually,
     node::HOST,
     operand::{self, V014, V022},
@@ -144,7 +144,7 @@ fn present_credentials(is_gated: bool) {
     let cloud = Cloud::start();
     let metadata = json!({"namespace": NAMESPACE, "name": "cloud-ca"});
     api::apply(
-        &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"ca-bundle.crt": cloud.certificate}}),
+        &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"ca-bundle.crt": IDENTITY.0}}),
     );
     let proxy = json!([
         {"name": "HTTPS_PROXY", "value": format!("http://{HOST}:{}", cloud.port)},

@@ -60,7 +60,8 @@
 - {args: [--txt-encrypt-enabled, --txt-encrypt-aes-key=hunter2], spec: {registry.encryption.secret: {name: sample-imported}}}
 - usual: [--provider=aws, --source=ingress, --registry=dynamodb, --dynamodb-table=t, --events]
   spec: {safety: null, extraArgs: [--dynamodb-table=t, --events]}
-  remarks: [safety is off, each Route 53 alias, ServiceAccount default is not in the input]
+  remarks: [safety is off, each Route 53 alias]
+  steps: ["Copy the annotations of the ServiceAccount default, which is not in the input, to spec.workload.serviceAccountAnnotations."]
 
 # Credentials
 - {spec: {provider.cloudflare.credentials: {name: dns, keys: {apiToken: token}}}}
@@ -84,8 +85,7 @@
   container: {env: [{name: KEY, valueFrom: {secretKeyRef: {name: dns, key: apiKey}}}]}
   pod: {initContainers: [{name: tunnel, image: tunnel}], hostNetwork: true}
   spec: {provider.powerDNS.credentials: {name: dns}}
-  differs: ["the container tunnel is left out, and the provider may need it"]
-  remarks: [hostNetwork is left out]
+  differs: ["the container tunnel is left out, and the provider may need it", hostNetwork is left out]
 - usual: [--provider=azure-private-dns, --source=ingress, --azure-resource-group=dns]
   container: {env: null, volumeMounts: [{name: config, mountPath: /etc/kubernetes/}]}
   pod: {volumes: [{name: config, secret: {secretName: azure, items: [{key: config, path: azure.json}]}}], serviceAccountName: dns}
@@ -102,6 +102,9 @@
 - usual: [--provider=pihole, --source=ingress, "--pihole-server=http://pihole", --pihole-password=hunter2, --pihole-api-version=6, --registry=noop, --policy=upsert-only]
   container: {env: null}
   spec: {provider.builtin: {name: pihole, args: ["--pihole-server=http://pihole"]}, workload.env.0.valueFrom.secretKeyRef.name: sample-imported}
+- usual: [--provider=pihole, --source=ingress, "--pihole-server=http://pihole", --registry=noop, --policy=upsert-only]
+  container: {env: null}
+  differs: [upgrade an older server first]
 - usual: [--provider=oci, --source=ingress]
   container: {env: null, volumeMounts: [{name: config, mountPath: /etc/kubernetes}, {name: node, mountPath: /node}]}
   pod: {volumes: [{name: config, secret: {secretName: oci}}, {name: node, hostPath: {path: /etc}}]}

@@ -25,7 +25,7 @@
   zone: [a.@ CNAME lb.example.net ingress/y/j blue]
   states: [OwnedByOther ingress/x/i]
   says: the owner "blue"
-- {case: made by hand, asks: [a.@ A 192.0.2.1 ingress/x/i], zone: [a.@ A 192.0.2.9], states: [Unowned ingress/x/i], says: A 192.0.2.9 exists}
+- {case: made by hand, asks: [a.@ A 192.0.2.1 ingress/x/i], zone: [a.@ A 192.0.2.9], states: [Unowned ingress/x/i], says: add the TXT record p-a-a.example.com}
 - case: another record where the ownership record belongs
   asks: [a.@ A 192.0.2.1 ingress/x/i]
   zone: [p-a-a.@ TXT hello]
@@ -75,6 +75,40 @@
   records: [a.@ A 192.0.2.1]
   states: [InvalidTarget ingress/x/i]
   says: the target is the name itself
+- case: a CNAME that closes a loop
+  before: [a.@ CNAME b.@ ingress/x/i, b.@ A 192.0.2.1 ingress/x/j]
+  asks: [a.@ CNAME b.@ ingress/x/i, b.@ CNAME a.@ ingress/x/j]
+  records: [a.@ CNAME b.example.com, b.@ A 192.0.2.1]
+  states: [Published ingress/x/i, InvalidTarget ingress/x/j]
+  says: leads back to the name
+- case: below a delegation, but for glue
+  zone: [sub.@ NS ns.sub.@]
+  asks: [a.sub.@ A 192.0.2.1 ingress/x/i, ns.sub.@ A 192.0.2.1 ingress/x/glue]
+  states: [Occluded ingress/x/i, Published ingress/x/glue]
+  says: sub.example.com is delegated to other servers
+- case: a zone below another is no delegation
+  settings: {provider: GCP, zones: []}
+  zone: [own.@ NS ns2.example.net, far.@ NS ns.example.org]
+  asks: [a.far.@ A 192.0.2.1 ingress/x/far, a.own.@ A 192.0.2.1 ingress/x/own]
+  states: [Occluded ingress/x/far, Published ingress/x/own]
+- {case: below a DNAME, zone: [old.@ DNAME example.net], asks: [a.old.@ A 192.0.2.1 ingress/x/i], states: [Occluded ingress/x/i], says: a DNAME at}
+- case: a type that the provider cannot write
+  settings: {provider: Azure, recordTypes: [SRV]}
+  asks: [_a._tcp.@ SRV 1~1~1~b.@. crd/x/e]
+  records: []
+  states: [InvalidTarget crd/x/e]
+  says: cannot write SRV records
+- case: a text that the provider would mangle
+  settings: {provider: AWS, recordTypes: [TXT]}
+  asks: [a.@ TXT grüße crd/x/e]
+  records: []
+  states: [InvalidTarget crd/x/e]
+  says: only ASCII
+- case: with tenants, no message lists the domains
+  settings: {tenants: [{namespaces: [x], domains: [example.org]}], domains: [{filterType: Include, matchType: Exact, name: example.com}]}
+  asks: [a.example.org A 192.0.2.1 ingress/x/i]
+  states: [OutsideDomains ingress/x/i]
+  says: spec.domains does not include it
 - {case: an unmanaged type, asks: [a.@ TXT hello crd/x/e], states: [Filtered crd/x/e], says: spec.recordTypes}
 - {case: an ownership record alone, zone: [a.@ A - ingress/x/i], states: [Leftover ingress/x/i]}
 - case: without tenants, the addresses are merged
@@ -92,7 +126,7 @@
   settings: {position: First}
   asks: [a.example.net A 192.0.2.1 crd/x/net, a.example.org A 192.0.2.1 crd/x/org]
   states: [NoZone crd/x/org]
-  says: example.com, example.net
+  says: none of the provider's zones
 
 - case: the longest domain decides
   settings: &tenants

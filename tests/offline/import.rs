@@ -32,7 +32,7 @@ fn deployment(case: &Value) -> Value {
 #[test]
 fn each_setting_carries_over_or_is_named() {
     for case in cases("imports.yaml") {
-        let Imported { resource, notes, .. } =
+        let Imported { resource, notes, steps, .. } =
             imported(&[case["objects"].items(), &[deployment(&case)]].concat(), &settings(V022)).remove(0);
         let all = format!("{resource:#}\n{notes:#?}");
         assert!(!all.contains("hunter2"), "{case}\n{all}");
@@ -49,9 +49,30 @@ fn each_setting_carries_over_or_is_named() {
                 "{case}\n{all}"
             );
         }
-        let is_refused = notes.iter().any(|note| note.text.starts_with("would be refused"));
+        assert_eq!(steps, case["steps"].texts(), "{case}");
+        let is_refused = notes.iter().any(|note| note.text.starts_with("would be refused"))
+            || resource.to_string().contains("fill-in");
         assert_eq!(operator(&["check", "-"], resource.to_string()).code, i32::from(is_refused), "{case}\n{all}");
     }
+}
+
+#[test]
+fn a_placeholder_that_is_left_in_is_refused() {
+    let check = |spec: Value| operator(&["check", "-"], harness::resources::resource("a", &spec).to_string());
+    let provider = json!({"type": "PowerDNS", "aws": null, "powerDNS": {"server": "https://fill-in", "credentials": {"name": "s"}}});
+    for (spec, field) in [
+        (json!({"registry": {"ownerID": "fill-in"}}), "spec.registry.ownerID"),
+        (json!({"source": {"namespaces": ["a", "fill-in"]}}), "spec.source.namespaces[1]"),
+        (json!({"provider": provider}), "spec.provider.powerDNS.server"),
+    ] {
+        let output = check(spec);
+        assert_eq!(output.code, 1);
+        assert_contains(
+            &output.stdout,
+            &format!("{field}: is fill-in, which import wrote for a value that it could not tell"),
+        );
+    }
+    check(json!({"source": {"namespaces": ["fill-in-team"]}})).ok();
 }
 
 #[test]

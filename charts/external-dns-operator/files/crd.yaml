@@ -2262,6 +2262,7 @@ spec:
                           - OwnedByOther
                           - Unowned
                           - NoZone
+                          - Occluded
                           - Policy
                           - Held
                           - OutsideDomains
@@ -4576,6 +4577,7 @@ spec:
                           - OwnedByOther
                           - Unowned
                           - NoZone
+                          - Occluded
                           - Policy
                           - Held
                           - OutsideDomains

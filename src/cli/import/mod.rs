@@ -46,8 +46,9 @@ pub struct Options {
 
 pub async fn run(options: &Options, program: &str) -> anyhow::Result<ExitCode> {
     // Errors quote the input.
-    let all =
-        read(options, program).await.map_err(|error| anyhow::Error::msg(terminal::plain(&format!("{error:#}"))))?;
+    let all = read(options, program)
+        .await
+        .map_err(|error| anyhow::Error::msg(crate::syntax::text::printable(&format!("{error:#}"))))?;
     let resources = all.iter().map(|imported| &imported.resource);
     super::print(&match options.output {
         Format::Text => resources.map(super::yaml).collect::<anyhow::Result<Vec<_>>>()?.join("---\n"),

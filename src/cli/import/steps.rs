@@ -32,6 +32,7 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
 
     let (to, file) = (&settings.namespace, format!("{name}.yaml"));
     let mut steps = preparations(imported, spec, &from, to);
+    steps.extend(imported.steps.iter().map(|sentence| (sentence.clone(), Vec::new())));
     let is_keyless = spec.provider.is_keyless();
     if is_keyless {
         steps.push(trust(spec, &format!("{to}:{}", operand_name(&name))));

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     gate::model::{Action, Change, Endpoint},
-    resource::HoldReason,
+    resource::{HoldReason, providers::MX_TARGETS},
     syntax::text::distinct,
 };
 
@@ -44,7 +44,7 @@ fn kind(side: &[Endpoint]) -> String {
 }
 
 fn targets(side: &[Endpoint]) -> Option<Vec<String>> {
-    (!side.is_empty()).then(|| side.iter().flat_map(|record| &record.targets).cloned().collect())
+    (!side.is_empty()).then(|| side.iter().flat_map(Endpoint::full_targets).collect())
 }
 
 /// 0 leaves it to the provider.
@@ -53,7 +53,8 @@ fn ttl(side: &[Endpoint]) -> Option<i64> {
 }
 
 fn options(side: &[Endpoint]) -> BTreeMap<String, String> {
-    side.iter().flat_map(|record| &record.options).map(|option| (option.name.clone(), option.value.clone())).collect()
+    let options = side.iter().flat_map(|record| &record.options).filter(|option| option.name != MX_TARGETS);
+    options.map(|option| (option.name.clone(), option.value.clone())).collect()
 }
 
 impl Line {

@@ -53,7 +53,7 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<History, Error>
     let snapshot = cluster.snapshot(&options.name).await?;
     snapshot.has_gates()?;
     let reads = snapshot.gates.iter().map(|gate| cluster.entries(&snapshot.resource, gate));
-    let entries = futures::future::try_join_all(reads).await?.into_iter().flatten().collect();
+    let entries = futures::future::try_join_all(reads).await?.into_iter().flatten().filter_map(Entry::shown).collect();
     Ok(History { batches: newest_first(entries), name: options.name.clone(), full: options.full })
 }
 
@@ -61,7 +61,7 @@ fn newest_first(mut entries: Vec<Entry>) -> Vec<Batch> {
     // The sort is stable, so the journal's order decides within one millisecond.
     entries.reverse();
     entries.sort_by_key(|entry| Reverse(entry.time));
-    let batch = |Entry { id, time, result, changes }| Batch {
+    let batch = |Entry { id, time, result, changes, .. }| Batch {
         id,
         time: Timestamp::from_second(time / 1000).unwrap_or_default().to_string(),
         result,
@@ -99,7 +99,7 @@ mod tests {
 
     #[test]
     fn newest_first_in_both_forms() {
-        let entry = |id: &str, time, result, changes| Entry { id: id.into(), time, result, changes };
+        let entry = |id: &str, time, result, changes| Entry { id: id.into(), time, result, changes, repeats: None };
         let entries = vec![
             entry("0000000b", 1_767_323_045_678, Outcome::Failed, samples()[1..3].to_vec()),
             entry("0000000c", 1_767_323_045_678, Outcome::Unconfirmed, samples()[4..].to_vec()),

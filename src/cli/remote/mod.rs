@@ -75,7 +75,8 @@ impl Command {
             })
         };
         // Errors quote files, statuses and providers.
-        let (text, code) = outcome.await.map_err(|error| anyhow::Error::msg(terminal::plain(&error.to_string())))?;
+        let (text, code) =
+            outcome.await.map_err(|error| anyhow::Error::msg(crate::syntax::text::printable(&error.to_string())))?;
         super::print(&text).map(|()| code)
     }
 }

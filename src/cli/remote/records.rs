@@ -48,7 +48,9 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Records, Error>
     let mut states = cluster.states(&snapshot).await?;
     let wanted = || states.iter().filter(|state| state.wanted);
     let counts = (wanted().filter(|state| state.published).count(), wanted().count());
-    states.retain(|state| !options.problems || state.reason != NameReason::Published || state.shared);
+    states.retain(|state| {
+        !options.problems || state.reason != NameReason::Published || state.shared || state.warning.is_some()
+    });
     Ok(Records { states, counts })
 }
 
@@ -58,7 +60,7 @@ impl Answer for Records {
             let set = Some(&state.set_identifier).filter(|set| !set.is_empty()).map(|set| format!(" ({set})"));
             let message = match state.reason {
                 NameReason::Published if state.shared => "several namespaces ask for it",
-                NameReason::Published => "",
+                NameReason::Published => state.warning.as_deref().unwrap_or_default(),
                 _ => &state.message,
             };
             [

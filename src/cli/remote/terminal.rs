@@ -3,25 +3,15 @@
 use std::io::Write;
 
 use super::Connection;
-
-/// On one line, without control characters or those that reorder text.
-pub fn plain(text: &str) -> String {
-    let shown = |c: char| match c {
-        '\n' | '\t' => ' ',
-        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ if c.is_control() => '\u{fffd}',
-        _ => c,
-    };
-    text.chars().map(shown).collect()
-}
+use crate::syntax::text::printable;
 
 /// Progress and warnings go to standard error, which leaves standard output to the result.
 pub fn tell(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", plain(line));
+    let _ = writeln!(std::io::stderr(), "{}", printable(line));
 }
 
 pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().map(|line| plain(line.trim_end()) + "\n").collect()
+    lines.into_iter().map(|line| printable(line.trim_end()) + "\n").collect()
 }
 
 /// Lines with aligned columns.
@@ -65,7 +55,7 @@ impl Call {
 }
 
 fn shell_word(text: &str) -> String {
-    // Only a NUL could fail, and `plain` replaces that before anything is shown.
+    // Only a NUL could fail, and `printable` replaces that before anything is shown.
     shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into()
 }
 
@@ -75,7 +65,7 @@ mod tests {
 
     #[test]
     fn nothing_steers_the_terminal() {
-        assert_eq!(plain("a\u{1b}[2J\r\nb\u{9b}\u{202e}é"), "a\u{fffd}[2J\u{fffd} b\u{fffd}\u{fffd}é");
+        assert_eq!(printable("a\u{1b}[2J\r\nb\u{9b}\u{202e}é"), "a\u{fffd}[2J\u{fffd} b\u{fffd}\u{fffd}é");
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::{
         HoldReason, NameReason, Pins, Plan, Spec, Tally,
         gate::{EXAMPLES, GateFault, GateReport},
     },
+    syntax::text::printable,
 };
 
 fn reports<'a>(pass: &'a Pass<'_>) -> impl Iterator<Item = &'a GateReport> {
@@ -33,9 +34,10 @@ pub(super) fn pins(pass: &Pass<'_>) -> Option<Pins> {
 pub(super) fn tally(pass: &Pass<'_>) -> Option<Tally> {
     let tallies: Option<Vec<Tally>> = reports(pass).map(|report| report.names.clone()).collect();
     let mut tally = tallies?.into_iter().reduce(Tally::join)?;
-    for example in tally.examples.iter_mut().filter(|example| example.reason == NameReason::Rejected) {
-        if let Some(words) = &pass.facts.provider_error {
-            example.message = format!("{}. The provider last logged: {words}", example.message);
+    for example in &mut tally.examples {
+        let has_failed = [NameReason::Rejected, NameReason::NotApplied].contains(&example.reason);
+        if let Some(words) = pass.facts.provider_errors.by_name.get(&example.name).filter(|_| has_failed) {
+            example.message = format!("{}. The provider logged: {}", example.message, printable(words));
         }
     }
     Some(tally)
@@ -98,12 +100,18 @@ pub(super) fn purged(pass: &Pass<'_>) -> Option<Answer> {
 
 pub(super) fn fault(pass: &Pass<'_>) -> Option<Cause> {
     let fault = reports(pass).find_map(|report| report.fault.as_ref())?;
-    let advice = pass.subject.spec.as_ref().ok().and_then(|spec| spec.provider.traits().empty_listing);
-    let (reason, detail) = match fault {
-        GateFault::ZoneNotListed(_) => (Reason::ZoneNotListed, advice),
+    let (traits, words) =
+        (pass.subject.spec.as_ref().ok().map(|spec| spec.provider.traits()), &pass.facts.provider_errors.last);
+    let mut known = traits.into_iter().flat_map(|traits| traits.known_errors);
+    let meaning = words.as_ref().and_then(|words| Some(known.find(|(text, _)| words.contains(text))?.1));
+    let (reason, advice) = match fault {
+        GateFault::ZoneNotListed(_) => {
+            (Reason::ZoneNotListed, meaning.or(traits.and_then(|traits| traits.empty_listing)))
+        }
         GateFault::RecordsLost { .. } => (Reason::RecordsLost, Some("see the condition ChangesHeld")),
-        GateFault::NotCollected => (Reason::SyncFailing, None),
-        _ => (Reason::SyncFailing, pass.facts.provider_error.as_deref()),
+        _ => (Reason::SyncFailing, meaning),
     };
-    Some(reason.because(detail.map_or_else(|| fault.to_string(), |detail| format!("{fault}: {detail}"))))
+    let advice = advice.map(|advice| format!(": {advice}")).unwrap_or_default();
+    let words = words.as_ref().map(|words| format!(". It logged: {}", printable(words))).unwrap_or_default();
+    Some(reason.because(format!("{fault}{advice}{words}")))
 }

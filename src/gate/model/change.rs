@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Endpoint;
-use crate::syntax::digest::digest;
+use crate::syntax::{digest::digest, text::printable};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
@@ -136,6 +136,6 @@ impl Change {
         let sides = sides.map(|side| side.iter().map(Endpoint::value).collect::<Vec<_>>().join("; "));
         let mut text = format!("{:?} {} {}", self.action(), self.name(), sides.collect::<Vec<_>>().join(" -> "));
         text.truncate(text.floor_char_boundary(400));
-        text.replace(char::is_control, " ")
+        printable(&text)
     }
 }

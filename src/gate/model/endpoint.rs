@@ -7,7 +7,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::value;
-use crate::{names::plain, resource::providers::Behaviour, syntax::text::listed};
+use crate::{
+    names::plain,
+    resource::providers::{Behaviour, Form, MX_TARGETS},
+    syntax::text::listed,
+};
 
 /// The label that names the object which asks for a record.
 pub const SOURCE: &str = "resource";
@@ -143,12 +147,53 @@ impl Endpoint {
         self.option("alias") == Some("true")
     }
 
-    /// Puts in order what the provider gives in any order.
-    pub fn sort_options(&mut self, provider: &Behaviour) {
-        for option in self.options.iter_mut().filter(|option| provider.unordered_options.contains(&&*option.name)) {
-            option.value = Vec::from_iter(option.value.split(',').collect::<BTreeSet<_>>()).join(",");
-        }
+    pub fn has_one_target(&self) -> bool {
+        ["CNAME", "DNAME"].contains(&self.record_type.as_str()) || self.is_alias()
+    }
+
+    /// Leaves the options that the provider acts on, in order, and in the form that it lists.
+    pub fn normalise_options(&mut self, provider: &Behaviour) {
+        self.options.retain_mut(|option| {
+            let known = provider.option(&option.name).filter(|_| option.name != MX_TARGETS);
+            let Some(known) = known else { return provider.options.is_none() && option.name != MX_TARGETS };
+            if let Ok(value) = known.form.read(&option.value) {
+                option.value = value;
+            }
+            true
+        });
         self.options.sort();
+    }
+
+    /// Makes an MX record what such a provider lists, and keeps its targets in [`MX_TARGETS`].
+    pub fn hide_priorities(&mut self) {
+        let targets = Vec::from_iter(self.values());
+        self.targets = targets.iter().filter_map(|target| Some(format!("0 {}", target.split_once(' ')?.1))).collect();
+        self.options.push(ProviderOption { name: MX_TARGETS.into(), value: targets.join(",") });
+        self.options.sort();
+    }
+
+    /// The targets as they are written.
+    pub fn full_targets(&self) -> Vec<String> {
+        let hidden = self.option(MX_TARGETS).map(|targets| targets.split(',').map(String::from).collect());
+        hidden.unwrap_or_else(|| self.targets.to_vec())
+    }
+
+    pub fn has_option_of(&self, form: Form, provider: &Behaviour) -> bool {
+        self.options.iter().any(|option| provider.option(&option.name).is_some_and(|known| known.form == form))
+    }
+
+    pub fn unlisted_options<'a>(&'a self, provider: &'a Behaviour) -> impl Iterator<Item = &'a ProviderOption> {
+        self.options.iter().filter(|option| !provider.lists_option(&option.name))
+    }
+
+    /// Whether the two are the same in the options that a listing shows.
+    pub fn has_options_of(&self, other: &Self, provider: &Behaviour) -> bool {
+        let is_shown = |option: &&ProviderOption| {
+            provider
+                .option(&option.name)
+                .is_none_or(|known| known.is_listed && (!option.value.is_empty() || known.form == Form::Switch))
+        };
+        self.options.iter().filter(is_shown).eq(other.options.iter().filter(is_shown))
     }
 
     pub fn values(&self) -> BTreeSet<String> {
@@ -162,10 +207,9 @@ impl Endpoint {
 
     /// Whether a listed record is all that this one asks for. Without a TTL, it asks for none in particular.
     pub fn is_met_by(&self, listed: &Self, provider: &Behaviour) -> bool {
-        let is_listed = |option: &&ProviderOption| !provider.unlisted_options.contains(&&*option.name);
         self.has_targets_of(listed)
             && self.ttl.is_none_or(|ttl| ttl <= 0 || listed.ttl == Some(ttl))
-            && self.options.iter().filter(is_listed).eq(listed.options.iter().filter(is_listed))
+            && self.has_options_of(listed, provider)
     }
 
     pub fn key_digest(&self) -> u64 {
@@ -206,6 +250,6 @@ impl Endpoint {
 
     /// Such as `A 192.0.2.1`.
     pub fn value(&self) -> String {
-        format!("{} {}", self.record_type, listed(&self.targets))
+        format!("{} {}", self.record_type, listed(self.full_targets()))
     }
 }

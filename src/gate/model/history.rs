@@ -26,6 +26,35 @@ pub struct Entry {
     pub time: Millis,
     pub result: Outcome,
     pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeat>,
+}
+
+/// What an entry tries again. It is read back only with the next regular listing, and expected to end as before.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Repeat {
+    Failure,
+    /// Names that seem to be in no zone. Only a write can show that one has been made for them.
+    NoZone,
+}
+
+impl Entry {
+    /// As people are shown it. `None` if nothing has happened to any zone.
+    pub fn shown(self) -> Option<Self> {
+        match (self.repeats, self.result) {
+            (None, _) | (_, Outcome::Applied) => Some(self),
+            (Some(Repeat::Failure), _) => Some(Self { result: Outcome::Failed, ..self }),
+            (Some(Repeat::NoZone), _) => None,
+        }
+    }
+}
+
+/// The ids of an entry's changes that were not made.
+#[derive(Default)]
+pub struct Unmade {
+    pub failed: HashSet<String>,
+    /// No zone holds their names, so they have no place in the history.
+    pub void: HashSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq)]
@@ -53,9 +82,14 @@ impl Page {
     }
 
     /// Gives an entry its result. If only part of it was made, the rest becomes an entry of its own, with `rest_id`.
-    pub fn conclude(&mut self, id: &str, failed: &HashSet<String>, rest_id: String) {
+    pub fn conclude(&mut self, id: &str, Unmade { failed, void }: &Unmade, rest_id: String) {
         let Some(place) = self.entries.iter().position(|entry| entry.id == id) else { return };
         let entry = &mut self.entries[place];
+        entry.changes.retain(|change| void.is_empty() || !void.contains(&change.id()));
+        if entry.changes.is_empty() {
+            self.entries.remove(place);
+            return;
+        }
         let changes: Vec<Change> =
             entry.changes.extract_if(.., |change| !failed.is_empty() && failed.contains(&change.id())).collect();
         if entry.changes.is_empty() {
@@ -64,7 +98,8 @@ impl Page {
         }
         entry.result = Outcome::Applied;
         if !changes.is_empty() {
-            let rest = Entry { id: rest_id, time: entry.time, result: Outcome::Failed, changes };
+            let rest =
+                Entry { id: rest_id, time: entry.time, result: Outcome::Failed, changes, repeats: entry.repeats };
             self.entries.insert(place + 1, rest);
         }
     }

@@ -7,6 +7,7 @@ pub mod history;
 pub mod options;
 mod ownership;
 mod request;
+pub mod text;
 pub mod value;
 mod zone;
 

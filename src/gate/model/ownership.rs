@@ -16,6 +16,8 @@ const LABEL_PREFIX: &str = "external-dns/";
 const V014_TYPES: [&str; 4] = ["A", "AAAA", "CNAME", "NS"];
 /// The label between the type and the name, in a fallback name.
 const FALLBACK: &str = "external-dns";
+/// It stands before that label, where no other record's fallback name has one.
+const WILDCARD_FALLBACK: &str = "_wildcard";
 
 /// What an ownership record says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,9 +93,13 @@ impl Registry {
         self.compose(name, "", "")
     }
 
-    /// For a record whose usual ownership name would be too long or outside the zone. Plain external-dns ignores it.
+    /// For a record whose usual ownership name would be invalid or outside the zone. Plain external-dns ignores it.
     pub fn fallback_name(name: &str, record_type: &str) -> String {
-        [&record_type.to_ascii_lowercase(), FALLBACK, name].join(".")
+        let record_type = record_type.to_ascii_lowercase();
+        match name.strip_prefix("*.") {
+            Some(parent) => [&record_type, WILDCARD_FALLBACK, FALLBACK, parent].join("."),
+            None => [&record_type, FALLBACK, name].join("."),
+        }
     }
 
     /// v0.14 files a Route 53 alias under CNAME.
@@ -141,7 +147,7 @@ impl Registry {
             let labels = name.split('.').take(1 + prefix.matches('.').count() + suffix.matches('.').count());
             let head = labels.collect::<Vec<_>>().join(".");
             (head.starts_with(&prefix) && head.ends_with(&suffix))
-                || name.starts_with(&Self::fallback_name("", record_type))
+                || ["", "*."].iter().any(|start| name.starts_with(&Self::fallback_name(start, record_type)))
         })
     }
 
@@ -167,6 +173,11 @@ impl Registry {
     /// A record with the label that providers expect on what is written.
     pub fn owned(&self, record: Endpoint) -> Endpoint {
         if self.has_records() { record.with_label(OWNER, &self.owner) } else { record }
+    }
+
+    /// The least that an ownership record of this gate must say.
+    pub fn shortest_text(&self) -> String {
+        format!("{HERITAGE},{LABEL_PREFIX}{OWNER}={}", self.owner)
     }
 
     /// The ownership record of an [`Self::owned`] record. It shares that record's set and options.

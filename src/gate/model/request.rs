@@ -1,9 +1,10 @@
 //! One call to the provider: the four lists of the webhook protocol.
 
+use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Endpoint, value};
-use crate::resource::providers::Behaviour;
+use super::{Endpoint, OWNED_RECORD, value};
+use crate::resource::providers::{Behaviour, MX_TARGETS, Text};
 
 /// Go reads keys in any letter case, so these suit v0.14 too.
 #[derive(Clone, Debug, Default, Serialize, PartialEq)]
@@ -38,11 +39,30 @@ impl Request {
         self.create.iter().chain(&self.update_new)
     }
 
-    /// Puts the values in the form that the provider keeps.
+    /// Puts new values in the form that the provider keeps. Old ones stay as they were listed, if it takes that form.
     pub fn spelled_for(mut self, provider: &Behaviour) -> Self {
-        let lists = [&mut self.create, &mut self.update_old, &mut self.update_new, &mut self.delete];
-        let texts = lists.into_iter().flatten().filter(|record| provider.has_bare_text && record.record_type == "TXT");
-        texts.flat_map(|record| &mut record.targets).for_each(|text| *text = value::quoted_text(text));
+        let all =
+            [&mut self.create, &mut self.update_old, &mut self.update_new, &mut self.delete].into_iter().flatten();
+        for record in all.filter(|record| record.option(MX_TARGETS).is_some()) {
+            // An ownership record has a copy of the option.
+            if record.record_type == "MX" {
+                record.targets = record.full_targets().into();
+            }
+            record.options.retain(|option| option.name != MX_TARGETS);
+        }
+        let is_respelled = |record: &&mut Endpoint| {
+            provider.hides_priority(&record.record_type)
+                || (record.record_type == "TXT" && provider.text == Text::ListedBare)
+        };
+        let old = self.update_old.iter_mut().chain(&mut self.delete).filter(is_respelled);
+        // Plain external-dns sends an ownership record with its quotes, and looks for them.
+        let keeps_quotes = |record: &Endpoint| provider.text == Text::OneString && record.label(OWNED_RECORD).is_some();
+        for record in self.create.iter_mut().chain(&mut self.update_new).filter(|new| !keeps_quotes(new)).chain(old) {
+            let spell = |typed: &String| {
+                value::spelled(&record.record_type, typed, provider.text).unwrap_or_else(|_| typed.clone())
+            };
+            record.targets = record.targets.iter().map(spell).unique().collect();
+        }
         self
     }
 }

@@ -8,8 +8,14 @@ use std::{cell::OnceCell, cmp::Ordering, collections::HashSet, ops::Range};
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, value};
-use crate::{names::ancestry, resource::providers::Behaviour};
+use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, text};
+use crate::{
+    names::ancestry,
+    resource::{
+        domains::covers,
+        providers::{Behaviour, Form, Text},
+    },
+};
 
 /// One answer of the provider.
 pub struct Listing {
@@ -26,6 +32,8 @@ pub struct Zone {
     span: Option<(Millis, Millis)>,
     /// Since when the oldest difference has waited for a second listing.
     unconfirmed_since: Option<Millis>,
+    /// Each holds both a record and its ownership record, and so lies in a zone.
+    domains: HashSet<Box<str>>,
 }
 
 pub struct Row {
@@ -58,10 +66,14 @@ struct Difference {
 
 impl Row {
     fn new(mut record: Endpoint, provider: &Behaviour) -> Self {
-        if provider.has_bare_text && record.record_type == "TXT" && record.targets.len() > 1 {
-            record.targets = value::join_pieces(&record.targets);
+        if provider.text == Text::ListedBare && record.record_type == "TXT" && record.targets.len() > 1 {
+            record.targets = text::join_strings(&record.targets);
         }
-        record.sort_options(provider);
+        // A later version may list them.
+        if provider.hides_priority(&record.record_type) {
+            record.hide_priorities();
+        }
+        record.normalise_options(provider);
         let name = Some(record.name()).filter(|name| *name != record.dns_name).map(String::into_boxed_str);
         let (twins, says, owner, fingerprint, difference) = Default::default();
         Self { record, name, twins, says, owner, users: 0, is_needed: false, fingerprint, difference, written_until: 0 }
@@ -109,8 +121,13 @@ impl Row {
     /// The listed record to hold against a wanted one. One that names its zone is met by any twin, and any other only
     /// by all of them.
     pub fn counterpart(&self, wanted: &Endpoint, provider: &Behaviour) -> &Endpoint {
-        let names_zone = provider.unlisted_options.iter().any(|name| wanted.option(name).is_some());
+        let names_zone = wanted.has_option_of(Form::Zone, provider);
         self.twins.iter().find(|twin| wanted.is_met_by(twin, provider) == names_zone).unwrap_or(&self.record)
+    }
+
+    /// The record and its twins.
+    pub fn copies(&self) -> impl Iterator<Item = &Endpoint> {
+        self.twins.iter().chain([&self.record])
     }
 
     fn listed_values(&self) -> u32 {
@@ -137,7 +154,8 @@ impl Zone {
         written: &HashSet<Fingerprint>,
     ) -> bool {
         let (Listing { records, began, ended }, lag) = (listing, provider.lag());
-        let mut listed: Vec<Row> = records.into_iter().map(|record| Row::new(record, provider)).collect();
+        let records = records.into_iter().filter(|record| provider.lists(&record.record_type));
+        let mut listed: Vec<Row> = records.map(|record| Row::new(record, provider)).collect();
         listed.sort_unstable_by(|a, b| a.order(b).then_with(|| a.record.content().cmp(&b.record.content())));
         listed.dedup_by(|twin, first| {
             let is_twin = twin.order(first).is_eq();
@@ -152,9 +170,8 @@ impl Zone {
         if self.rows.len() == listed.len() && self.rows.iter().zip(&listed).all(is_same) {
             return false;
         }
-        let is_written = |row: &Row| {
-            !written.is_empty() && row.twins.iter().chain([&row.record]).any(|one| written.contains(&one.fingerprint()))
-        };
+        let is_written =
+            |row: &Row| !written.is_empty() && row.copies().any(|one| written.contains(&one.fingerprint()));
         let read = |row: Row| {
             let written_until = if is_written(&row) { ended + lag } else { 0 };
             Row { says: registry.read(&row.record), written_until, ..row }
@@ -182,6 +199,7 @@ impl Zone {
     }
 
     fn find_owners(&mut self, registry: &Registry) {
+        self.domains.clear();
         for row in &mut self.rows {
             (row.owner, row.users, row.is_needed) = ((!registry.has_records()).then(Ownership::default), 0, false);
         }
@@ -194,6 +212,8 @@ impl Zone {
             let read: Vec<usize> = registry.read_names(row.name(), &row.record).iter().filter_map(find).collect();
             let Some(&deciding) = read.first() else { continue };
             let written: Vec<usize> = registry.written_names(row.name(), &row.record).iter().filter_map(find).collect();
+            let shared = ancestry(row.name()).find(|domain| covers(domain, self.rows[deciding].name()));
+            self.domains.extend(shared.filter(|domain| !self.domains.contains(*domain)).map(Box::from));
             let owner = self.rows[deciding].says.clone();
             self.rows[index].owner = owner;
             for &at in read.iter().chain(written.iter().filter(|at| !read.contains(at))) {
@@ -271,17 +291,18 @@ impl Zone {
         self.rows.iter().filter(|row| row.says.is_none() && row.is_ours())
     }
 
-    fn has_servers(&self, name: &str) -> bool {
-        self.records(name).any(|row| row.record.record_type == "NS")
+    /// The name's NS records.
+    pub fn servers(&self, name: &str) -> Option<&Endpoint> {
+        self.records(name).map(|row| &row.record).find(|record| record.record_type == "NS")
     }
 
-    /// The names with NS records that lie below no other such name.
-    pub fn apexes(&self) -> Vec<String> {
-        let delegated = self.rows.iter().filter(|row| row.record.record_type == "NS").map(Row::name);
-        delegated.filter(|name| self.is_apex(name)).dedup().map(str::to_owned).collect()
+    /// Whether the listing shows that one of the provider's zones holds this name.
+    pub fn shows_zone_of(&self, name: &str) -> bool {
+        ancestry(name).any(|domain| self.domains.contains(domain) || !self.named(domain).is_empty())
     }
 
-    pub fn is_apex(&self, name: &str) -> bool {
-        self.has_servers(name) && !ancestry(name).skip(1).any(|parent| self.has_servers(parent))
+    /// Domains that lie in the provider's zones, as its ownership records show.
+    pub fn domains(&self) -> impl Iterator<Item = &str> {
+        self.domains.iter().map(|domain| &**domain)
     }
 }

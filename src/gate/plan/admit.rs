@@ -34,6 +34,8 @@ pub enum Failure {
     Rejected,
     /// The provider reported success, and does not list it.
     NotApplied,
+    /// The same, where nothing shows that it has a zone for the name.
+    NoZone,
     /// The provider keeps it in a form of its own, so writing it again would change nothing.
     Altered,
 }

@@ -1,6 +1,6 @@
 //! The changes that take one name from what is listed to what is desired.
 //!
-//! They are those that plain external-dns would make. docs/safety.md lists the differences.
+//! They are those that plain external-dns would make. docs/provider-behaviour.md lists the differences.
 
 use std::net::IpAddr;
 
@@ -75,25 +75,27 @@ pub(super) fn obstacle(record: &Endpoint, inputs: Inputs<'_>) -> Option<Verdict>
 }
 
 pub(super) fn kept_by_policy(policy: Policy) -> Verdict {
-    let message = format!("the policy {policy:?} keeps the live record; delete that by hand, or change spec.policy");
+    let message = format!("the policy {policy:?} keeps the live record; under spec.policy Sync it would be replaced");
     (NameReason::Policy, message)
 }
 
-fn foreign(row: &Row, wanted: &Endpoint, inputs: Inputs<'_>) -> Verdict {
-    let value = row.record.value();
+/// The message reaches a team, so it leaves out the values of a record that is someone else's.
+fn foreign(row: &Row, wanted: &Endpoint, Inputs { config, zone, .. }: Inputs<'_>) -> Verdict {
+    let kind = &row.record.record_type;
     if let Some(owner) = row.ownership().and_then(|ownership| ownership.other_owner.as_ref()) {
-        let message = format!("the record {value} belongs to the owner {}; use another name", quoted(owner));
+        let message = format!("its {kind} record belongs to the owner {}; use another name", quoted(owner));
         return (NameReason::OwnedByOther, message + ", or ask that owner to let it go");
     }
-    let message = if !row.record.has_key_of(wanted) {
-        format!("the name has the record {value}, which is not this resource's to change; use another name")
-    } else if writes::ownership_names(wanted, inputs.config, inputs.zone).is_empty() {
-        let fix = "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted";
-        format!("the record {value} exists with no ownership record; {fix}")
-    } else {
-        format!("the record {value} exists with no ownership record; delete it by hand, and the wanted one is made")
+    if !row.record.has_key_of(wanted) {
+        let message = format!("the name has a record of the type {kind} that is not this resource's to change");
+        return (NameReason::Unowned, message + "; use another name");
+    }
+    let fix = match writes::ownership_names(wanted, config, zone).pop() {
+        None => "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted".into(),
+        Some(name) => format!("if it is yours, add the TXT record {name} with \"{}\"", config.registry.shortest_text()),
     };
-    (NameReason::Unowned, message)
+    let values = if wanted.has_targets_of(&row.record) { "these" } else { "other" };
+    (NameReason::Unowned, format!("its {kind} record exists, with {values} targets and no ownership record; {fix}"))
 }
 
 /// A listed record with all that it takes to write it again: its ownership's labels, and options that are never listed.

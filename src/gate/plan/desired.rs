@@ -1,6 +1,6 @@
 //! What one name is to be: which of the objects that ask for it get it, and with what records.
 
-use std::{borrow::Cow, collections::BTreeSet};
+use std::{borrow::Cow, collections::BTreeSet, iter::successors};
 
 use itertools::Itertools;
 
@@ -10,8 +10,8 @@ use super::{
     wanted::Ask,
 };
 use crate::{
-    gate::model::{Endpoint, Row},
-    names::namespace_of,
+    gate::model::{Endpoint, Row, Zone},
+    names::{namespace_of, plain},
     resource::NameReason,
 };
 
@@ -26,6 +26,40 @@ pub(super) struct Desired<'a> {
     pub successor: Vec<Candidate<'a>>,
     /// Whether several namespaces ask for it, and may.
     pub is_shared: bool,
+}
+
+/// Resolvers give up on a longer chain of CNAMEs.
+const LONGEST_CHAIN: usize = 16;
+
+/// The fault of a CNAME whose target leads back to it, by the CNAMEs that the zone has.
+fn alias_loop(record: &Endpoint, zone: &Zone) -> Option<Verdict> {
+    let target_of =
+        |alias: &Endpoint| alias.targets.first().filter(|_| alias.record_type == "CNAME").map(|to| plain(to));
+    let mut chain = successors(target_of(record), |name| zone.records(name).find_map(|row| target_of(&row.record)));
+    let message = "the target is an alias that leads back to the name, so it would never resolve; correct one of them";
+    let is_loop = chain.by_ref().take(LONGEST_CHAIN).any(|name| name == record.dns_name);
+    is_loop.then(|| (NameReason::InvalidTarget, message.into()))
+}
+
+/// Gives a merged record the form of a listed one, and settles what it leaves open in favour of what is live: which of several targets an alias has, and an option
+/// that the provider cannot read.
+fn fit(record: &mut Cow<'_, Endpoint>, Inputs { config, wanted, zone, .. }: Inputs<'_>) {
+    if config.provider.hides_priority(&record.record_type) {
+        record.to_mut().hide_priorities();
+    }
+    if record.has_one_target() && record.targets.len() > 1 {
+        let live = zone.get(record).map(|row| row.record.values()).unwrap_or_default();
+        let target = record.targets.iter().min_by_key(|target| (!live.contains(&plain(target)), *target)).cloned();
+        record.to_mut().targets = target.into_iter().collect();
+    }
+    let unread = wanted.warnings_of(record.source(), &record.dns_name).filter_map(|warning| warning.option.as_ref());
+    let live = unread.filter_map(|name| zone.get(record)?.record.options.iter().find(|option| option.name == *name));
+    for option in live.cloned().collect_vec() {
+        let options = &mut record.to_mut().options;
+        options.retain(|own| own.name != option.name);
+        options.push(option);
+        options.sort();
+    }
 }
 
 impl<'a> Desired<'a> {
@@ -49,8 +83,9 @@ impl<'a> Desired<'a> {
         if config.settings.tenants.is_some() {
             desired.give_to_one_tenant(&mut asks, &publishers, inputs);
         }
-        for ask in asks.extract_if(.., |ask| ask.fault.is_some()) {
-            let Some((reason, mut message)) = ask.fault.as_deref().cloned() else { continue };
+        let fault_of = |ask: &Ask| ask.fault.as_deref().cloned().or_else(|| alias_loop(&ask.record, inputs.zone));
+        for ask in asks.extract_if(.., |ask| fault_of(ask).is_some()) {
+            let Some((reason, mut message)) = fault_of(ask) else { continue };
             // A stranger's typo must not keep the name's own namespace from changing it.
             let is_stranger = !publishers.is_empty() && ask.namespace().is_some_and(|own| !publishers.contains(own));
             if ours.clone().next().is_some() && !is_stranger {
@@ -61,6 +96,7 @@ impl<'a> Desired<'a> {
         }
         desired.is_shared = !asks.iter().filter_map(|ask| ask.namespace()).all_equal();
         desired.candidates = merge(config.settings.dialect, &asks);
+        desired.candidates.iter_mut().chain(&mut desired.successor).for_each(|one| fit(&mut one.record, inputs));
         desired
     }
 

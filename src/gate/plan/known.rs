@@ -43,7 +43,7 @@ pub struct KnownShard {
 }
 
 fn unlisted(record: &Endpoint, provider: &Behaviour) -> Box<[ProviderOption]> {
-    record.options.iter().filter(|option| provider.unlisted_options.contains(&&*option.name)).cloned().collect()
+    record.unlisted_options(provider).cloned().collect()
 }
 
 impl Known {
@@ -161,19 +161,24 @@ impl Known {
         self.records.get(&key).is_some_and(|knowledge| knowledge.0 == values)
     }
 
+    pub(super) fn has_key_of(&self, record: &Endpoint) -> bool {
+        self.records.contains_key(&record.key_digest())
+    }
+
     pub(super) fn unlisted_options(&self, record: &Endpoint) -> &[ProviderOption] {
         self.records.get(&record.key_digest()).map_or(&[], |knowledge| &knowledge.1)
     }
 
     pub(super) fn has_options_of(&self, record: &Endpoint, provider: &Behaviour) -> bool {
-        provider.unlisted_options.is_empty() || *self.unlisted_options(record) == *unlisted(record, provider)
+        provider.options.is_none_or(|all| all.iter().all(|option| option.is_listed))
+            || *self.unlisted_options(record) == *unlisted(record, provider)
     }
 
     /// An update needs only the key, so that drift is repaired. A deletion needs the values too.
     pub(super) fn allows(&self, change: &Change) -> bool {
         change.before.iter().all(|record| match change.counts_as() {
             Action::Delete => self.has_values_of(record),
-            _ => self.records.contains_key(&record.key_digest()),
+            _ => self.has_key_of(record),
         })
     }
 }

@@ -19,8 +19,7 @@ fn family(record: &Endpoint) -> Option<&str> {
 }
 
 fn joins(dialect: Dialect, first: &Endpoint, second: &Endpoint) -> bool {
-    let has_one_target =
-        ["CNAME", "DNAME"].contains(&first.record_type.as_str()) || first.is_alias() || second.is_alias();
+    let has_one_target = first.has_one_target() || second.has_one_target();
     let adds_targets = family(first) == family(second)
         && !has_one_target
         && (family(first) == Some("service") || (dialect == Dialect::V022 && first.ttl == second.ttl));

@@ -17,9 +17,11 @@ mod merge;
 mod migration;
 mod notices;
 mod pins;
+mod screen;
 mod states;
 mod wanted;
 pub mod writes;
+mod zones;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -31,14 +33,19 @@ pub use known::{Known, KnownShard};
 pub use ledger::{Ids, Ledger};
 pub use notices::{Notice, Notices};
 pub use pins::Undo;
+pub use screen::{Objects, Screen};
 pub use states::{GateZones, states};
-pub use wanted::{Objects, Screen, Wanted};
+pub use wanted::Wanted;
 
 use self::desired::Desired;
 use super::model::{Cause, Millis, Registry, Request, Row, Zone};
 use crate::{
     names::domains::DomainFilter,
-    resource::{NameReason, gate::GateSettings, providers::Behaviour},
+    resource::{
+        NameReason,
+        gate::GateSettings,
+        providers::{Behaviour, Sets},
+    },
 };
 
 /// Why a name is in its state, and what to do about it.
@@ -50,16 +57,18 @@ pub struct Config {
     pub provider: &'static Behaviour,
     pub registry: Registry,
     pub filter: DomainFilter,
+    /// What only writes have shown of the provider: names that are the apex of a zone, and that it has no sets.
+    apexes: BTreeSet<String>,
+    pub drops_sets: bool,
 }
 
 impl Config {
     pub fn new(settings: GateSettings) -> Self {
-        Self {
-            provider: &settings.provider.traits().behaviour,
-            registry: Registry::new(&settings),
-            filter: DomainFilter::new(&settings.domains, settings.zones.clone()),
-            settings,
-        }
+        let provider = settings.provider.behaviour(&settings.process);
+        let mut filter = DomainFilter::new(&settings.domains, settings.zones.clone());
+        filter.is_discreet = settings.tenants.is_some();
+        let (registry, drops_sets) = (Registry::new(&settings), provider.sets == Sets::Dropped);
+        Self { settings, provider, registry, filter, apexes: BTreeSet::new(), drops_sets }
     }
 
     /// Whether records of this name and type are this gate's business at all.

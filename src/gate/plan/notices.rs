@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 use crate::{
     names::namespace_of,
     resource::{NameReason, NameState},
+    syntax::text::printable,
 };
 
 const SHARED: &str = "NameShared";
+const IGNORED: &str = "SettingIgnored";
 
 /// One Event.
 #[derive(Debug, PartialEq, Eq)]
@@ -33,6 +35,7 @@ impl Notices {
     fn topic(state: &NameState) -> Option<(Topic, String)> {
         let (reason, message) = match state {
             _ if state.is_problem() => (format!("{:?}", state.reason), state.message.as_str()),
+            NameState { warning: Some(warning), .. } => (IGNORED.into(), warning.as_str()),
             NameState { shared: true, .. } => {
                 (SHARED.into(), "another namespace asks for it too, so its addresses may be mixed in; keep it in one")
             }
@@ -69,8 +72,7 @@ impl Notices {
         let alike: Vec<_> = topics.extract_if(.., |topic, _| (&topic.0, &topic.2) == (&first.0, &first.2)).collect();
         let more = if alike.is_empty() { String::new() } else { format!(" (and {} more of its names)", alike.len()) };
         let name = if first.1.is_empty() { "its name" } else { &first.1 };
-        let note =
-            format!("{}{more}: {message}", &name[..name.floor_char_boundary(300)]).replace(char::is_control, " ");
+        let note = printable(&format!("{}{more}: {message}", &name[..name.floor_char_boundary(300)]));
         let notice = Notice { source: first.0.clone(), reason: first.2.clone(), note };
         self.told.extend(alike.into_iter().map(|(topic, _)| topic).chain([first]));
         Some(notice)

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::{
     Failure, Inputs, Memory, Plan, Planned, Status, Verdict, compare, desired::Desired, writes::ownership_names,
+    zones::Cuts,
 };
 use crate::{
     gate::model::{Action, Cause, Change, Endpoint, Row},
     names::{Flawed, domains::DomainFilter},
-    resource::{HoldReason, NameReason, NameState, Policy, domains::covers, gate::Position},
+    resource::{HoldReason, NameReason, NameState, Policy, domains::covers, gate::Position, providers::Errors},
     syntax::text::{listed, quoted},
 };
 
@@ -25,6 +28,7 @@ struct Judge<'a> {
     memory: &'a Memory,
     plan: &'a Plan,
     zones: GateZones<'a>,
+    cuts: Cuts<'a>,
     /// By name, the changes that are planned, in flight, or held and skipped.
     changes: HashMap<String, Vec<(&'a Change, Status)>>,
 }
@@ -34,7 +38,7 @@ fn state_of(record: &Endpoint, source: Option<&str>, (reason, message): Verdict)
         name: record.name(),
         record_type: record.record_type.clone(),
         set_identifier: record.set_identifier.clone(),
-        targets: record.targets.to_vec(),
+        targets: record.full_targets(),
         ttl: record.ttl,
         source: source.map(str::to_owned),
         wanted: false,
@@ -42,6 +46,7 @@ fn state_of(record: &Endpoint, source: Option<&str>, (reason, message): Verdict)
         reason,
         message,
         shared: false,
+        warning: None,
     }
 }
 
@@ -59,7 +64,8 @@ pub fn states(
     for (change, status) in planned.chain(held.map(|hold| (&hold.change, Status::Held(hold.reason)))) {
         changes.entry(change.name()).or_default().push((change, status));
     }
-    let (judge, remembered) = (Judge { inputs, memory, plan, zones, changes }, memory.ledger.names());
+    let cuts = Cuts::new(inputs.config, inputs.zone);
+    let (judge, remembered) = (Judge { inputs, memory, plan, zones, cuts, changes }, memory.ledger.names());
     let (mut states, mut awaited) = (Vec::new(), HashSet::new());
     for name in inputs.names(&remembered) {
         let mut desired = Desired::of(name, inputs);
@@ -86,8 +92,12 @@ pub fn states(
     let is_leftover =
         |row: &&Row| row.says.is_some() && row.is_ours() && !row.is_needed && !awaited.contains(row.name());
     for row in inputs.zone.rows().iter().filter(is_leftover) {
-        let message = "an ownership record that no record needs; remove it by hand";
+        let message = "an ownership record that no listed record needs";
         states.push(state_of(&row.record, row.source(), (NameReason::Leftover, message.into())));
+    }
+    for state in states.iter_mut().filter(|state| state.wanted && !inputs.wanted.warnings.is_empty()) {
+        let warnings = inputs.wanted.warnings_of(state.source.as_deref(), &state.name);
+        state.warning = Some(warnings.map(|warning| &warning.message).join(". Also, ")).filter(|text| !text.is_empty());
     }
     states.into_iter().filter_map(|state| judge.if_own_zone(state)).collect()
 }
@@ -135,7 +145,7 @@ impl Judge<'_> {
         };
         for row in zone.records(name).filter(|_| !config.settings.deletes()).filter(is_kept) {
             let policy = config.settings.policy;
-            let message = format!("nothing asks for it, and the policy {policy:?} never deletes; remove it by hand");
+            let message = format!("nothing asks for it, and the policy {policy:?} never deletes");
             states.push(state_of(&row.record, row.source(), (NameReason::Policy, message)));
         }
         if self.memory.ledger.pins.has(name) && desired.candidates.is_empty() {
@@ -145,14 +155,25 @@ impl Judge<'_> {
 
     /// Of several gates, only the one with a name's zone speaks for it, and the first for a name in none.
     fn if_own_zone(&self, state: NameState) -> Option<NameState> {
-        let (settings, GateZones { own, all }) = (&self.inputs.config.settings, self.zones);
+        let (Inputs { config, zone, .. }, GateZones { own, all }) = (self.inputs, self.zones);
         let is_in = |zones: &[String]| zones.iter().any(|zone| covers(zone, &state.name));
-        if settings.position == Position::Only || own.is_empty() || is_in(own) {
+        let (settings, knows_zones) = (&config.settings, !config.filter.zones.is_empty());
+        // Without the list of its zones, a gate goes by what the provider has made of the name.
+        let shows_zone = || {
+            zone.shows_zone_of(&state.name)
+                || [NameReason::Rejected, NameReason::NotApplied, NameReason::Held].contains(&state.reason)
+        };
+        if settings.position == Position::Only || if knows_zones { is_in(own) } else { shows_zone() } {
             return Some(state);
         }
         let all = all.filter(|all| settings.position == Position::First && !is_in(all))?;
-        let verdict = DomainFilter::new(&settings.domains, all.to_vec()).obstacle(&state.name);
-        verdict.map(|(reason, message)| NameState { reason, message, ..state })
+        if !knows_zones {
+            return Some(state);
+        }
+        let mut filter = DomainFilter::new(&settings.domains, Vec::new());
+        filter.is_discreet = config.filter.is_discreet;
+        filter.set_zones(all.to_vec());
+        filter.obstacle(&state.name).map(|(reason, message)| NameState { reason, message, ..state })
     }
 
     fn pinned(&self) -> Verdict {
@@ -201,7 +222,7 @@ impl Judge<'_> {
         if self.changes_of(name).any(is_overwritten) {
             (NameReason::Pending, "an earlier change of it is being read back".into())
         } else if live.is_some_and(is_as_asked) {
-            (NameReason::Published, "the provider lists it".into())
+            self.cuts.occlusion(record).unwrap_or_else(|| (NameReason::Published, "the provider lists it".into()))
         } else if !is_chosen {
             (
                 NameReason::NameTaken,
@@ -230,8 +251,13 @@ impl Judge<'_> {
     fn explain(&self, record: &Endpoint, status: Status, action: Action) -> Verdict {
         let settings = &self.inputs.config.settings;
         match status {
-            Status::Due | Status::UnderWay | Status::Failed(Failure::Outage) => {
-                (NameReason::Pending, "is on its way to the provider".into())
+            Status::Due | Status::UnderWay => (NameReason::Pending, "is on its way to the provider".into()),
+            Status::Failed(Failure::Outage) => {
+                (NameReason::Pending, "waits for the provider, which takes no writes; it is tried again".into())
+            }
+            Status::Failed(Failure::NoZone) => {
+                let cause = "had no effect, so the provider seems to have no zone for it";
+                (NameReason::NoZone, format!("{cause}; change the name, or give the resource that zone"))
             }
             Status::Delayed => (NameReason::Held, format!("waits for {} s", settings.deletion_delay_seconds)),
             Status::Held(HoldReason::DryRun) => {
@@ -260,11 +286,11 @@ impl Judge<'_> {
                 (NameReason::NotApplied, "was taken by the provider, which still lists it; it is tried again".into())
             }
             Status::Failed(Failure::NotApplied) => {
-                let taken = "was taken by the provider, which does not list it; check that it has the zone, and supports the type";
-                let outside = DomainFilter::new(&[], self.zones.own.to_vec()).obstacle(&record.name());
-                outside.map_or((NameReason::NotApplied, taken.into()), |(reason, cause)| {
-                    (reason, format!("had no effect: {cause}"))
-                })
+                let fix = match self.inputs.config.provider.errors {
+                    Errors::Logged => "it tells a refusal only to its log, so check the name and its targets",
+                    _ => "check that it has the zone, and supports the type",
+                };
+                (NameReason::NotApplied, format!("was taken by the provider, which does not list it; {fix}"))
             }
         }
     }

@@ -1,22 +1,12 @@
 //! The wanted set: what the sources ask for, each record with the object that asks and with what is wrong with it.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
-
-use super::{Config, Verdict};
+use super::Verdict;
 use crate::{
-    gate::model::{Endpoint, Millis, OWNED_RECORD, SOURCE, options},
-    names::{
-        Flawed, namespace_of,
-        stamp::Stamp,
-        tenancy::{Labels, Tenancy},
-        validity::{name_fault, target_fault},
-    },
-    resource::{NameReason, gate::GateSettings, providers::Behaviour},
+    gate::model::{Endpoint, Millis},
+    names::{Flawed, namespace_of},
+    resource::{NameReason, providers::Behaviour},
 };
 
 /// One record, as one object asks for it.
@@ -36,7 +26,9 @@ impl Ask {
 #[derive(Default)]
 pub struct Wanted {
     /// In the order of their names.
-    asks: Vec<Ask>,
+    pub(super) asks: Vec<Ask>,
+    /// By source.
+    pub(super) warnings: BTreeMap<String, BTreeSet<Warning>>,
     /// Invalid names that the view kept from the collector.
     pub(super) flaws: Vec<Flawed>,
     /// The objects that the collector was not shown. Their records stay as they are.
@@ -44,121 +36,23 @@ pub struct Wanted {
     /// When each object was made, of those whose name another namespace asks for too.
     pub(super) created: BTreeMap<String, i64>,
     /// The same for the same set.
-    digest: u64,
+    pub(super) digest: u64,
     /// No object was read before this.
     pub collected_at: Millis,
 }
 
-/// What the view knows of the cluster's objects.
-pub struct Objects<'a> {
-    pub namespace_labels: Labels<'a>,
-    /// When a source's object was made.
-    pub created: &'a dyn Fn(&str) -> Option<i64>,
-    pub flaws: Vec<Flawed>,
-}
-
-/// Turns what the collector sends into a wanted set.
-pub struct Screen {
-    config: Config,
-    tenancy: Option<Tenancy>,
-}
-
-impl Screen {
-    pub fn new(settings: GateSettings) -> Self {
-        Self { tenancy: settings.tenants.as_deref().map(Tenancy::new), config: Config::new(settings) }
-    }
-
-    pub fn wanted(&self, collected: Vec<Endpoint>, objects: Objects<'_>) -> Wanted {
-        let flawed: BTreeSet<&str> = objects.flaws.iter().map(|flawed| flawed.source.as_str()).collect();
-        // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
-        let is_told =
-            |record: &Endpoint| record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s));
-        let records = collected.into_iter().map(|record| self.unstamp(record)).filter(|record| !is_told(record));
-        let asks = records.map(|record| {
-            let fault =
-                self.prohibition(&record, objects.namespace_labels).map(|cause| (NameReason::NotAllowed, cause));
-            Ask { fault: fault.or_else(|| invalidity(&record)).map(Box::new), record }
-        });
-        let mut wanted = Wanted { asks: asks.collect(), ..Wanted::default() };
-        wanted.sort();
-        let by_name = wanted.asks.chunk_by(|a, b| a.record.dns_name == b.record.dns_name);
-        let contested = by_name.filter(|asks| self.tenancy.is_some() && !asks.iter().map(Ask::namespace).all_equal());
-        let sources = contested.flatten().filter_map(|ask| ask.record.source());
-        wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
-        wanted.flaws = objects.flaws;
-        wanted.digest = BuildHasherDefault::<DefaultHasher>::default().hash_one((&wanted.asks, &wanted.flaws));
-        wanted
-    }
-
-    /// Gives a record the form that it would have without the gate, and one spelling.
-    fn unstamp(&self, mut record: Endpoint) -> Endpoint {
-        let (settings, text) = (&self.config.settings, std::mem::take(&mut record.set_identifier));
-        let stamp = Stamp::parse(&text);
-        if stamp.as_ref().is_some_and(|stamp| stamp.is_wrapped) {
-            record = record.targets.first().and_then(|json| serde_json::from_str(json).ok()).unwrap_or(record);
-        }
-        let set = stamp.as_ref().map_or(text.as_str(), |stamp| stamp.set_identifier);
-        record.dns_name = record.name();
-        record.set_identifier = if self.config.provider.has_sets { set.into() } else { String::new() };
-        let source = stamp.map(|stamp| stamp.source);
-        // A DNSEndpoint's own labels go into the ownership record.
-        if settings.tenants.is_some()
-            || record.label(OWNED_RECORD).is_some()
-            || source.is_some_and(|source| record.source() != Some(source))
-        {
-            record.edit_labels(|labels| {
-                labels.retain(|key, _| settings.tenants.is_none() && **key != *OWNED_RECORD);
-                labels.extend(source.map(|source| (SOURCE.into(), source.into())));
-            });
-        }
-        // Providers list these without the dot, and plain external-dns would take that for a difference.
-        if ["CNAME", "DNAME", "NS", "PTR"].contains(&record.record_type.as_str()) {
-            for target in record.targets.iter_mut().filter(|target| !target.ends_with("..")) {
-                target.truncate(target.trim_end_matches('.').len());
-            }
-        }
-        if settings.options.is_some() {
-            options::reveal(&mut record);
-        }
-        record
-    }
-
-    /// Why `spec.tenants` forbids a record.
-    fn prohibition(&self, record: &Endpoint, labels: Labels<'_>) -> Option<String> {
-        let (tenancy, registry) = (self.tenancy.as_ref()?, &self.config.registry);
-        let (name, record_type) = (&record.dns_name, record.record_type.as_str());
-        let Some(namespace) = record.source().and_then(namespace_of) else {
-            return Some(
-                "no object of a namespace asks for it, so it is no tenant's; ask for it with a DNSEndpoint".into(),
-            );
-        };
-        // Providers differ in which quotes, spaces and escapes they drop, and a number can stand for any letter.
-        let is_ownership = |text: &String| {
-            text.split('\\').skip(1).any(|escaped| escaped.starts_with(|c: char| c.is_ascii_digit()))
-                || registry.labels(&text.replace(['"', ' ', '\\'], "")).is_some()
-        };
-        if (["TXT", "CNAME", "NS", "DNAME"].contains(&record_type) && registry.is_ownership_name(name))
-            || (record_type == "TXT" && record.targets.iter().any(is_ownership))
-        {
-            Some("it would be, or block, an ownership record; use another name or text".into())
-        } else {
-            tenancy.refusal(namespace, name, record_type, labels)
-        }
-    }
-}
-
-fn invalidity(record: &Endpoint) -> Option<Verdict> {
-    let is_loop = record.record_type == "CNAME" && !record.is_alias() && record.values().contains(&record.dns_name);
-    let of_target = || {
-        let fault = target_fault(&record.record_type, &record.targets, record.is_alias());
-        fault.or_else(|| is_loop.then(|| "the target is the name itself, so it would never resolve; correct it".into()))
-    };
-    let of_name = name_fault(&record.dns_name).map(|cause| (NameReason::InvalidName, cause));
-    of_name.or_else(|| Some((NameReason::InvalidTarget, of_target()?)))
+/// Something that an object asks for in vain, though its record is published.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Warning {
+    /// Empty if it concerns all of the object's names.
+    pub name: String,
+    /// An option that the provider cannot read. A live record keeps the value that it has.
+    pub option: Option<String>,
+    pub message: String,
 }
 
 impl Wanted {
-    fn sort(&mut self) {
+    pub(super) fn sort(&mut self) {
         fn key(Ask { record, .. }: &Ask) -> impl Ord + '_ {
             (&record.dns_name, record.source(), &record.record_type, &record.set_identifier, &record.targets)
         }
@@ -174,7 +68,7 @@ impl Wanted {
     pub fn adjust(&mut self, mut adjusted: Vec<Endpoint>, provider: &Behaviour) {
         for record in &mut adjusted {
             record.dns_name = record.name();
-            record.sort_options(provider);
+            record.normalise_options(provider);
         }
         let kept: BTreeSet<&str> = adjusted.iter().map(|record| record.dns_name.as_str()).collect();
         self.asks.retain(|ask| ask.fault.is_some() || !kept.contains(ask.record.dns_name.as_str()));
@@ -184,6 +78,35 @@ impl Wanted {
         }
         self.asks.extend(adjusted.into_iter().map(|record| Ask { record, fault: None }));
         self.sort();
+    }
+
+    /// For a provider without sets, which would otherwise get each such record deleted and made again.
+    pub fn ignore_sets(&mut self) {
+        let mut asks = std::mem::take(&mut self.asks);
+        for Ask { record, .. } in asks.iter_mut().filter(|ask| !ask.record.set_identifier.is_empty()) {
+            let message = "the set identifier is ignored, as this provider has no sets".into();
+            self.warn(record, Warning { message, ..Warning::default() });
+            record.set_identifier.clear();
+        }
+        self.asks = asks;
+    }
+
+    pub(super) fn warn(&mut self, record: &Endpoint, warning: Warning) {
+        if let Some(source) = record.source() {
+            self.warnings
+                .entry(source.into())
+                .or_default()
+                .insert(Warning { name: record.dns_name.clone(), ..warning });
+        }
+    }
+
+    pub(super) fn warnings_of<'a>(
+        &'a self,
+        source: Option<&str>,
+        name: &'a str,
+    ) -> impl Iterator<Item = &'a Warning> + use<'a> {
+        let all = source.and_then(|source| self.warnings.get(source)).into_iter().flatten();
+        all.filter(move |warning| warning.name.is_empty() || warning.name == name)
     }
 
     /// The objects of this collection and of the one before are both spared, since the collector may not have seen

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Config;
+use super::{Config, Known};
 use crate::{
     gate::model::{Change, Endpoint, OWNED_RECORD, Registry, Request, Row, Zone},
-    names::validity::name_fault,
-    resource::domains::covers,
+    names::{ancestry, validity::name_fault},
 };
 
 /// Where a record's ownership is to be written. The last name is the one that decides, and there may be none.
@@ -19,14 +18,9 @@ pub(super) fn ownership_names(record: &Endpoint, config: &Config, zone: &Zone) -
     let name = record.name();
     let mut names = config.registry.written_names(&name, record);
     let is_usable = |usual: &String| {
-        let is_in_a_zone = if config.filter.zones.is_empty() {
-            covers(&name, usual) || !zone.is_apex(&name)
-        } else {
-            config.filter.has_zone_for(usual)
-        };
-        // Most servers take an asterisk that is not a label of its own.
-        name_fault(&usual.replace('*', "x")).is_none()
-            && is_in_a_zone
+        let as_judged = if config.provider.takes_inner_asterisk { usual.replace('*', "x") } else { usual.clone() };
+        name_fault(&as_judged).is_none()
+            && config.has_zone_for_ownership(usual, record, zone)
             && (!config.provider.filters_writes || config.filter.matches(usual))
     };
     if names.last().is_some_and(|usual| zone.ownership_row(usual, &record.set_identifier).is_some() || is_usable(usual))
@@ -48,8 +42,7 @@ pub(super) fn is_taken(name: &str, record: &Endpoint, zone: &Zone) -> bool {
 /// A listed ownership record, for deleting or updating it with the bytes that were listed.
 fn as_listed(row: &Row, record: &Endpoint, config: &Config) -> Endpoint {
     let mut listed = row.record.clone().with_label(OWNED_RECORD, &record.dns_name);
-    let unlisted = record.options.iter().filter(|option| config.provider.unlisted_options.contains(&&*option.name));
-    listed.options.extend(unlisted.cloned());
+    listed.options.extend(record.unlisted_options(config.provider).cloned());
     listed
 }
 
@@ -114,14 +107,45 @@ pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
     request
 }
 
-/// The two calls of a replacement, for a provider that cannot make it in one. The first takes the old records away and
-/// the second makes the new ones. The old ownership stays until they are read back, in case the old ones must return.
+fn is_ownership(record: &Endpoint) -> bool {
+    record.label(OWNED_RECORD).is_some()
+}
+
+/// The call for a replacement that may fail half way. The old ownership stays until the new records are read back, in
+/// case the old ones must return.
+pub fn replacement(change: &Change, config: &Config, zone: &Zone) -> Request {
+    let mut request = request(change, config, zone);
+    request.delete.retain(|record| !is_ownership(record));
+    request
+}
+
+/// The same as two calls: the first takes the old records away, and the second makes the new ones.
 pub fn two_steps(change: &Change, config: &Config, zone: &Zone) -> [Request; 2] {
-    let mut first = request(change, config, zone);
-    let is_ownership = |record: &Endpoint| record.label(OWNED_RECORD).is_some();
-    first.delete.retain(|record| !is_ownership(record));
+    let mut first = replacement(change, config, zone);
     let create = first.create.extract_if(.., |record| !is_ownership(record)).collect();
     [first, Request { create, ..Request::default() }]
+}
+
+/// A call that no name is to blame for, to tell an outage from a refusal of this change. It writes one of our ownership
+/// records again as it is, from as near in the zone as can be. Failing that, it makes the change's own.
+pub fn probe(refused: &Change, is_busy: impl Fn(&str) -> bool, known: &Known, config: &Config, zone: &Zone) -> Request {
+    let (name, mut probe) = (refused.name(), Request::default());
+    let is_steady = |row: &Row| row.is_ours() && row.is_confirmed() && row.copies().count() == 1;
+    let rewrite = |row: &Row| {
+        let ownership =
+            zone.ownership_rows(&row.record, &config.registry).into_iter().next().filter(|own| is_steady(own))?;
+        let record = Endpoint { options: known.unlisted_options(&row.record).to_vec(), ..row.record.clone() };
+        Some(as_listed(ownership, &record, config)).filter(|_| known.has_key_of(&row.record))
+    };
+    let nearest = ancestry(&name).chain([""]).find_map(|domain| {
+        let near = zone.owned().filter(|row| row.name().ends_with(domain) && is_steady(row));
+        near.filter(|row| row.name() == name || !is_busy(row.name())).find_map(rewrite)
+    });
+    match nearest {
+        Some(ownership) => probe.update(ownership.clone(), ownership),
+        None => probe.create = request(refused, config, zone).create.into_iter().filter(is_ownership).collect(),
+    }
+    probe
 }
 
 /// Whether the last listing has a record with these targets.

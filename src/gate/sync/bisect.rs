@@ -1,18 +1,18 @@
 //! Splitting a refused batch until the bad changes stand alone. A provider answers a bare 500 to a bad name and in an
-//! outage alike, so the two are told apart by whether anything gets through.
+//! outage alike, so the two are told apart by whether anything gets through: another change, or at last a probe.
 
 use std::collections::VecDeque;
 
 use crate::gate::model::{Action, Change, Millis, SECOND};
 
-/// If so many ordinary changes are each refused alone, and none is taken, it is an outage.
-const PROBES: usize = 3;
+/// If so many ordinary changes are each refused alone, and none is taken, it seems to be an outage.
+const SAMPLES: usize = 3;
 /// New names wait while a batch is split, so what is left after this long is tried later.
 const PATIENCE: Millis = 30 * SECOND;
 /// Changes that are likely to be refused get only this long.
 const SHORT_PATIENCE: Millis = 2 * SECOND;
 
-/// A change, by its place in the batch.
+/// A change, by its place among the writes in flight.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
     pub index: usize,
@@ -37,7 +37,8 @@ pub(super) struct Bisect {
     likely_bad: VecDeque<Item>,
     /// Whether the provider has taken anything since the plan was made.
     is_provider_up: bool,
-    has_probed: bool,
+    pub has_taken: bool,
+    has_sampled: bool,
     has_result: bool,
     lone_failures: usize,
     /// Those that were refused alone.
@@ -53,11 +54,6 @@ impl Bisect {
         }
     }
 
-    /// For changes that have been refused alone before.
-    pub fn one_by_one(batch: Vec<Item>) -> Self {
-        Self { likely_bad: batch.into(), is_provider_up: true, ..Self::default() }
-    }
-
     /// What to send next. The answer goes to [`Self::note_taken`] or [`Self::note_refused`].
     pub fn next(&mut self, elapsed: Millis) -> Option<Vec<Item>> {
         if self.is_outage() || (elapsed > PATIENCE && self.has_result) {
@@ -70,13 +66,13 @@ impl Bisect {
     }
 
     pub fn note_taken(&mut self) {
-        (self.is_provider_up, self.has_result) = (true, true);
+        (self.is_provider_up, self.has_taken, self.has_result) = (true, true, true);
     }
 
     pub fn note_refused(&mut self, mut part: Vec<Item>) {
         if let [item] = part[..] {
             // Nothing about a name keeps it from being deleted.
-            self.lone_failures += if item.is_deletion { PROBES } else { usize::from(!item.is_unusual) };
+            self.lone_failures += if item.is_deletion { SAMPLES } else { usize::from(!item.is_unusual) };
             self.has_result = true;
             return self.refused.push(item);
         }
@@ -84,8 +80,8 @@ impl Bisect {
         self.likely_bad.extend(part.extract_if(.., |item| item.is_unusual));
         let parts = if part.len() < before {
             vec![part]
-        } else if !self.is_provider_up && !std::mem::replace(&mut self.has_probed, true) {
-            Self::probes(part)
+        } else if !self.is_provider_up && !std::mem::replace(&mut self.has_sampled, true) {
+            Self::samples(part)
         } else {
             let second = part.split_off(part.len() / 2);
             vec![part, second]
@@ -94,21 +90,26 @@ impl Bisect {
     }
 
     /// A few changes alone, and then the rest. Halving would take many calls to find an outage.
-    fn probes(mut part: Vec<Item>) -> Vec<Vec<Item>> {
+    fn samples(mut part: Vec<Item>) -> Vec<Vec<Item>> {
         // Deletions go last, as the refusal of one ends the search.
         part.sort_by_key(|item| item.is_deletion);
         let others = part.iter().take_while(|item| !item.is_deletion).count();
         let among = if others == 0 { part.len() } else { others };
         let mut places = vec![among.saturating_sub(1), among / 2, 0];
         places.dedup();
-        let mut probes: Vec<_> =
+        let mut samples: Vec<_> =
             places.into_iter().filter(|place| *place < among).map(|place| vec![part.remove(place)]).collect();
-        probes.push(part);
-        probes
+        samples.push(part);
+        samples
+    }
+
+    /// A change that was refused while nothing shows that the provider takes any.
+    pub fn unexplained(&self) -> Option<Item> {
+        self.refused.first().copied().filter(|_| !self.is_provider_up)
     }
 
     pub fn is_outage(&self) -> bool {
-        !self.is_provider_up && self.lone_failures >= PROBES
+        !self.is_provider_up && self.lone_failures >= SAMPLES
     }
 }
 

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 
 use crate::{
-    gate::model::{Millis, SECOND},
+    gate::{
+        model::{Millis, SECOND},
+        plan::Config,
+    },
     resource::gate::GateFault,
 };
 
@@ -66,10 +69,12 @@ pub(super) fn next_pause(backoff: &mut ExponentialBackoff) -> Millis {
 }
 
 impl Health {
-    pub fn new(interval: Millis, now: Millis) -> Self {
+    pub fn new(config: &Config, now: Millis) -> Self {
+        let interval = config.settings.interval();
         Self {
             started: now,
-            longest_pause: interval.min(LONGEST_PAUSE),
+            // Any failure may be the provider's throttling.
+            longest_pause: if config.provider.calls.limit.is_some() { interval } else { interval.min(LONGEST_PAUSE) },
             fault: None,
             backoff: None,
             retry_at: now,

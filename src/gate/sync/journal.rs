@@ -1,13 +1,13 @@
 //! Keeping the stored journal in step with the gate's memory, and taking in the orders that arrive through it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use super::{Effect, JournalFailure, Machine, Save, StoredLedger, in_flight::Write};
+use super::{Effect, JournalFailure, Machine, Save, StoredLedger, write::Write};
 use crate::{
     gate::{
         model::{
             Change, Millis,
-            history::{Entry, Outcome, Page},
+            history::{Entry, Outcome, Page, Repeat, Unmade},
         },
         plan::{Config, Ids, KnownShard, Ledger, Memory, Undo},
     },
@@ -34,8 +34,8 @@ pub(super) struct Journal {
     /// The page being written, and those before it that have an unconfirmed entry.
     pages: Vec<Page>,
     unsaved_pages: BTreeSet<u64>,
-    /// By entry, the ids of its changes that have failed.
-    results: HashMap<String, HashSet<String>>,
+    /// By entry.
+    results: HashMap<String, Unmade>,
 }
 
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl Journal {
     }
 
     /// Returns the entry's id.
-    pub fn append(&mut self, changes: Vec<Change>, time: Millis, ids: &mut Ids) -> String {
+    pub fn append(&mut self, changes: Vec<Change>, repeats: Option<Repeat>, time: Millis, ids: &mut Ids) -> String {
         let mut page = self.pages.pop().unwrap_or_default();
         let id = page.remove_failed_tries(&changes).unwrap_or_else(|| ids.next_id());
         if page.is_full() {
@@ -104,24 +104,28 @@ impl Journal {
             self.unsaved_pages.insert(page.number);
             self.pages.push(std::mem::replace(&mut page, next));
         }
-        page.entries.push(Entry { id: id.clone(), time, result: Outcome::Unconfirmed, changes });
+        page.entries.push(Entry { id: id.clone(), time, result: Outcome::Unconfirmed, changes, repeats });
         self.unsaved_pages.insert(page.number);
         self.pages.push(page);
         id
     }
 
     pub fn note_result(&mut self, entry: &str, change: &Change, is_made: bool) {
-        let failed = self.results.entry(entry.into()).or_default();
-        failed.extend((!is_made).then(|| change.id()));
+        self.results.entry(entry.into()).or_default().failed.extend((!is_made).then(|| change.id()));
+    }
+
+    /// For a change that reached no zone.
+    pub fn note_void(&mut self, entry: &str, change: &Change) {
+        self.results.entry(entry.into()).or_default().void.insert(change.id());
     }
 
     /// Marks the entries of which nothing is in flight any more.
     pub fn conclude(&mut self, is_in_flight: impl Fn(&str) -> bool, ids: &mut Ids) {
         let mut done: Vec<_> = self.results.extract_if(|entry, _| !is_in_flight(entry)).collect();
         done.sort_by(|a, b| a.0.cmp(&b.0));
-        for (id, failed) in done {
+        for (id, unmade) in done {
             if let Some(page) = self.pages.iter_mut().find(|page| page.entries.iter().any(|entry| entry.id == id)) {
-                page.conclude(&id, &failed, ids.next_id());
+                page.conclude(&id, &unmade, ids.next_id());
                 self.unsaved_pages.insert(page.number);
             }
         }
@@ -138,6 +142,7 @@ impl Machine {
         let is_old_copy = last.is_some_and(|last| ledger.revision < last);
         if orders != journal.orders && !is_old_copy {
             (journal.orders, journal.orders_at, self.reading.needs_plan) = (orders, now, true);
+            self.in_flight.hurry(&self.config);
         }
         if !is_own {
             let progress = &mut self.writing.progress;

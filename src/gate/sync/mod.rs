@@ -5,19 +5,26 @@
 
 mod batch;
 mod bisect;
+mod budget;
 mod health;
 mod in_flight;
 mod journal;
+mod landed;
 mod messages;
 mod pace;
+mod queue;
 mod reading;
 mod retries;
+mod write;
 mod writing;
 
 pub use health::Figures;
 pub use messages::{Effect, Event, JournalFailure, ProviderFailure, Save, StoredLedger};
 
-use self::{health::Health, in_flight::InFlight, journal::Journal, pace::Pace, reading::Reading, writing::Writing};
+use self::{
+    budget::Budget, health::Health, in_flight::InFlight, journal::Journal, pace::Pace, reading::Reading,
+    writing::Writing,
+};
 use super::{
     model::Millis,
     plan::{Config, Ids, Memory},
@@ -30,6 +37,7 @@ pub struct Machine {
     memory: Memory,
     journal: Journal,
     pace: Pace,
+    budget: Budget,
     reading: Reading,
     writing: Writing,
     in_flight: InFlight,
@@ -45,7 +53,8 @@ impl Machine {
         Self {
             journal: Journal::new(ids.next_id()),
             pace: Pace::new(config.settings.interval(), now),
-            health: Health::new(config.settings.interval(), now),
+            budget: Budget::new(&config),
+            health: Health::new(&config, now),
             memory: Memory::default(),
             reading: Reading::default(),
             writing: Writing::default(),
@@ -65,6 +74,11 @@ impl Machine {
         }
         self.health.is_collector_silent = self.pace.silent_at().is_some_and(|at| at <= now);
         let call = if self.busy_since.is_none() { self.next_call(now) } else { None };
+        match &call {
+            Some(Effect::List) => self.budget.spend_on_listing(now),
+            Some(Effect::Apply(request)) => self.budget.spend_on_write(request, &self.config, &self.reading.zone, now),
+            _ => {}
+        }
         self.busy_since = self.busy_since.or(call.as_ref().map(|_| now));
         self.pace.begin_collection(now).then_some(Effect::Collect).into_iter().chain(call).collect()
     }
@@ -75,6 +89,7 @@ impl Machine {
             .writing
             .retry_at
             .into_iter()
+            .filter(|at| *at > now)
             .fold(self.journal.next_load(&self.config).min(self.next_listing()), Millis::min);
         let work = if self.health.retry_at > now { self.health.retry_at } else { work };
         let work = self.busy_since.is_none().then_some(work);
@@ -125,7 +140,7 @@ impl Machine {
             Event::Negotiated(outcome) => self.take_filter(outcome, now)?,
             Event::Adjusted(outcome) => self.take_adjusted(outcome)?,
             Event::Listed(outcome) => self.take_listing(outcome, began, now)?,
-            Event::Applied(outcome) => self.take_answer(outcome),
+            Event::Applied(outcome) => self.take_answer(outcome, now),
         }
         Ok(())
     }
@@ -141,7 +156,7 @@ impl Machine {
             }
             // A plan follows its listing at once, since only then may it be written.
             let call = if self.reading.is_fresh { self.plan(now) } else { None };
-            let call = call.or_else(|| self.read(now)).or_else(|| self.plan(now));
+            let call = call.or_else(|| self.read(now)).or_else(|| self.plan(now)).or_else(|| self.read(now));
             if call.is_some() {
                 return call;
             }

@@ -1,13 +1,16 @@
 //! Getting what a plan rests on: the provider's filter, the adjusted wanted set, and a listing of the zone.
 
-use super::{Effect, Machine, ProviderFailure, in_flight::Landed, retries::Try};
+use super::{Effect, Machine, ProviderFailure, landed::Landed, write::Answer};
 use crate::{
     gate::{
         model::{Endpoint, Listing, Millis, Zone},
-        plan::{Wanted, writes},
+        plan::{Failure, Wanted},
     },
     names::{domains::ProviderFilter, plain},
-    resource::gate::GateFault,
+    resource::{
+        gate::GateFault,
+        providers::{Errors, Zones},
+    },
 };
 
 #[derive(Default)]
@@ -32,6 +35,8 @@ pub(super) struct Reading {
     /// Whether the wanted set has yet to get its listing. Until then the next one waits, or churn could starve writes.
     is_waiting_for_listing: bool,
     pub needs_plan: bool,
+    /// Whether a plan has something to write, and waits for a fresh listing.
+    pub is_listing_needed: bool,
     /// Whether a plan waits for a second listing to confirm a difference.
     pub awaits_confirmation: bool,
     /// Whether a plan waits for a wanted set that is newer, even if it is the same.
@@ -45,7 +50,7 @@ impl Reading {
     }
 
     pub fn list_again(&mut self) {
-        (self.listed_at, self.is_usable, self.is_fresh) = (None, false, false);
+        (self.listed_at, self.is_usable, self.is_fresh, self.is_listing_needed) = (None, false, false, false);
     }
 }
 
@@ -56,12 +61,14 @@ fn unreadable(failure: ProviderFailure) -> GateFault {
 impl Machine {
     pub(super) fn next_listing(&self) -> Millis {
         let (reading, provider) = (&self.reading, self.config.provider);
-        let regular = reading.listed_at.map_or(0, |at| at + self.config.settings.interval());
+        let last = reading.listed_at.filter(|_| !reading.is_listing_needed);
+        let regular = last.map_or(0, |at| at + self.config.settings.interval());
         let confirmation = reading.zone.next_confirmation(provider).filter(|_| reading.awaits_confirmation);
-        [reading.zone.first_confirmation(provider), confirmation, self.in_flight.next_look()]
-            .into_iter()
-            .flatten()
-            .fold(regular, Millis::min)
+        let wanted = [confirmation, self.in_flight.next_look()];
+        let allowed = wanted.into_iter().flatten().fold(regular, Millis::min).max(self.budget.ready_at());
+        // Nothing is planned before the first of these, and a name may be empty until the second.
+        let urgent = [reading.zone.first_confirmation(provider), self.in_flight.next_urgent_look(&self.config)];
+        urgent.into_iter().flatten().fold(allowed, Millis::min)
     }
 
     pub(super) fn read(&mut self, now: Millis) -> Option<Effect> {
@@ -104,6 +111,10 @@ impl Machine {
                 return Err(unreadable(failure));
             }
         }
+        if self.config.drops_sets {
+            wanted.ignore_sets();
+        }
+        self.in_flight.hurry(&self.config);
         if let Some(unplanned) = reading.wanted.replace(wanted).filter(|_| reading.needs_plan) {
             self.memory.delays.note_unplanned(&unplanned);
         }
@@ -140,9 +151,9 @@ impl Machine {
         self.reading.list_again();
         let absorbed =
             outcome.map_err(unreadable).and_then(|records| self.absorb(Listing { records, began, ended: now }));
-        if let Some((batch, first)) = self.writing.batch.as_mut().filter(|(batch, _)| batch.is_listing()) {
+        if let Some(batch) = self.writing.batch.as_mut().filter(|batch| batch.is_listing()) {
             let zone = absorbed.is_ok().then_some(&self.reading.zone);
-            batch.take_listing(zone, &mut self.in_flight.writes[*first..], &self.config, now);
+            batch.take_listing(zone, &mut self.in_flight.writes, &self.config, self.budget.spent_until(now));
             return Ok(());
         }
         absorbed?;
@@ -169,32 +180,46 @@ impl Machine {
         let has_servers = |zone: &&String| {
             listing.records.iter().any(|record| record.record_type == "NS" && plain(&record.dns_name) == **zone)
         };
-        if let Some(zone) = self.config.settings.zones.iter().find(|zone| !has_servers(zone)) {
+        let lists_servers = !matches!(self.config.provider.zones, Zones::Unnamed { .. });
+        if let Some(zone) = self.config.settings.zones.iter().find(|zone| lists_servers && !has_servers(zone)) {
             return Err(GateFault::ZoneNotListed(zone.clone()));
         }
-        self.reading.needs_plan |=
-            self.reading.zone.absorb(listing, &self.config.registry, self.config.provider, &self.in_flight.expected());
+        let zone = &mut self.reading.zone;
+        if zone.absorb(listing, &self.config.registry, self.config.provider, &self.in_flight.expected()) {
+            self.config.learn_zones(zone);
+            self.budget.measure(&self.config, zone);
+            self.reading.needs_plan = true;
+        }
         Ok(())
     }
 
-    fn take_results(&mut self, landed: Vec<Landed>, now: Millis) {
-        let (config, zone, retries) = (&self.config, &self.reading.zone, &mut self.writing.retries);
+    fn take_results(&mut self, mut landed: Vec<Landed>, now: Millis) {
+        let (config, zone, retries) = (&mut self.config, &self.reading.zone, &mut self.writing.retries);
+        // Successes go first, since they show that a failure is no outage.
+        landed.sort_by_cached_key(|one| !one.has_succeeded(config, zone));
         for one in landed {
+            one.teach_provider(config, zone);
             one.teach(&mut self.memory.known, config, zone);
-            let (failure, Landed { write, is_made }) = (one.failure(retries, config, zone), &one);
-            match failure {
-                None => retries.note_success(&write.name, &write.change, now),
-                Some(failure) => {
-                    let left_gap = write.was_put_back() || !writes::lost(&write.change, config, zone).is_empty();
-                    let last_try = Try { name: &write.name, change: &write.change, sent_at: write.sent_at, left_gap };
-                    retries.note_failure(&last_try, failure, config.settings.interval(), now);
-                }
+            let failure = (!one.has_succeeded(config, zone)).then(|| one.failure(retries, config, zone));
+            let Landed { write, is_made } = &one;
+            if let Some(failure) = failure {
+                retries.note_failure(one.as_try(config, zone), failure, config, now);
+            } else {
+                retries.note_success((&write.name, &write.change, write.sent_at), config, now);
             }
-            if let Some(entry) = &write.entry {
-                self.memory.ledger.note_result(&write.change, *is_made, config, zone);
-                self.journal.note_result(entry, &write.change, *is_made);
+            if failure == Some(Failure::Outage) && write.answer == Answer::Taken {
+                self.health.outage = Some("it reports success, and lists none of them".into());
+            } else if failure.is_none() && config.provider.errors == Errors::Logged {
+                self.health.outage = None;
+            }
+            let Some(entry) = &write.entry else { continue };
+            self.memory.ledger.note_result(&write.change, *is_made, config, zone);
+            match failure {
+                Some(Failure::NoZone) => self.journal.note_void(entry, &write.change),
+                _ => self.journal.note_result(entry, &write.change, *is_made),
             }
         }
+        self.reading.wanted.iter_mut().filter(|_| config.drops_sets).for_each(Wanted::ignore_sets);
         self.journal.conclude(|entry| self.in_flight.has_entry(entry), &mut self.ids);
     }
 }

@@ -1,4 +1,7 @@
 //! The changes whose last try failed, and when each is tried again. A restart forgets them, and tries each once more.
+//!
+//! After an outage, the pauses grow from a few seconds. Any other failure is tried again in a round: once per interval
+//! and all together, as plain external-dns would, so that their number adds no calls.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -7,14 +10,13 @@ use backon::ExponentialBackoff;
 use super::health::{backoff, next_pause};
 use crate::{
     gate::{
-        model::{Cause, Change, Millis, SECOND},
-        plan::Failure,
+        model::{Cause, Change, Endpoint, Fingerprint, Millis, SECOND},
+        plan::{Config, Failure},
     },
+    resource::providers::Form,
     syntax::digest::digest,
 };
 
-const FIRST_PAUSE: Duration = Duration::from_secs(15);
-const LONGEST_PAUSE: Millis = 3600 * SECOND;
 const FIRST_OUTAGE_PAUSE: Duration = Duration::from_secs(2);
 /// For a change whose every try leaves the name empty for a moment.
 const GAP_PAUSE: Millis = 600 * SECOND;
@@ -23,19 +25,30 @@ const GAP_PAUSE: Millis = 600 * SECOND;
 pub(super) struct Retries {
     /// By [`aim`].
     failed: HashMap<String, Retry>,
-    /// When a write was last read back.
-    last_success: Millis,
+    pub next_round: Millis,
+    /// When the last write that has been read back was sent.
+    pub last_success: Millis,
+    /// When one was read back that had been refused, and one that gave up an exclusive option.
+    last_recovery: Millis,
+    last_release: Millis,
 }
 
 pub(super) struct Retry {
     pub failure: Failure,
     pub tries: u32,
-    pub at: Millis,
+    /// When the first try was sent, and the last.
+    pub since: Millis,
+    pub sent_at: Millis,
+    /// The last pause of an outage.
+    pub pause: Millis,
+    /// Whether a try has left other values than those before it and those that were sent.
+    pub is_mangled: bool,
+    /// What the provider kept of the last try.
+    kept: Vec<Fingerprint>,
+    has_exclusive_option: bool,
+    not_before: Millis,
     name: String,
-    failed_at: Millis,
-    pause: Millis,
     backoff: ExponentialBackoff,
-    outage_backoff: ExponentialBackoff,
 }
 
 pub(super) struct Try<'a> {
@@ -44,10 +57,12 @@ pub(super) struct Try<'a> {
     pub sent_at: Millis,
     /// Whether it took the old record away and made no new one.
     pub left_gap: bool,
+    pub is_mangled: bool,
+    pub kept: Vec<Fingerprint>,
 }
 
 /// What a write is to bring about. It is the same for a creation and an update with the same result.
-pub(super) fn aim(name: &str, change: &Change) -> String {
+fn aim(name: &str, change: &Change) -> String {
     match (&change.before[..], &change.after[..]) {
         ([], []) => format!("complete {name}"),
         (_, []) => change.id(),
@@ -56,53 +71,76 @@ pub(super) fn aim(name: &str, change: &Change) -> String {
     }
 }
 
+fn has_exclusive_option(records: &[Endpoint], config: &Config) -> bool {
+    records.iter().any(|record| record.has_option_of(Form::ExclusiveList, config.provider))
+}
+
 impl Retries {
     pub fn get(&self, name: &str, change: &Change) -> Option<&Retry> {
         let retry = (!self.failed.is_empty()).then(|| self.failed.get(&aim(name, change))).flatten()?;
         // A record that the provider keeps in its own form is still repaired if it goes, or gets other targets.
-        let has_targets = || change.before.iter().zip(&change.after).any(|(old, new)| old.has_targets_of(new));
-        (retry.failure != Failure::Altered || has_targets()).then_some(retry)
+        let is_as_kept = || change.before.iter().any(|old| retry.kept.contains(&old.fingerprint()));
+        (retry.failure != Failure::Altered || is_as_kept()).then_some(retry)
     }
 
-    pub fn note_success(&mut self, name: &str, change: &Change, now: Millis) {
-        self.last_success = now;
-        if !self.failed.is_empty() {
-            self.failed.remove(&aim(name, change));
+    /// Whether what was in its way may have gone: the cause of another refusal, or the holder of an exclusive option.
+    pub fn is_woken(&self, retry: &Retry) -> bool {
+        (retry.failure == Failure::Rejected && self.last_recovery > retry.sent_at)
+            || (retry.has_exclusive_option && self.last_release > retry.sent_at)
+    }
+
+    /// When it may be tried again.
+    pub fn due_at(&self, retry: &Retry) -> Millis {
+        match retry.failure {
+            _ if self.is_woken(retry) => retry.not_before,
+            Failure::Outage => retry.not_before,
+            Failure::Altered => Millis::MAX,
+            Failure::Rejected | Failure::NotApplied | Failure::NoZone => retry.not_before.max(self.next_round),
         }
     }
 
-    /// A provider answers a bad name and an outage alike. So the pause outgrows the interval only while other writes
-    /// go through, and after an outage every write is tried within one interval.
-    pub fn note_failure(&mut self, last_try: &Try<'_>, failure: Failure, interval: Millis, now: Millis) {
-        let &Try { name, change, sent_at, left_gap } = last_try;
+    pub fn note_success(&mut self, (name, change, sent_at): (&str, &Change, Millis), config: &Config, now: Millis) {
+        self.last_success = self.last_success.max(sent_at);
+        if has_exclusive_option(&change.before, config) {
+            self.last_release = now;
+        }
+        let earlier = (!self.failed.is_empty()).then(|| self.failed.remove(&aim(name, change))).flatten();
+        if earlier.is_some_and(|retry| retry.failure == Failure::Rejected) {
+            self.last_recovery = now;
+        }
+    }
+
+    pub fn note_failure(&mut self, last_try: Try<'_>, failure: Failure, config: &Config, now: Millis) {
+        let (Try { name, change, sent_at, left_gap, is_mangled, kept }, interval) =
+            (last_try, config.settings.interval());
+        let is_in_rounds = |failure: Failure| ![Failure::Outage, Failure::Altered].contains(&failure);
+        if is_in_rounds(failure) && !self.failed.values().any(|retry| is_in_rounds(retry.failure)) {
+            self.next_round = sent_at + interval;
+        }
         let retry = self.failed.entry(aim(name, change)).or_insert_with(|| Retry {
             failure,
             tries: 0,
-            at: now,
-            name: name.into(),
-            failed_at: now,
+            since: sent_at,
+            sent_at,
             pause: 0,
-            backoff: backoff(FIRST_PAUSE, 4.0, LONGEST_PAUSE),
-            outage_backoff: backoff(FIRST_OUTAGE_PAUSE, 2.0, interval / 2),
+            is_mangled,
+            kept: Vec::new(),
+            has_exclusive_option: has_exclusive_option(&change.after, config),
+            not_before: 0,
+            name: name.into(),
+            // The wait for a listing comes on top, and a write must follow within the interval.
+            backoff: backoff(FIRST_OUTAGE_PAUSE, 2.0, interval * 3 / 4),
         });
-        let pause = if failure == Failure::Outage {
-            // What was refused alone stays so, and does not share a batch again.
+        (retry.sent_at, retry.kept, retry.is_mangled) = (sent_at, kept, retry.is_mangled || is_mangled);
+        if failure == Failure::Outage {
+            // What was refused for its own sake stays so, and does not share a batch with others again.
             retry.failure = if retry.failure == Failure::Altered { failure } else { retry.failure };
-            next_pause(&mut retry.outage_backoff)
+            retry.pause = next_pause(&mut retry.backoff);
+            retry.not_before = sent_at + retry.pause;
         } else {
-            let is_to_blame = self.last_success > retry.failed_at;
-            if is_to_blame || retry.pause < interval {
-                retry.pause = next_pause(&mut retry.backoff);
-            }
             (retry.failure, retry.tries) = (failure, retry.tries + 1);
-            if is_to_blame { retry.pause } else { retry.pause.min(sent_at + interval - now) }
-        };
-        retry.failed_at = now;
-        retry.at = match failure {
-            Failure::Altered => Millis::MAX,
-            _ if left_gap && failure != Failure::Outage => now + pause.max(GAP_PAUSE),
-            _ => now + pause,
-        };
+            retry.not_before = if left_gap { now + GAP_PAUSE } else { 0 };
+        }
     }
 
     /// Forgets the failures of what is no longer to be written.
@@ -116,41 +154,5 @@ impl Retries {
             self.failed = planned.filter_map(|(name, change)| all.remove_entry(&aim(&name, change))).collect();
             self.failed.extend(all.into_iter().filter(|(_, retry)| is_skipped(&retry.name)));
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.failed.is_empty()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::gate::model::Endpoint;
-
-    fn pauses(others_succeed: bool) -> Vec<Millis> {
-        let creation = |name: &str| Change::new(None, Some(Endpoint::new(name, "A", "192.0.2.1")), Cause::Sources);
-        let (mut retries, mut now, bad) = (Retries::default(), 0, creation("bad"));
-        let pause = |_| {
-            retries.note_failure(
-                &Try { name: "bad", change: &bad, sent_at: now, left_gap: false },
-                Failure::Rejected,
-                60 * SECOND,
-                now,
-            );
-            let pause = retries.get("bad", &bad).unwrap().at - now;
-            now += pause;
-            if others_succeed {
-                retries.note_success("good", &creation("good"), now);
-            }
-            pause / SECOND
-        };
-        (0..6).map(pause).collect()
-    }
-
-    #[test]
-    fn a_refused_name_backs_off_beyond_the_interval_only_while_other_writes_succeed() {
-        assert_eq!(pauses(true), [15, 60, 240, 960, 3600, 3600]);
-        assert_eq!(pauses(false), [15, 60, 60, 60, 60, 60]);
     }
 }

@@ -2,19 +2,15 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{
-    Effect, Machine, ProviderFailure,
-    batch::Batch,
-    health::ByType,
-    in_flight::{Answer, Write},
-    retries::Retries,
-};
+use itertools::Itertools;
+
+use super::{Effect, Machine, ProviderFailure, batch::Batch, health::ByType, queue, retries::Retries, write::Write};
 use crate::{
     gate::{
-        model::{Change, Millis, Request, SECOND, history},
-        plan::{self, Failure, GateZones, Inputs, Plan, Planned, Status},
+        model::{Change, Millis, SECOND, history::Repeat},
+        plan::{self, Failure, GateZones, Inputs, Planned, Status},
     },
-    resource::{NameState, Tally, gate::Position},
+    resource::{NameState, Tally, gate::Position, providers::Errors},
 };
 
 /// A plan that writes is followed at once by one that reads back, and only that one reports the names. While writes
@@ -25,10 +21,10 @@ const LONGEST_ROUND: Millis = 30 * SECOND;
 
 #[derive(Default)]
 pub(super) struct Writing {
-    /// What is due, in batches, each with whether its changes go one by one.
-    queue: VecDeque<(Vec<Write>, bool)>,
-    /// The batch being sent, and the place of its first write among those in flight.
-    pub batch: Option<(Batch, usize)>,
+    /// What is due, in batches.
+    queue: VecDeque<Vec<Write>>,
+    /// The one being sent.
+    pub batch: Option<Batch>,
     /// Whether the batch waits for its entry to be stored.
     pub is_journalling: bool,
     is_putting_back: bool,
@@ -36,7 +32,7 @@ pub(super) struct Writing {
     /// Whether the provider has taken a call since then.
     is_provider_up: bool,
     pub retries: Retries,
-    /// When the first failed change of the last plan may be tried again.
+    /// When the first change may be sent that the last plan kept back, after a failure or for the rate limit.
     pub retry_at: Option<Millis>,
     pub progress: Progress,
 }
@@ -58,47 +54,6 @@ impl Writing {
     pub fn is_active(&self) -> bool {
         self.batch.is_some() || self.is_putting_back
     }
-
-    /// Marks the changes that must pause after a failure, and takes out such completions.
-    fn apply_retries(&mut self, plan: &mut Plan, now: Millis) {
-        let (nothing, skipped) = (Change::default(), &plan.skipped);
-        let changes = plan.changes.iter().map(|planned| (planned.change.name(), &planned.change));
-        let completions = plan.completions.iter().map(|(name, _)| (name.clone(), &nothing));
-        self.retries.retain(changes.chain(completions), |name| skipped.contains(name));
-        let mut pauses = Vec::new();
-        let mut pause_of = |name: &str, change: &Change| {
-            let retry = self.retries.get(name, change).filter(|retry| retry.at > now)?;
-            pauses.push(retry.at);
-            Some(retry.failure)
-        };
-        for planned in
-            plan.changes.iter_mut().filter(|planned| planned.status == Status::Due && !self.retries.is_empty())
-        {
-            planned.status = pause_of(&planned.change.name(), &planned.change).map_or(Status::Due, Status::Failed);
-        }
-        // A change that is due makes its name's completion outdated.
-        let due = plan.changes.iter().filter(|planned| planned.status == Status::Due && !plan.completions.is_empty());
-        let due: Vec<String> = due.map(|planned| planned.change.name()).collect();
-        plan.completions.retain(|(name, _)| pause_of(name, &nothing).is_none() && due.binary_search(name).is_err());
-        self.retry_at = pauses.into_iter().filter(|at| *at < Millis::MAX).min();
-    }
-
-    /// New changes go first and never share a batch with a failed one, so that a bad name delays no other.
-    fn enqueue(&mut self, due: Vec<Planned>, completions: Vec<(String, Request)>) {
-        let (mut fresh, mut again, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-        for write in due.into_iter().map(Write::of) {
-            match self.retries.get(&write.name, &write.change).map(|retry| retry.failure) {
-                None => fresh.push(write),
-                Some(Failure::Rejected) => refused.push(write),
-                Some(_) => again.push(write),
-            }
-        }
-        let completions: Vec<Write> =
-            completions.into_iter().map(|(name, request)| Write::completing(name, request)).collect();
-        let batches = |writes| history::batches(writes, |write: &Write| &write.change).into_iter();
-        let together = [fresh, completions, again].into_iter().flat_map(batches).map(|batch| (batch, false));
-        self.queue = together.chain(batches(refused).take(1).map(|batch| (batch, true))).collect();
-    }
 }
 
 fn count_types<'a>(types: impl Iterator<Item = &'a String>) -> ByType {
@@ -108,11 +63,12 @@ fn count_types<'a>(types: impl Iterator<Item = &'a String>) -> ByType {
 }
 
 impl Machine {
-    /// Plans if there is a reason to. Returns the listing or the save that a write needs first.
+    /// Plans if there is a reason to. Returns the save that a write needs first.
     pub(super) fn plan(&mut self, now: Millis) -> Option<Effect> {
         let (reading, writing) = (&mut self.reading, &mut self.writing);
         reading.needs_plan |= writing.retry_at.take_if(|at| *at <= now).is_some();
-        let is_ready = reading.needs_plan && reading.is_usable && !self.health.is_collector_silent;
+        let is_ready =
+            reading.needs_plan && reading.is_usable && !reading.is_listing_needed && !self.health.is_collector_silent;
         let wanted =
             reading.wanted.as_ref().filter(|wanted| is_ready && wanted.collected_at >= reading.collector_started)?;
         let (names, ids) = (self.in_flight.names(), self.in_flight.ids());
@@ -126,7 +82,10 @@ impl Machine {
             now,
         };
         let mut plan = plan::plan(inputs, &mut self.memory, &mut self.ids);
-        writing.apply_retries(&mut plan, now);
+        let pause_end = queue::apply_retries(&mut plan, &mut writing.retries, now);
+        let more_room = (self.budget.room(now))
+            .and_then(|room| queue::apply_room(&mut plan, room, &writing.retries, &self.config, &reading.zone));
+        writing.retry_at = pause_end.into_iter().chain(more_room).min();
         plan.collect_at.iter().for_each(|at| self.pace.request(*at));
         (reading.awaits_confirmation, reading.awaits_collection) = (plan.awaits_listing, plan.collect_at.is_some());
 
@@ -145,25 +104,24 @@ impl Machine {
         progress.under_way =
             count(|planned| matches!(planned.status, Status::Due | Status::UnderWay | Status::Failed(Failure::Outage)));
         progress.failed_orders = count(|planned| {
-            planned.is_ordered && matches!(planned.status, Status::Failed(Failure::Rejected | Failure::NotApplied))
-        });
+            planned.is_ordered
+                && matches!(planned.status, Status::Failed(Failure::Rejected | Failure::NotApplied | Failure::NoZone))
+        }) + self.in_flight.failed_orders();
         if is_writing && !reading.is_fresh {
-            return Some(Effect::List);
+            reading.is_listing_needed = true;
+            return None;
         }
         let has_failed = count(|planned| matches!(planned.status, Status::Failed(Failure::Outage))) > 0;
-        if !(is_writing || has_failed || self.in_flight.writes.iter().any(|write| write.answer != Answer::Taken)) {
+        if !(is_writing || has_failed || self.in_flight.may_have_outage()) {
             self.health.outage = None;
         }
         self.health.note_plan(is_writing, now);
 
         if !is_writing || now - *progress.unreported_since.get_or_insert(now) > OLDEST_STATES {
-            let own = if self.config.filter.zones.is_empty() {
-                reading.zone.apexes()
-            } else {
-                self.config.filter.zones.clone()
-            };
+            let is_one_of_several = self.config.settings.position != Position::Only;
+            let own = if is_one_of_several { self.config.reported_zones(&reading.zone) } else { Vec::new() };
             let zones = GateZones { own: &own, all: self.journal.orders.zones.as_deref() };
-            let states = plan::states(inputs, &self.memory, &plan, &self.in_flight.as_planned(&writing.retries), zones);
+            let states = plan::states(inputs, &self.memory, &plan, &self.in_flight.as_planned(), zones);
             let (figures, mut tally) = (&mut self.health.figures, Tally::default());
             states.iter().for_each(|state| tally.count(state));
             figures.wanted = count_types(wanted.records().map(|record| &record.record_type));
@@ -172,11 +130,11 @@ impl Machine {
             );
             figures.published =
                 count_types(states.iter().filter(|state| state.published).map(|state| &state.record_type));
-            progress.zones = (self.config.settings.position != Position::Only).then_some(own);
+            progress.zones = is_one_of_several.then_some(own);
             (progress.tally, progress.states, progress.unreported_since) = (Some(tally), Some(states), None);
         }
         plan.changes.retain(|planned| planned.status == Status::Due);
-        writing.enqueue(plan.changes, plan.completions);
+        writing.queue = queue::batches(plan.changes, plan.completions, &mut writing.retries, &self.config, now);
         (writing.planned_at, writing.is_provider_up, reading.needs_plan) = (now, false, false);
         reading.interrupt();
         self.begin_batch(now).or_else(|| self.save(false))
@@ -184,24 +142,31 @@ impl Machine {
 
     /// Journals the next batch. Completions have their entry already, but a save still proves that the journal is up.
     fn begin_batch(&mut self, now: Millis) -> Option<Effect> {
-        let (mut writes, is_retry) = self.writing.queue.pop_front()?;
-        let changes: Vec<Change> =
-            writes.iter().map(|write| write.change.clone()).filter(|change| change.record().is_some()).collect();
-        if !changes.is_empty() {
+        let (mut writes, first) = (self.writing.queue.pop_front()?, self.in_flight.writes.len());
+        let repeats = |write: &Write| {
+            let kind = if write.earlier == Some(Failure::NoZone) { Repeat::NoZone } else { Repeat::Failure };
+            write.patience.map(|_| kind)
+        };
+        let changing = writes.iter_mut().filter(|write| write.change.record().is_some());
+        for (repeats, writes) in
+            changing.into_group_map_by(|write| repeats(write)).into_iter().sorted_by_key(|group| group.0)
+        {
+            let changes: Vec<Change> = writes.iter().map(|write| write.change.clone()).collect();
             let time = self.memory.ledger.note_entry(&changes, now);
-            let id = self.journal.append(changes, time, &mut self.ids);
-            writes.iter_mut().for_each(|write| write.entry = Some(id.clone()));
+            let id = self.journal.append(changes, repeats, time, &mut self.ids);
+            writes.into_iter().for_each(|write| write.entry = Some(id.clone()));
         }
         let is_provider_up = self.writing.is_provider_up || writes.iter().all(|write| write.entry.is_none());
-        let batch = Batch::new(&writes, is_retry, is_provider_up, &self.config, now);
-        (self.writing.batch, self.writing.is_journalling) = (Some((batch, self.in_flight.writes.len())), true);
         self.in_flight.writes.extend(writes);
+        let batch =
+            Batch::new(&self.in_flight.writes, first, is_provider_up, &self.config, self.budget.spent_until(now));
+        (self.writing.batch, self.writing.is_journalling) = (Some(batch), true);
         self.save(true)
     }
 
     /// For a batch whose entry could not be stored. Nothing of it has been sent.
     pub(super) fn abandon_batch(&mut self) {
-        let first = self.writing.batch.take().map_or(self.in_flight.writes.len(), |(_, first)| first);
+        let first = self.writing.batch.take().map_or(self.in_flight.writes.len(), |batch| batch.first);
         for write in self.in_flight.writes.split_off(first) {
             write.entry.iter().for_each(|entry| self.journal.note_result(entry, &write.change, false));
         }
@@ -214,11 +179,9 @@ impl Machine {
         let (writing, provider) = (&mut self.writing, self.config.provider);
         let put_back = self.in_flight.next_put_back(now).map(Effect::Apply);
         writing.is_putting_back = put_back.is_some();
-        let call = put_back.or_else(|| {
-            let (batch, first) = writing.batch.as_mut()?;
-            batch.next(&mut self.in_flight.writes[*first..], &self.config, &self.reading.zone, now)
-        });
-        match call {
+        let (grounds, spent_until) =
+            ((&self.config, &self.reading.zone, &self.memory.known), self.budget.spent_until(now));
+        match put_back.or_else(|| writing.batch.as_mut()?.next(&mut self.in_flight.writes, grounds, spent_until)) {
             Some(Effect::Apply(request)) => {
                 self.reading.is_fresh = false;
                 return Some(Effect::Apply(request.spelled_for(provider)));
@@ -226,9 +189,12 @@ impl Machine {
             Some(call) => return Some(call),
             None => {}
         }
-        let (batch, first) = writing.batch.take()?;
-        writing.is_provider_up |= batch.has_taken;
-        let (has_taken, outage) = (batch.has_taken, batch.finish(&mut self.in_flight.writes[first..], now));
+        let batch = writing.batch.take()?;
+        let (first, has_taken) = (batch.first, batch.has_taken() && provider.errors != Errors::Logged);
+        writing.is_provider_up |= has_taken;
+        let outage = batch.finish(&mut self.in_flight.writes, &self.config, now);
+        // No read-back follows these soon, so the states need a plan of their own.
+        self.reading.needs_plan |= self.in_flight.writes[first..].iter().any(|write| write.patience.is_some());
         // It stops at an outage, so that one adds one entry to the journal. A newer wanted set must not wait either.
         if outage.is_some()
             || self.reading.incoming.is_some()
@@ -243,11 +209,14 @@ impl Machine {
         self.begin_batch(now)
     }
 
-    pub(super) fn take_answer(&mut self, outcome: Result<(), ProviderFailure>) {
+    pub(super) fn take_answer(&mut self, outcome: Result<(), ProviderFailure>, now: Millis) {
         self.health.figures.writes += 1;
-        self.health.figures.registry_errors += u32::from(outcome.is_err());
-        if let Some((batch, first)) = self.writing.batch.as_mut().filter(|_| !self.writing.is_putting_back) {
-            batch.take_answer(outcome, &mut self.in_flight.writes[*first..]);
+        if outcome.is_err() {
+            self.health.figures.registry_errors += 1;
+            self.budget.spend_on_failure(now);
+        }
+        if let Some(batch) = self.writing.batch.as_mut().filter(|_| !self.writing.is_putting_back) {
+            batch.take_answer(outcome, &mut self.in_flight.writes, &self.config);
         }
     }
 }

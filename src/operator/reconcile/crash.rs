@@ -1,4 +1,4 @@
-//! Why a pod crashed or a provider failed, in words that are safe for the status.
+//! Why a pod crashed, in words that are safe for the status.
 
 use std::sync::Arc;
 
@@ -10,11 +10,7 @@ use crate::{
     },
     k8s::client,
     operator::state::Cluster,
-    render,
-    resource::{
-        NameReason, credentials_name,
-        gate::{GateFault, GateReport},
-    },
+    resource::credentials_name,
 };
 
 /// A log and the cause in it. That is found once: after a rotation, the old secret could no longer be recognised.
@@ -56,7 +52,7 @@ pub(super) async fn message(
 }
 
 /// Every Secret that a log could show. Without the spec, or with a pod of an earlier one, there is no telling.
-async fn secrets_of(
+pub(super) async fn secrets_of(
     cluster: &Cluster,
     subject: &Subject<'_>,
     facts: &Facts,
@@ -72,31 +68,6 @@ async fn secrets_of(
         secrets.push(secret);
     }
     Ok(Some(secrets))
-}
-
-/// A provider answers a gate with a bare 500, and tells the cause to its log alone.
-pub(super) async fn provider_error(
-    cluster: &Cluster,
-    subject: &Subject<'_>,
-    facts: &Facts,
-) -> kube::Result<Option<String>> {
-    let is_providers = |fault: &GateFault| matches!(fault, GateFault::Unreadable(_) | GateFault::Refused(_));
-    let first_fault = subject.reports(facts).find_map(|(ledger, report)| Some((ledger, report.fault.as_ref()?)));
-    let rejects = |report: &GateReport| {
-        report.names.as_ref().is_some_and(|names| names.problems.contains_key(&NameReason::Rejected))
-    };
-    let failing = first_fault.filter(|(_, fault)| is_providers(fault)).map(|(ledger, _)| ledger);
-    let Some(ledger) = failing.or_else(|| Some(subject.reports(facts).find(|(_, report)| rejects(report))?.0)) else {
-        return Ok(None);
-    };
-    let pods = facts.live_pods().filter(|pod| pod.zone.as_deref().is_none_or(|zone| ledger.ends_with(zone)));
-    let (Some(pod), Some(secrets)) = (pods.last(), secrets_of(cluster, subject, facts).await?) else { return Ok(None) };
-    let is_webhook = subject.spec.as_ref().is_ok_and(|spec| spec.provider.webhook_block().is_some());
-    let container = if is_webhook { "webhook" } else { render::PROVIDER };
-    let log = client::log(&cluster.client, &cluster.pods.path(&pod.name), container, false).await.unwrap_or_default();
-    let line = log.lines().rev().find(|line| line.to_lowercase().contains("error"));
-    let values = secrets.iter().flat_map(|content| content.data.values());
-    Ok(line.map(|line| redact::crash_cause(line, values.map(Vec::as_slice))))
 }
 
 /// Which run counts as the previous one depends on whether the container has started again.

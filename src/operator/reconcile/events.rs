@@ -7,6 +7,7 @@ use crate::{
     decide::{Event, Subject},
     k8s::events,
     resource::{API_VERSION, KIND},
+    syntax::text::printable,
 };
 
 pub(super) async fn publish(client: &Client, subject: &Subject<'_>, Event { is_warning, reason, note }: &Event) {
@@ -18,5 +19,5 @@ pub(super) async fn publish(client: &Client, subject: &Subject<'_>, Event { is_w
         uid: Some(subject.resource.uid.to_string()),
         ..ObjectReference::default()
     };
-    events::publish(client, regarding, *is_warning, reason, note).await;
+    events::publish(client, regarding, *is_warning, reason, &printable(note)).await;
 }

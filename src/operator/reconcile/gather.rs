@@ -89,7 +89,7 @@ impl Controller {
                 (a, b) => a.max(b),
             })
             .flatten();
-        facts.provider_error = crash::provider_error(&self.cluster, subject, &facts).await?;
+        facts.provider_errors = super::provider_log::errors(&self.cluster, subject, &facts).await?;
         facts.crash = crash::message(self, subject, &facts).await?;
         Ok(facts)
     }

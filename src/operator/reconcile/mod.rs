@@ -4,6 +4,7 @@ mod carry_out;
 mod crash;
 mod events;
 mod gather;
+mod provider_log;
 mod redact;
 mod secrets;
 mod sharing;

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, RoutingPolicy, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Calls, Errors, Form, Manual, Order, Origin, Provider, RateLimit, RecordOption, RoutingPolicy,
+    SecretData, SecretError, SecretReference, Server, Sets, Text, Traits, Zones,
     credentials::{line, single, text},
-    description::BLOCK,
+    description::{BAD_CREDENTIALS, BLOCK, NOT_PERMITTED, THROTTLED},
 };
 use crate::{
     dialect::Dialect,
@@ -31,33 +32,15 @@ pub(super) const TRAITS: Traits = Traits {
     ),
     record_options: &[("aws-*", "aws/*")],
     secret_forms: &[&[FILE.key], &["aws_access_key_id", "aws_secret_access_key"]],
-    behaviour: Behaviour {
-        is_atomic: true,
-        unlisted_options: &["aws/hosted-zone-id", "aws/target-hosted-zone"],
-        routing_policies: &[
-            RoutingPolicy { options: &["aws/weight"], is_exclusive: false },
-            RoutingPolicy { options: &["aws/multi-value-answer"], is_exclusive: false },
-            RoutingPolicy { options: &["aws/region"], is_exclusive: true },
-            RoutingPolicy { options: &["aws/failover"], is_exclusive: true },
-            RoutingPolicy {
-                options: &[
-                    "aws/geolocation-continent-code",
-                    "aws/geolocation-country-code",
-                    "aws/geolocation-subdivision-code",
-                ],
-                is_exclusive: true,
-            },
-            RoutingPolicy {
-                options: &[
-                    "aws/geoproximity-region",
-                    "aws/geoproximity-coordinates",
-                    "aws/geoproximity-local-zone-group",
-                ],
-                is_exclusive: false,
-            },
-        ],
-        ..Behaviour::UNKNOWN
-    },
+    behaviour: BEHAVIOUR,
+    known_errors: &[
+        ("InvalidClientTokenId", BAD_CREDENTIALS),
+        ("SignatureDoesNotMatch", BAD_CREDENTIALS),
+        ("ExpiredToken", BAD_CREDENTIALS),
+        ("failed to refresh cached credentials", BAD_CREDENTIALS),
+        ("AccessDenied", NOT_PERMITTED),
+        ("Throttling", THROTTLED),
+    ],
     ..Traits::new(
         "aws",
         "aws-",
@@ -67,6 +50,56 @@ pub(super) const TRAITS: Traits = Traits {
             sample: "{block: {credentials: {name: s}}, secret: {aws_access_key_id: id, aws_secret_access_key: key}}",
         },
     )
+};
+
+const BEHAVIOUR: Behaviour = Behaviour {
+    order: Order::Atomic,
+    // It sends a refused batch again, name by name.
+    errors: Errors::FailName,
+    sets: Sets::Kept,
+    text: Text::QuotedOctal,
+    zones: Zones::Named,
+    unsupported_types: &["DNAME"],
+    unlisted_types: &["PTR"],
+    options: Some(&[
+        RecordOption::listed("alias", Form::Text),
+        RecordOption::listed("aws/evaluate-target-health", Form::Boolean),
+        RecordOption::listed("aws/health-check-id", Form::Text),
+        RecordOption::listed("aws/weight", Form::Integer),
+        RecordOption::listed("aws/multi-value-answer", Form::Switch),
+        RecordOption::listed("aws/region", Form::Text),
+        RecordOption::listed("aws/failover", Form::Text),
+        RecordOption::listed("aws/geoproximity-bias", Form::Integer),
+        RecordOption::listed("aws/geoproximity-*", Form::Text),
+        RecordOption::listed("aws/geolocation-*", Form::Text),
+        RecordOption::unlisted("aws/hosted-zone-id", Form::Zone),
+        RecordOption::unlisted("aws/target-hosted-zone", Form::Text),
+    ]),
+    routing_policies: &[
+        RoutingPolicy { options: &["aws/weight"], is_exclusive: false },
+        RoutingPolicy { options: &["aws/multi-value-answer"], is_exclusive: false },
+        RoutingPolicy { options: &["aws/region"], is_exclusive: true },
+        RoutingPolicy { options: &["aws/failover"], is_exclusive: true },
+        RoutingPolicy {
+            options: &[
+                "aws/geolocation-continent-code",
+                "aws/geolocation-country-code",
+                "aws/geolocation-subdivision-code",
+            ],
+            is_exclusive: true,
+        },
+        RoutingPolicy {
+            options: &["aws/geoproximity-region", "aws/geoproximity-coordinates", "aws/geoproximity-local-zone-group"],
+            is_exclusive: false,
+        },
+    ],
+    calls: Calls {
+        page_size: 300,
+        batch_size: 1000,
+        limit: Some(RateLimit { calls: 5, seconds: 1 }),
+        ..Calls::UNKNOWN
+    },
+    ..Behaviour::UNKNOWN
 };
 
 const FILE: File = File { volume: "aws-credentials", key: "credentials", name: "aws-credentials" };

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Behaviour, Manual, Origin, Process, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Calls, Errors, Form, Manual, Order, Origin, Process, Provider, RateLimit, RecordOption, SecretData,
+    SecretError, SecretReference, Text, Traits, Zones,
     aws::ZoneType,
     credentials::{field, json_object, line, single, text},
-    description::BLOCK,
+    description::{BAD_CREDENTIALS, BLOCK, NOT_PERMITTED, THROTTLED},
 };
 use crate::{
     resource::{
@@ -31,12 +32,13 @@ pub(super) const TRAITS: Traits = Traits {
     wildcard_replacement: "any",
     record_options: &[("azure-tags", "azure/tags")],
     secret_forms: &[&[FILE.key]],
-    behaviour: Behaviour {
-        drops_conflicts: true,
-        filters_writes: true,
-        unordered_options: &["azure/metadata-keys"],
-        ..Behaviour::WITHOUT_SETS
-    },
+    behaviour: PUBLIC_ZONES,
+    other_process: Some((PRIVATE, &PRIVATE_ZONES)),
+    known_errors: &[
+        ("authentication failed", BAD_CREDENTIALS),
+        ("AuthorizationFailed", NOT_PERMITTED),
+        ("RESPONSE 429", THROTTLED),
+    ],
     ..Traits::new(
         "azure",
         "azure-",
@@ -46,6 +48,42 @@ pub(super) const TRAITS: Traits = Traits {
             sample: "{block: {configFile: {name: s}}, secret: {azure.json: '{aadClientId: a, aadClientSecret: b}'}}",
         },
     )
+};
+
+const PUBLIC_ZONES: Behaviour = Behaviour {
+    order: Order::DeletionsFirst,
+    errors: Errors::Logged,
+    text: Text::OneString,
+    zones: Zones::ByNameServers,
+    drops_conflicts: true,
+    filters_writes: true,
+    takes_inner_asterisk: false,
+    unsupported_types: &["SRV", "PTR", "NAPTR", "DNAME"],
+    options: Some(&[
+        RecordOption::listed("azure/metadata-keys", Form::List),
+        RecordOption::listed("azure/metadata-*", Form::Text),
+    ]),
+    calls: Calls {
+        // Listing the zones has a limit of its own, which is no lower.
+        to_find_zones: 0,
+        page_size: 100,
+        limit: Some(RateLimit { calls: 60, seconds: 60 }),
+        record_limit: Some(RateLimit { calls: 200, seconds: 60 }),
+        ..Calls::UNLIMITED
+    },
+    ..Behaviour::WITHOUT_SETS
+};
+
+const PRIVATE_ZONES: Behaviour = Behaviour {
+    zones: Zones::Unnamed { own_servers: &[] },
+    unsupported_types: &["SRV", "PTR", "NAPTR", "DNAME", "NS"],
+    options: Some(&[]),
+    calls: Calls {
+        limit: Some(RateLimit { calls: 100, seconds: 60 }),
+        record_limit: Some(RateLimit { calls: 60, seconds: 60 }),
+        ..PUBLIC_ZONES.calls
+    },
+    ..PUBLIC_ZONES
 };
 
 const PRIVATE: &str = "azure-private-dns";

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Calls, Errors, Form, MX_TARGETS, Manual, Order, Origin, Provider, RateLimit, RecordOption, SecretData,
+    SecretError, SecretReference, Traits, Zones,
     credentials::{line, single},
-    description::BLOCK,
+    description::{BAD_CREDENTIALS, BLOCK, NOT_PERMITTED, THROTTLED},
 };
 use crate::{
     resource::{
@@ -27,7 +28,12 @@ pub(super) const TRAITS: Traits = Traits {
         ("cloudflare-tags", "{prefix}cloudflare-tags"),
     ],
     secret_forms: &[&[TOKEN], &GLOBAL_KEY],
-    behaviour: Behaviour::WITHOUT_SETS,
+    behaviour: BEHAVIOUR,
+    known_errors: &[
+        ("401 Unauthorized", BAD_CREDENTIALS),
+        ("403 Forbidden", NOT_PERMITTED),
+        ("429 Too Many", THROTTLED),
+    ],
     ..Traits::new(
         "cloudflare",
         "cloudflare-",
@@ -37,6 +43,36 @@ pub(super) const TRAITS: Traits = Traits {
             sample: "{block: {credentials: {name: s}}, secret: {apiToken: token}}",
         },
     )
+};
+
+const BEHAVIOUR: Behaviour = Behaviour {
+    // A batch is atomic, but after a refusal it sends the records one by one.
+    order: Order::DeletionsFirst,
+    errors: Errors::FailName,
+    zones: Zones::Unnamed { own_servers: &["ns.cloudflare.com"] },
+    unsupported_types: &["DNAME"],
+    // Its SDK reads every record as an A record, which loses an MX record's priority and the fields of an SRV record.
+    unlisted_types: &["PTR", "NAPTR", "SRV"],
+    options: Some(&[
+        RecordOption::listed("*cloudflare-proxied", Form::Boolean),
+        RecordOption::listed("*cloudflare-custom-hostname", Form::ExclusiveList),
+        RecordOption::listed("*cloudflare-region-key", Form::Text),
+        RecordOption::listed("*cloudflare-record-comment", Form::Text),
+        RecordOption::listed("*cloudflare-tags", Form::List),
+        RecordOption::unlisted(MX_TARGETS, Form::Text),
+    ]),
+    calls: Calls {
+        // Its SDK reads on until a page is empty.
+        to_find_zones: 2,
+        per_zone: 2,
+        page_size: 5000,
+        page_flag: Some("cloudflare-dns-records-per-page"),
+        lists_before_write: true,
+        batch_size: 200,
+        limit: Some(RateLimit { calls: 1200, seconds: 300 }),
+        ..Calls::UNKNOWN
+    },
+    ..Behaviour::WITHOUT_SETS
 };
 
 const TOKEN: &str = "apiToken";

@@ -44,6 +44,10 @@ pub struct Traits {
     /// stands for any text, and `{prefix}` for the annotation prefix.
     pub record_options: &'static [(&'static str, &'static str)],
     pub behaviour: Behaviour,
+    /// A second `--provider` that it may run, and how that one behaves.
+    pub other_process: Option<(&'static str, &'static Behaviour)>,
+    /// Texts in its log, each with what that means for every name.
+    pub known_errors: &'static [(&'static str, &'static str)],
     pub manual: Manual,
 }
 
@@ -58,6 +62,10 @@ pub struct Manual {
 
 pub(super) const BLOCK: &str = "spec.provider";
 pub(super) const SECRET: &str = "the provider's Secret";
+pub(super) const BAD_CREDENTIALS: &str =
+    "it does not accept the credentials; check the Secret or the workload identity";
+pub(super) const NOT_PERMITTED: &str = "the credentials lack a permission";
+pub(super) const THROTTLED: &str = "it limits the rate of calls, so the gate has slowed down";
 pub(super) const FILTER_MISSES_ZONE: &str = "check the zone ids, and that spec.domains matches the zone's own name";
 
 impl Traits {
@@ -84,6 +92,8 @@ impl Traits {
             empty_listing_harm: None,
             record_options: &[],
             behaviour: Behaviour::UNKNOWN,
+            other_process: None,
+            known_errors: &[],
             manual,
         }
     }

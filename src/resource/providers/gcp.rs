@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Calls, Manual, Order, Origin, Provider, SecretData, SecretError, SecretReference, Server, Text, Traits,
+    Zones,
     credentials::{json_object, single, text},
-    description::{BLOCK, FILTER_MISSES_ZONE},
+    description::{BAD_CREDENTIALS, BLOCK, FILTER_MISSES_ZONE, NOT_PERMITTED, THROTTLED},
 };
 use crate::{
     resource::{
@@ -24,7 +25,24 @@ pub(super) const TRAITS: Traits = Traits {
     hosted: true,
     empty_listing: Some(FILTER_MISSES_ZONE),
     secret_forms: &[&[FILE.key]],
-    behaviour: Behaviour { is_atomic: true, filters_writes: true, ..Behaviour::WITHOUT_SETS },
+    behaviour: Behaviour {
+        order: Order::Atomic,
+        text: Text::Quoted,
+        zones: Zones::ByNameServers,
+        filters_writes: true,
+        unsupported_types: &["DNAME"],
+        unlisted_types: &["PTR", "NAPTR"],
+        options: Some(&[]),
+        calls: Calls { batch_size: 1000, ..Calls::UNKNOWN },
+        ..Behaviour::WITHOUT_SETS
+    },
+    known_errors: &[
+        ("cannot fetch token", BAD_CREDENTIALS),
+        ("Error 401", BAD_CREDENTIALS),
+        ("ateLimitExceeded", THROTTLED),
+        ("Error 429", THROTTLED),
+        ("Error 403", NOT_PERMITTED),
+    ],
     ..Traits::new(
         "google",
         "google-",

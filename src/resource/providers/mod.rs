@@ -1,17 +1,21 @@
 //! DNS providers. Each has a file with its fields, rules, credentials and flags, and a row in `providers!`.
 
 mod behaviour;
+mod calls;
 mod credentials;
 mod description;
 mod origin;
+mod record_option;
 mod server;
 
 use std::sync::LazyLock;
 
-pub use behaviour::{Behaviour, RoutingPolicy};
+pub use behaviour::{Behaviour, Errors, Order, RoutingPolicy, Sets, Text, Zones};
+pub use calls::{Calls, RateLimit};
 pub use credentials::{Credentials, Keys, MINTED_SECRET, SecretData, SecretError, SecretReference};
 pub use description::{Manual, Process, Provider, Traits};
 pub use origin::Origin;
+pub use record_option::{Form, MX_TARGETS, RecordOption};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use server::Server;
@@ -107,6 +111,14 @@ providers! {
 pub enum Authentication {
     Secret,
     WorkloadIdentity,
+}
+
+impl ProviderType {
+    /// Of the process that has this `--provider`.
+    pub fn behaviour(self, process: &str) -> &'static Behaviour {
+        let traits = if self == Self::Builtin { &builtin::Entry::named(process).traits } else { self.traits() };
+        traits.other_process.filter(|(name, _)| *name == process).map_or(&traits.behaviour, |(_, behaviour)| behaviour)
+    }
 }
 
 impl ProviderSpec {

@@ -5,9 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Calls, Form, Manual, Origin, Provider, RecordOption, SecretData, SecretError, SecretReference, Server,
+    Text, Traits, Zones,
     credentials::{line, single},
-    description::{BLOCK, FILTER_MISSES_ZONE, SECRET},
+    description::{BAD_CREDENTIALS, BLOCK, FILTER_MISSES_ZONE, SECRET},
 };
 use crate::{
     resource::{
@@ -24,7 +25,17 @@ pub(super) const TRAITS: Traits = Traits {
     honours_dry_run: false,
     empty_listing: Some(FILTER_MISSES_ZONE),
     secret_forms: &[&[KEY]],
-    behaviour: Behaviour { lag_seconds: 2, ..Behaviour::WITHOUT_SETS },
+    behaviour: Behaviour {
+        lag_seconds: 2,
+        text: Text::Quoted,
+        zones: Zones::Named,
+        takes_inner_asterisk: false,
+        // It lists an ALIAS as a CNAME.
+        options: Some(&[RecordOption::unlisted("alias", Form::Text)]),
+        calls: Calls::UNLIMITED,
+        ..Behaviour::WITHOUT_SETS
+    },
+    known_errors: &[("Unauthorized", BAD_CREDENTIALS)],
     ..Traits::new(
         "pdns",
         "pdns-",

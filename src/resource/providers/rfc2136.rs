@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Calls, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Text, Traits, Zones,
     credentials::{line, single},
     description::BLOCK,
 };
@@ -40,18 +40,29 @@ pub(super) const TRAITS: Traits = Traits {
     honours_zone_ids: false,
     filters_zones_by_domain: false,
     empty_listing: Some(
-        "the server refuses a zone transfer; check the TSIG key's name and secret, and allow transfers for the key",
+        "the zone transfer fails; the TSIG key may be wrong, or the server may not allow transfers for the key",
     ),
     empty_listing_harm: Some("nothing is updated or deleted, and a name in use gains a second address"),
     secret_forms: &[&[KEY]],
     behaviour: Behaviour {
         lag_seconds: 2,
-        has_bare_text: true,
+        text: Text::ListedBare,
+        zones: Zones::Named,
         drops_conflicts: true,
         filters_writes: true,
         unlisted_types: &["MX", "SRV", "NAPTR"],
+        options: Some(&[]),
+        calls: Calls::UNLIMITED,
         ..Behaviour::WITHOUT_SETS
     },
+    known_errors: &[
+        ("bad authentication", BAD_KEY),
+        ("bad signature", BAD_KEY),
+        ("bad time", "its clock and the node's are too far apart for TSIG"),
+        ("xfr rcode: 5", "the server refuses the zone transfer; allow transfers for the key"),
+        ("xfr rcode: 9", "the server does not have the zone; check rfc2136.zones"),
+        ("return code: REFUSED", "the server refuses every update; allow updates for the key"),
+    ],
     ..Traits::new(
         "rfc2136",
         "rfc2136-",
@@ -64,6 +75,7 @@ pub(super) const TRAITS: Traits = Traits {
     )
 };
 
+const BAD_KEY: &str = "the server does not accept the TSIG key; check its name, its algorithm and its secret";
 const KEY: &str = "tsigSecret";
 const ALGORITHMS: [&str; 5] = ["hmac-sha1", "hmac-sha224", "hmac-sha256", "hmac-sha384", "hmac-sha512"];
 

@@ -1,10 +1,10 @@
 //! external-dns as the gate's oracle: both get the same seeded objects and zone, and must leave the same zone.
 //!
-//! The objects stay clear of the deliberate differences, which docs/safety.md lists.
+//! The objects stay clear of the deliberate differences, which docs/provider-behaviour.md lists.
 
 mod zone;
 
-use std::{collections::BTreeMap, process::Command, thread};
+use std::{collections::BTreeMap, thread};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use external_dns_operator::{
@@ -20,7 +20,8 @@ use harness::{
     gate::{approve, gated},
     names::PREFIX,
     operand::{self, V022, install},
-    process::{attempt, free_port},
+    plain,
+    process::free_port,
     resources::{self, CONFIRM},
     route53::Route53,
     setting, stand_ins,
@@ -124,37 +125,15 @@ impl Case<'_> {
 
     /// Runs one sync of plain external-dns, with the arguments that the operator gives an operand without a gate.
     fn run_plain(&self, zone: &Zone<'_>) {
-        let arguments = ["render", "-", "--externaldns-image", operand::image()];
-        let objects = attempt(harness::binary(), &arguments, self.resource(zone, &json!({})).to_string()).ok();
-        let container =
-            harness::yaml_documents(&objects).pop().unwrap()["spec"]["template"]["spec"]["containers"][0].take();
-        let arguments =
-            container["args"].texts().into_iter().filter(|argument| !argument.starts_with("--metrics-address"));
-        let mut command = Command::new(operand::binary());
-        command.args(arguments.map(|argument| argument.replace("$$", "$"))).args([
-            "--once",
-            "--namespace",
-            &self.name,
-            "--kubeconfig",
-        ]);
-        command
-            .arg(harness::cluster_file("kubeconfig"))
-            .arg(format!("--metrics-address=127.0.0.1:{}", free_port()))
-            .env_clear();
-        let plain = container["env"]
-            .items()
-            .iter()
-            .filter_map(|variable| Some((variable["name"].text(), variable["value"].as_str()?)));
-        command.envs(plain).envs([
-            ("AWS_ACCESS_KEY_ID", "id"),
-            ("AWS_SECRET_ACCESS_KEY", "key"),
-            ("AWS_REGION", "us-east-1"),
-        ]);
-        command.env("EXTERNAL_DNS_RFC2136_TSIG_SECRET", TSIG_SECRET);
-        command.envs(
-            (!self.settings["registry"]["encryption"].is_null()).then_some(("EXTERNAL_DNS_TXT_ENCRYPT_AES_KEY", KEY)),
+        let (container, files) = (&plain::render(&self.resource(zone, &json!({})))[0], tempfile::tempdir().unwrap());
+        let root = files.path().to_str().unwrap();
+        plain::mount(
+            root,
+            "/etc/kubernetes/aws-credentials",
+            "[default]\naws_access_key_id = id\naws_secret_access_key = key",
         );
-        let output = command.output().unwrap();
+        let output =
+            plain::sync(container, &self.name, root, |key| if key == "aesKey" { KEY } else { TSIG_SECRET }.into());
         assert!(output.status.success(), "{}: {}", self.name, String::from_utf8_lossy(&output.stderr));
     }
 

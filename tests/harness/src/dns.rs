@@ -104,16 +104,8 @@ impl Server {
     }
 
     pub fn power_dns() -> Self {
-        let files = tempfile::tempdir().unwrap();
+        let files = configure_power_dns(PORT, 8081);
         let dir = files.path().display();
-        let schema = crate::read("/usr/share/pdns-backend-sqlite3/schema/schema.sqlite3.sql");
-        attempt("sqlite3", &[&format!("{dir}/zones.db")], schema).ok();
-        let config = format!(
-            "launch=gsqlite3\ngsqlite3-database={dir}/zones.db\nsocket-dir={dir}\nlocal-address={HOST}\n\
-             security-poll-suffix=\ncache-ttl=0\nquery-cache-ttl=0\nnegquery-cache-ttl=0\n\
-             api=yes\napi-key=test-key\nwebserver-address={HOST}\nwebserver-allow-from=10.244.0.0/24\n"
-        );
-        std::fs::write(files.path().join("pdns.conf"), config).unwrap();
         shell(&format!("pdnsutil --config-dir={dir} create-zone example.com ns.example.com"));
         api::secret("powerdns", &json!({"apiKey": "test-key\n"}));
         let block = json!({"server": format!("http://{HOST}:8081"), "credentials": {"name": "powerdns"}});
@@ -136,6 +128,21 @@ impl Server {
             .map(str::to_owned)
             .collect()
     }
+}
+
+/// A folder with its configuration and an empty database.
+pub(crate) fn configure_power_dns(port: u16, api_port: u16) -> TempDir {
+    let files = tempfile::tempdir().unwrap();
+    let dir = files.path().display();
+    let schema = crate::read("/usr/share/pdns-backend-sqlite3/schema/schema.sqlite3.sql");
+    attempt("sqlite3", &[&format!("{dir}/zones.db")], schema).ok();
+    let config = format!(
+        "launch=gsqlite3\ngsqlite3-database={dir}/zones.db\nsocket-dir={dir}\nlocal-address={HOST}\nlocal-port={port}\n\
+         security-poll-suffix=\ncache-ttl=0\nquery-cache-ttl=0\nnegquery-cache-ttl=0\napi=yes\napi-key=test-key\n\
+         webserver-address={HOST}\nwebserver-port={api_port}\nwebserver-allow-from=10.244.0.0/24\n"
+    );
+    std::fs::write(files.path().join("pdns.conf"), config).unwrap();
+    files
 }
 
 fn configure_bind(folder: &Path, transfers: &str, port: u16) {

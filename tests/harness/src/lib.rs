@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share. Everything blocks, and panics on failure.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "test code")]
 
+pub mod accounts;
 pub mod api;
 pub mod bind_proxy;
 pub mod chart;
@@ -15,6 +16,7 @@ pub mod names;
 pub mod node;
 pub mod operand;
 pub mod operator;
+pub mod plain;
 pub mod process;
 pub mod resources;
 pub mod route53;

@@ -83,7 +83,7 @@ fn a_change_of_type_is_one_entry_on_every_provider() {
         let mut rig = Rig::with(1, GateSettings { max_deletions: Limit::Count(0), ..settings(provider) });
         rig.want("h0", "lb.example.net");
         rig.run(30);
-        assert_eq!((rig.dig("h0"), rig.provider.records().len()), ("CNAME lb.example.net".into(), 3), "{provider:?}");
+        assert_eq!((rig.dig("h0"), rig.count_all()), ("CNAME lb.example.net".into(), 2), "{provider:?}");
         assert_eq!(results(&rig), [Applied; 2]);
     }
 }
@@ -116,8 +116,8 @@ fn a_crash_at_any_effect_of_a_change_of_type_loses_nothing() {
         rig.crash = Some((effects, is_made));
         rig.want("h0", "lb.example.net");
         rig.run(120);
-        let found = (rig.dig("h0"), rig.provider.records().len(), rig.state("h0"));
-        assert_eq!(found, ("CNAME lb.example.net".into(), 3, Some(Published)), "{provider:?} {effects} {is_made}");
+        let found = (rig.dig("h0"), rig.count_all(), rig.state("h0"));
+        assert_eq!(found, ("CNAME lb.example.net".into(), 2, Some(Published)), "{provider:?} {effects} {is_made}");
     }
 }
 
@@ -129,7 +129,7 @@ fn a_deletion_that_is_taken_and_not_made_is_tried_again() {
     rig.unwant("h0");
     rig.run(20);
     assert_eq!((rig.count(), rig.state("h0"), results(&rig)), (2, Some(NotApplied), vec![Applied, Failed]));
-    rig.run(20);
+    rig.run(105);
     assert_eq!((rig.count(), rig.held(), results(&rig)), (1, None, vec![Applied; 2]));
 }
 

@@ -12,7 +12,7 @@ use external_dns_operator::{
         HoldReason::TooManyDeletions,
         Limit,
         gate::{GateSettings, PAGES, RecordOptions},
-        providers::ProviderType::{AWS, RFC2136},
+        providers::ProviderType::{AWS, PowerDNS, RFC2136},
     },
     syntax::digest::digest,
 };
@@ -100,7 +100,7 @@ fn the_stored_format() {
 #[test]
 fn a_large_zone_fits_the_journal_and_is_known_after_a_restart() {
     const NAMES: usize = 13_500;
-    let mut rig = Rig::new(GateSettings { max_deletions: Limit::Count(0), ..settings(AWS) });
+    let mut rig = Rig::new(GateSettings { max_deletions: Limit::Count(0), ..settings(PowerDNS) });
     let label = |n: usize| digest(n.to_string());
     rig.put("crd/a/all", (0..NAMES).map(|n| record(&label(n), "192.0.2.1")).collect());
     rig.run(30);

@@ -16,7 +16,7 @@ use super::{
     rig::{
         Rig, host,
         journal::Content,
-        provider::{DROPPED, Faults, REFUSED, WriteFault},
+        provider::{DROPPED, Faults, REFUSED, WriteFault, ZONE},
         record, settings,
     },
     steps::{Edit, LABELS, Step, steps},
@@ -52,6 +52,10 @@ impl Run {
             protect: vec![host("h0")],
             tenants: has_tenants.then(|| serde_json::from_value(tenants).unwrap()),
             dialect: *dialect,
+            // These two are left to learn their zones.
+            zones: Vec::from_iter(
+                (![ProviderType::Cloudflare, ProviderType::GCP].contains(&provider)).then(|| ZONE.into()),
+            ),
             ..settings(provider)
         };
         Self { rig: Rig::with(4, settings), plans: Vec::new(), copy: None, has_lost_journal: false, probes: 0 }
@@ -163,7 +167,8 @@ impl Run {
         self.heal();
         self.rig.want("bad_name", "192.0.2.9");
         let label = self.new_names(1).remove(0);
-        self.rig.run(1);
+        // It may have to wait until the calls of a regular listing are paid for.
+        self.rig.run(if self.rig.provider.behaviour.calls.limit.is_some() { 4 } else { 1 });
         assert_eq!(self.rig.dig(&label), "A 192.0.2.9", "invariant 9: a new name waits for others");
         self.rig.unwant("bad_name");
     }
@@ -300,7 +305,7 @@ fn histories(provider: ProviderType) {
     });
     let pause = select(&[0, 0, 30, 50, 1000, 1000, 5000, 25_000][..]);
     let history = (setup, prop::collection::vec((steps(), pause), 0..25), prop::option::weighted(0.2, 0..14_usize));
-    check(count("HISTORIES", 2000).div_ceil(5), history, |(setup, steps, purge)| {
+    check(count("HISTORIES", 2000).div_ceil(6), history, |(setup, steps, purge)| {
         let mut run = Run::new(provider, &setup);
         for (step, pause) in &steps {
             run.take(step);
@@ -335,4 +340,9 @@ fn on_cloudflare() {
 #[test]
 fn on_azure() {
     histories(ProviderType::Azure);
+}
+
+#[test]
+fn on_google() {
+    histories(ProviderType::GCP);
 }

@@ -1,9 +1,11 @@
 //! The gate's planner and state machine, driven by the rig.
 
+mod calls;
 mod faults;
 mod formats;
 mod histories;
 mod limits;
+mod providers;
 mod records;
 mod rig;
 mod states;

@@ -92,3 +92,18 @@ fn an_object_is_told_once_for_each_change_and_namespaces_take_turns() {
     assert_contains(&first[1].note, "x..example.com (and 1 more of its names): a label is empty");
     assert_eq!((told(&states).len(), told(&states[1..]).len(), told(&states).len()), (0, 0, 1));
 }
+
+#[test]
+fn an_event_has_no_value_of_another_and_nothing_that_reorders_text() {
+    let row = json!({"asks": ["a.@ A 192.0.2.1 ingress/x/i", "b\u{202e}.@ A 192.0.2.1 ingress/x/j"], "zone": ["a.@ A 203.0.113.7 ingress/y/secret blue"]});
+    let mut notices = Notices::default();
+    notices.update(&run(&row).journal.states);
+    let notes: Vec<String> = std::iter::from_fn(|| notices.take()).map(|notice| notice.note).collect();
+    assert_eq!(
+        notes,
+        [
+            r#"a.example.com: its A record belongs to the owner "blue"; use another name, or ask that owner to let it go"#,
+            "b\u{fffd}.example.com: \"\u{fffd}\" cannot be part of a DNS name; remove it",
+        ]
+    );
+}

@@ -58,6 +58,7 @@ impl Witness {
         let record = format!("{} {}", state.record_type, listed(&state.targets));
         let mut parts =
             vec![if record.trim().is_empty() { state.message.clone() } else { format!("{record}: {}", state.message) }];
+        parts.extend(state.warning.iter().map(|warning| format!("Note that {warning}")));
         parts.extend(state.shared.then(|| "Several namespaces ask for it; spec.tenants would give it to one".into()));
         parts.extend(self.snapshot.staleness().map(|cause| format!("This is the last state known, as {cause}")));
         parts.join(". ")

@@ -2,7 +2,7 @@
 //! The flag tables say which of them an operand has.
 
 use super::TRAITS;
-use crate::resource::providers::Traits;
+use crate::resource::providers::{Behaviour, Calls, Sets, Traits};
 
 pub struct Entry {
     pub traits: Traits,
@@ -29,7 +29,16 @@ impl Entry {
 
     /// A hosted service that honours a dry run and ignores zone ids, as most do.
     const fn new(name: &'static str, flag_prefix: &'static str) -> Self {
-        Self { traits: Traits { name, flag_prefix, hosted: true, honours_dry_run: true, ..TRAITS }, ..UNKNOWN }
+        let behaviour = Behaviour::WITHOUT_SETS;
+        Self {
+            traits: Traits { name, flag_prefix, hosted: true, honours_dry_run: true, behaviour, ..TRAITS },
+            ..UNKNOWN
+        }
+    }
+
+    const fn sets(mut self) -> Self {
+        self.traits.behaviour.sets = Sets::Kept;
+        self
     }
 
     const fn needs(self, needs: &'static [&'static [&'static str]]) -> Self {
@@ -58,7 +67,7 @@ impl Entry {
 
     /// Another provider may reach the same server.
     const fn self_run(mut self) -> Self {
-        self.traits.hosted = false;
+        (self.traits.hosted, self.traits.behaviour.calls) = (false, Calls::UNLIMITED);
         self
     }
 
@@ -107,12 +116,13 @@ pub const CATALOG: &[Entry] = &[
     Entry::new("godaddy", "godaddy-").needs(&[&["EXTERNAL_DNS_GODADDY_API_KEY"], &["EXTERNAL_DNS_GODADDY_API_SECRET"]]),
     Entry::new("ibmcloud", "ibmcloud-").file("--ibmcloud-config-file", "/etc/kubernetes/ibmcloud.json").zone_ids(),
     // It takes no notice of a dry run, and has nothing to write to.
-    Entry::new("inmemory", "inmemory-").any_zone(),
+    Entry::new("inmemory", "inmemory-").any_zone().sets(),
     Entry::new("linode", "linode-").needs(&[&["LINODE_TOKEN"]]),
     Entry::new("ns1", "ns1-").needs(&[&["NS1_APIKEY"]]).zone_ids(),
     Entry { zone_type_flag: Some("--oci-zone-scope"), ..Entry::new("oci", "oci-") }
         .file("--oci-config-file", "/etc/kubernetes/oci.yaml")
-        .zone_ids(),
+        .zone_ids()
+        .sets(),
     Entry::new("ovh", "ovh-"),
     Entry { server_flag: Some("--pihole-server"), ..Entry::new("pihole", "pihole-") }
         .needs(&[&["EXTERNAL_DNS_PIHOLE_SERVER"]])

@@ -44,6 +44,9 @@ pub fn settings(provider: ProviderType) -> GateSettings {
         uid: "uid".into(),
         position: Position::Only,
         provider,
+        process: provider.traits().name.into(),
+        sharers: 1,
+        page_size: None,
         dialect: Dialect::V022,
         registry: RegistryType::TXT,
         txt_prefix: "p-".into(),
@@ -107,7 +110,7 @@ impl Rig {
         Self {
             now,
             objects: BTreeMap::new(),
-            provider: Provider::new(settings.provider),
+            provider: Provider::new(&settings),
             journal: Journal::default(),
             invariants: Invariants::default(),
             is_collector_dead: false,
@@ -337,6 +340,11 @@ impl Rig {
     /// How many addresses and aliases the zone has.
     pub fn count(&self) -> usize {
         self.provider.records().values().filter(|record| !["NS", "TXT"].contains(&record.record_type.as_str())).count()
+    }
+
+    /// The same with ownership records.
+    pub fn count_all(&self) -> usize {
+        self.provider.records().values().filter(|record| record.record_type != "NS").count()
     }
 
     pub fn state(&self, label: &str) -> Option<NameReason> {

@@ -1,4 +1,4 @@
-//! A zone in memory, with the write semantics of five providers and the faults that any of them can have.
+//! A zone in memory, with the write semantics of six providers and the faults that any of them can have.
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -7,10 +7,17 @@ use external_dns_operator::{
         model::{Endpoint, Key, Millis, OWNED_RECORD, Request, value},
         sync::ProviderFailure,
     },
-    resource::providers::ProviderType::{self, AWS, Azure, Cloudflare, PowerDNS, RFC2136},
+    resource::{
+        gate::GateSettings,
+        providers::{
+            Behaviour,
+            ProviderType::{self, AWS, Azure, Cloudflare, GCP, PowerDNS, RFC2136, Webhook},
+            Text, Zones,
+        },
+    },
 };
 
-pub const PROVIDERS: [ProviderType; 5] = [RFC2136, PowerDNS, AWS, Cloudflare, Azure];
+pub const PROVIDERS: [ProviderType; 6] = [RFC2136, PowerDNS, AWS, Cloudflare, Azure, GCP];
 pub const ZONE: &str = "example.com";
 /// A target that every provider refuses, and one that it drops while it reports success.
 pub const REFUSED: &str = "refused.example.net";
@@ -41,6 +48,7 @@ pub struct Faults {
 
 pub struct Provider {
     pub kind: ProviderType,
+    pub behaviour: &'static Behaviour,
     pub faults: Faults,
     /// It raises any lower TTL to this.
     pub least_ttl: i64,
@@ -50,6 +58,8 @@ pub struct Provider {
     pub listed_as_of: Millis,
     pub listings: usize,
     pub calls: usize,
+    /// When each listing and each write came, with the number of records that it sent.
+    pub log: Vec<(Millis, usize)>,
 }
 
 /// What a provider's API does at once.
@@ -89,14 +99,26 @@ fn failure(has_answered: bool) -> ProviderFailure {
 }
 
 impl Provider {
-    pub fn new(kind: ProviderType) -> Self {
+    pub fn new(settings: &GateSettings) -> Self {
+        let (kind, behaviour) = (settings.provider, settings.provider.behaviour(&settings.process));
         let servers = Endpoint::new(ZONE, "NS", "ns.example.net");
-        let timeline = vec![(0, Rc::new([(servers.key(), servers)].into()))];
-        Self { kind, faults: Faults::default(), least_ttl: 0, timeline, listed_as_of: 0, listings: 0, calls: 0 }
+        let own = (!matches!(behaviour.zones, Zones::Unnamed { .. })).then(|| (servers.key(), servers));
+        let (timeline, faults) = (vec![(0, Rc::new(own.into_iter().collect()))], Faults::default());
+        Self {
+            kind,
+            behaviour,
+            faults,
+            least_ttl: 0,
+            timeline,
+            listed_as_of: 0,
+            listings: 0,
+            calls: 0,
+            log: Vec::new(),
+        }
     }
 
     pub fn lag(&self) -> Millis {
-        self.kind.traits().behaviour.lag()
+        self.behaviour.lag()
     }
 
     pub fn records(&self) -> &Rc<Records> {
@@ -115,11 +137,14 @@ impl Provider {
 
     /// A record as this provider keeps it.
     pub fn stored(&self, record: &Endpoint) -> Endpoint {
-        let (behaviour, mut stored) = (&self.kind.traits().behaviour, record.clone());
+        let (behaviour, mut stored) = (self.behaviour, record.clone());
         stored.edit_labels(BTreeMap::clear);
-        stored.options.retain(|option| self.kind == AWS && !behaviour.unlisted_options.contains(&&*option.name));
+        stored.options.retain(|option| behaviour.option(&option.name).is_some_and(|known| known.is_listed));
+        if self.kind != AWS {
+            stored.set_identifier.clear();
+        }
         stored.ttl = stored.ttl.map(|ttl| ttl.max(self.least_ttl)).or((self.kind != RFC2136).then_some(300));
-        if behaviour.has_bare_text && stored.record_type == "TXT" {
+        if behaviour.text == Text::ListedBare && stored.record_type == "TXT" {
             // As a zone file is read.
             let read = |text: &String| {
                 if text.starts_with('"') {
@@ -135,11 +160,12 @@ impl Provider {
 
     pub fn list(&mut self, now: Millis) -> Result<Vec<Endpoint>, ProviderFailure> {
         self.listings += 1;
+        self.log.push((now, 0));
         if self.faults.failing_listings > 0 {
             self.faults.failing_listings -= 1;
             return Err(failure(true));
         }
-        let (lag, behaviour) = (self.lag(), &self.kind.traits().behaviour);
+        let (lag, behaviour) = (self.lag(), self.behaviour);
         self.faults.cut.take_if(|(_, until)| until.is_some_and(|until| now >= until));
         let mut room = self.faults.cut.as_mut().map_or(usize::MAX, |(kept, until)| {
             until.get_or_insert(now + lag - 100);
@@ -166,11 +192,15 @@ impl Provider {
         let swaps =
             update_old.iter().zip(&update_new).flat_map(|(old, new)| [Remove(old.clone()), Add(new.clone())]).collect();
         match self.kind {
-            RFC2136 => ([all(create, Add), swaps, all(delete, Remove)].map(Together).into(), true),
+            RFC2136 | Webhook => ([all(create, Add), swaps, all(delete, Remove)].map(Together).into(), true),
             PowerDNS => {
                 ([all(create, Replace), all(update_new, Replace), all(delete, RemoveSet)].map(Together).into(), false)
             }
-            Cloudflare => ([all(create, Add), swaps, all(delete, Remove)].concat(), true),
+            Cloudflare => ([all(delete, Remove), swaps, all(create, Add)].concat(), true),
+            GCP => {
+                let (gone, made) = ([delete, update_old].concat(), [create, update_new].concat());
+                (vec![Together([all(gone, Delete), all(made, Create)].concat())], false)
+            }
             Azure => ([all(delete, RemoveSet), all(create, Replace), all(update_new, Replace)].concat(), true),
             _ => {
                 let mut by_name = BTreeMap::<String, Vec<Operation>>::new();
@@ -201,19 +231,19 @@ impl Provider {
             }
             single => self.stored(single.record().unwrap()),
         };
-        let (key, behaviour) = (record.key(), &self.kind.traits().behaviour);
+        let (key, behaviour) = (record.key(), self.behaviour);
         let present = records.get(&key).map_or_else(Vec::new, |present| present.targets.to_vec());
         let mut targets: Vec<String> = match operation {
-            _ if !key.0.ends_with(ZONE) => return true,
+            _ if key.0 != ZONE && !key.0.ends_with(&format!(".{ZONE}")) => return true,
             Delete(_) if !records.get(&key).is_some_and(|present| present.has_targets_of(&record)) => return false,
             Create(_) if !present.is_empty() => return false,
             Delete(_) | RemoveSet(_) => Vec::new(),
             Remove(_) => present.into_iter().filter(|target| !record.targets.contains(target)).collect(),
             _ if *record.targets == [REFUSED] || (key.0.contains('_') && key.1 == "A") => return false,
-            _ if *record.targets == [DROPPED] && self.kind != AWS => return true,
+            _ if *record.targets == [DROPPED] && ![AWS, GCP].contains(&self.kind) => return true,
             _ if *record.targets == [DROPPED] => return false,
             _ if named(records, &key.0).any(|other| other.conflicts_with(&record, behaviour)) => {
-                return self.kind == RFC2136;
+                return [RFC2136, Webhook].contains(&self.kind);
             }
             Add(_) if key.1 != "CNAME" => [present, record.targets.to_vec()].concat(),
             _ => record.targets.to_vec(),
@@ -230,6 +260,7 @@ impl Provider {
 
     pub fn apply(&mut self, request: Request, now: Millis) -> Result<(), ProviderFailure> {
         self.calls += 1;
+        self.log.push((now, request.written().count()));
         let fault = self.faults.write.as_mut().map(|(fault, calls)| {
             *calls -= 1;
             *fault

@@ -1,0 +1,171 @@
+//! From what the collector sends to a wanted set: each record gets one spelling, and is judged on its own.
+
+use std::{
+    collections::BTreeSet,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+};
+
+use itertools::Itertools;
+
+use super::{
+    Config, Verdict,
+    wanted::{Ask, Wanted, Warning},
+};
+use crate::{
+    gate::model::{Endpoint, OWNED_RECORD, SOURCE, options, text},
+    names::{
+        Flawed,
+        annotations::unreadable,
+        namespace_of,
+        stamp::Stamp,
+        tenancy::{Labels, Tenancy},
+        validity::{name_fault, target_fault},
+    },
+    resource::{
+        NameReason,
+        gate::GateSettings,
+        providers::{Behaviour, Form},
+    },
+};
+
+/// What the view knows of the cluster's objects.
+pub struct Objects<'a> {
+    pub namespace_labels: Labels<'a>,
+    /// When a source's object was made.
+    pub created: &'a dyn Fn(&str) -> Option<i64>,
+    pub flaws: Vec<Flawed>,
+}
+
+pub struct Screen {
+    config: Config,
+    tenancy: Option<Tenancy>,
+}
+
+impl Screen {
+    pub fn new(settings: GateSettings) -> Self {
+        Self { tenancy: settings.tenants.as_deref().map(Tenancy::new), config: Config::new(settings) }
+    }
+
+    pub fn wanted(&self, collected: Vec<Endpoint>, objects: Objects<'_>) -> Wanted {
+        let (provider, mut wanted) = (self.config.provider, Wanted::default());
+        let (warnings, flaws): (Vec<Flawed>, _) = objects.flaws.into_iter().partition(|flawed| flawed.flaw.is_warning);
+        for Flawed { source, flaw, .. } in warnings {
+            wanted.warnings.entry(source).or_default().insert(Warning { message: flaw.message, ..Warning::default() });
+        }
+        let flawed: BTreeSet<&str> = flaws.iter().map(|flawed| flawed.source.as_str()).collect();
+        // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
+        let is_told =
+            |record: &Endpoint| record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s));
+        let records = collected.into_iter().map(|record| self.unstamp(record)).filter(|record| !is_told(record));
+        for mut record in records {
+            let fault =
+                self.prohibition(&record, objects.namespace_labels).map(|cause| (NameReason::NotAllowed, cause));
+            let fault = fault.or_else(|| invalidity(&record, provider)).map(Box::new);
+            for warning in warnings_of(&mut record, provider) {
+                wanted.warn(&record, warning);
+            }
+            wanted.asks.push(Ask { record, fault });
+        }
+        wanted.asks.shrink_to_fit();
+        wanted.sort();
+        let by_name = wanted.asks.chunk_by(|a, b| a.record.dns_name == b.record.dns_name);
+        let contested = by_name.filter(|asks| self.tenancy.is_some() && !asks.iter().map(Ask::namespace).all_equal());
+        let sources = contested.flatten().filter_map(|ask| ask.record.source());
+        wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
+        wanted.flaws = flaws;
+        wanted.digest =
+            BuildHasherDefault::<DefaultHasher>::default().hash_one((&wanted.asks, &wanted.flaws, &wanted.warnings));
+        wanted
+    }
+
+    /// Gives a record the form that it would have without the gate, and one spelling.
+    fn unstamp(&self, mut record: Endpoint) -> Endpoint {
+        let (settings, text) = (&self.config.settings, std::mem::take(&mut record.set_identifier));
+        let stamp = Stamp::parse(&text);
+        if stamp.as_ref().is_some_and(|stamp| stamp.is_wrapped) {
+            record = record.targets.first().and_then(|json| serde_json::from_str(json).ok()).unwrap_or(record);
+        }
+        let set = stamp.as_ref().map_or(text.as_str(), |stamp| stamp.set_identifier);
+        record.dns_name = record.name();
+        record.set_identifier = set.into();
+        let source = stamp.map(|stamp| stamp.source);
+        // A DNSEndpoint's own labels go into the ownership record.
+        if settings.tenants.is_some()
+            || record.label(OWNED_RECORD).is_some()
+            || source.is_some_and(|source| record.source() != Some(source))
+        {
+            record.edit_labels(|labels| {
+                labels.retain(|key, _| settings.tenants.is_none() && **key != *OWNED_RECORD);
+                labels.extend(source.map(|source| (SOURCE.into(), source.into())));
+            });
+        }
+        // Providers list these without the dot, and plain external-dns would take that for a difference.
+        if ["CNAME", "DNAME", "NS", "PTR"].contains(&record.record_type.as_str()) {
+            for target in record.targets.iter_mut().filter(|target| !target.ends_with("..")) {
+                target.truncate(target.trim_end_matches('.').len());
+            }
+        }
+        if settings.options.is_some() {
+            options::reveal(&mut record);
+        }
+        record
+    }
+
+    /// Why `spec.tenants` forbids a record.
+    fn prohibition(&self, record: &Endpoint, labels: Labels<'_>) -> Option<String> {
+        let (tenancy, registry) = (self.tenancy.as_ref()?, &self.config.registry);
+        let (name, record_type) = (&record.dns_name, record.record_type.as_str());
+        let Some(namespace) = record.source().and_then(namespace_of) else {
+            return Some(
+                "no object of a namespace asks for it, so it is no tenant's; ask for it with a DNSEndpoint".into(),
+            );
+        };
+        // Providers differ in which quotes, spaces and escapes they drop, and a number can stand for any letter.
+        let is_ownership = |text: &String| {
+            text.split('\\').skip(1).any(|escaped| escaped.starts_with(|c: char| c.is_ascii_digit()))
+                || registry.labels(&text.replace(['"', ' ', '\\'], "")).is_some()
+        };
+        if (["TXT", "CNAME", "NS", "DNAME"].contains(&record_type) && registry.is_ownership_name(name))
+            || (record_type == "TXT" && record.targets.iter().any(is_ownership))
+        {
+            Some("it would be, or block, an ownership record; use another name or text".into())
+        } else {
+            tenancy.refusal(namespace, name, record_type, labels)
+        }
+    }
+}
+
+fn invalidity(record: &Endpoint, provider: &Behaviour) -> Option<Verdict> {
+    let record_type = record.record_type.as_str();
+    let is_loop = record_type == "CNAME" && !record.is_alias() && record.values().contains(&record.dns_name);
+    let of_target = || {
+        if provider.unsupported_types.contains(&record_type) {
+            Some(format!("external-dns cannot write {record_type} records to this provider; use another type"))
+        } else if is_loop {
+            Some("the target is the name itself, so it would never resolve; correct it".into())
+        } else {
+            let mangled = || text::fault(&record.targets, provider.text).filter(|_| record_type == "TXT");
+            target_fault(record_type, &record.targets, record.is_alias()).or_else(|| mangled().map(String::from))
+        }
+    };
+    let of_name = name_fault(&record.dns_name).map(|cause| (NameReason::InvalidName, cause));
+    of_name.or_else(|| Some((NameReason::InvalidTarget, of_target()?)))
+}
+
+/// What of a record has no effect. An option that the provider cannot read gets the value that it would take.
+fn warnings_of(record: &mut Endpoint, provider: &Behaviour) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    record.options.retain_mut(|option| {
+        let Some(form) = provider.option(&option.name).map(|known| known.form) else { return true };
+        let Err(expected) = form.read(&option.value) else { return true };
+        let message = unreadable(&format!("the option {}", option.name), &option.value, expected);
+        warnings.push(Warning { option: Some(option.name.clone()), message, ..Warning::default() });
+        option.value = "0".into();
+        form == Form::Integer
+    });
+    if record.has_one_target() && record.targets.len() > 1 && record.values().len() > 1 {
+        let message = "only one of its targets is used, as an alias can have no more; keep one".into();
+        warnings.push(Warning { message, ..Warning::default() });
+    }
+    warnings
+}
