@@ -101,7 +101,6 @@ spec:
       zones: [example.com]
       tsig: {keyName: external-dns, secret: {name: tsig}}
   source: {type: Ingress}
-  safety: {}
 END
   show cat "$CLUSTER_DIR/bind.yaml"
   show kubectl apply -f "$CLUSTER_DIR/bind.yaml"

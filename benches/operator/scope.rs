@@ -23,7 +23,7 @@ pub fn measure(namespaces: u32) -> Figures {
         publish(&format!("team-{index}"), &format!("h{index}"));
     });
     // Without the delay, a namespace that leaves shows in DNS.
-    let safety = json!({"deletionDelaySeconds": 0});
+    let safety = json!({"deletionDelaySeconds": 0, "transient": ["*.example.com"]});
     gated::create(
         NAME,
         &server.provider,

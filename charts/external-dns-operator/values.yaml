@@ -19,8 +19,6 @@ externalDNS:
 
 # Enters the owner id of new resources. Set it when two clusters can write to one zone.
 clusterName: ""
-# Adds `safety: {}` to new resources, which turns their gate on.
-defaultSafety: false
 # The only namespaces that the operator and its operands may read. Empty means all.
 # Each must exist, or be in createNamespaces.
 managedNamespaces: []

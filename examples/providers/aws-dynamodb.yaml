@@ -1,4 +1,4 @@
-# Owners in a DynamoDB table instead of TXT records. This registry cannot have safety.
+# Owners in a DynamoDB table instead of TXT records. This registry cannot have the gate.
 # The Secret is in aws.yaml. Its user also needs DescribeTable, Scan, PartiQLInsert, PartiQLUpdate and PartiQLDelete.
 apiVersion: externaldns.olm.openshift.io/v1beta1
 kind: ExternalDNS
@@ -17,3 +17,4 @@ spec:
   registry:
     type: DynamoDB
   extraArgs: [--dynamodb-table=dns-owners]
+  safety: {enabled: false}

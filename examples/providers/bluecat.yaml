@@ -28,5 +28,3 @@ spec:
     # Unlike the default, this prefix also covers the zone apex and long names. It cannot be changed later
     # without orphaning records.
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

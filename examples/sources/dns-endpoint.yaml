@@ -17,5 +17,3 @@ spec:
       matchLabels: {dns: public}
   registry:
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

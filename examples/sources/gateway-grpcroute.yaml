@@ -16,5 +16,3 @@ spec:
     additionalTypes: [GatewayHTTPRoute]
   registry:
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

@@ -18,5 +18,3 @@ spec:
       namespaces: [infra]
   registry:
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

@@ -20,5 +20,3 @@ spec:
     fqdnTemplate: ["{{.Name}}.{{.Namespace}}.example.com"]
   registry:
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

@@ -1,7 +1,7 @@
 //! Flags that several commands share.
 
 use anyhow::{Context, anyhow, ensure};
-use clap::{ArgAction, Args, ValueEnum, builder::BoolishValueParser};
+use clap::{Args, ValueEnum};
 use tracing::level_filters::LevelFilter;
 
 use crate::{
@@ -43,10 +43,6 @@ pub struct Policy {
     /// Secrets that no resource may name, besides the operator's CA
     #[arg(long, value_delimiter = ',')]
     reserved_secrets: Vec<String>,
-    /// Add safety: {} to new resources, which turns their gate on
-    #[arg(long, value_name = "BOOL", default_value_t = false, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub default_safety: bool,
 }
 
 pub const CA_SECRET: &str = "external-dns-operator-ca";

@@ -124,8 +124,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         reader: options.reading.map(|reading| Arc::new(Reader::new(*reading))),
         ..view::Extras::default()
     };
-    let gate = match options.gate {
-        Some(mut settings) => {
+    let gate = match options.gate.zip(extras.reader.clone()) {
+        Some((mut settings, reader)) => {
             settings.key = std::env::var_os(ENCRYPTION_VARIABLE).and_then(|key| decode_key(key.as_encoded_bytes()));
             let disguise = |options| {
                 Arc::new(move |object: &mut Value| gate::model::options::disguise(&options, object)) as view::Rewrite
@@ -135,7 +135,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
             let provider = (Ipv4Addr::LOCALHOST, settings.provider_port.unwrap_or(PROVIDER_PORT)).into();
             let listener = probes::bind(ADDRESS)?;
             let metrics = probes::bind(&format!(":{FIRST_METRICS_PORT}"))?;
-            let config = gate::io::Config { settings: *settings, listener, metrics, provider, objects };
+            let config = gate::io::Config { settings: *settings, listener, metrics, provider, reader, objects };
             gate::io::run(client.clone(), config, termination).left_future()
         }
         None => termination.map(Ok).right_future(),

@@ -61,7 +61,7 @@ impl Pass<'_> {
         });
         let unread = unread.cloned().collect();
         let mut access = Access { coverage, unread, blocked, bindings, writes, problem: None };
-        access.problem = self.problem(&access, &scopes);
+        access.problem = self.problem(&access, &scopes, cx.spec.has_gate());
         access
     }
 
@@ -124,17 +124,19 @@ impl Pass<'_> {
         chosen
     }
 
-    fn problem(&self, access: &Access, scopes: &[Option<Scope>]) -> Option<Cause> {
+    fn problem(&self, access: &Access, scopes: &[Option<Scope>], has_gate: bool) -> Option<Cause> {
         let listed_names = scopes.iter().flatten().flat_map(|scope| scope.list.iter().flatten());
         let is_missing =
             |name: &&String| self.facts.namespaces.get(name.as_str()).is_none_or(|found| found.terminating);
         let missing: Names = listed_names.filter(is_missing).cloned().collect();
         let mut causes = Vec::new();
         if access.coverage.is_empty() {
-            causes.push(
-                Reason::NoNamespaces
-                    .because("there is no namespace to read, so external-dns is stopped and its records stay"),
-            );
+            let effect = if has_gate {
+                "no name is asked for, and the gate decides what becomes of the records"
+            } else {
+                "external-dns is stopped and its records stay"
+            };
+            causes.push(Reason::NoNamespaces.because(format!("there is no namespace to read, so {effect}")));
         }
         if let Some(first) = access.blocked.values().next() {
             causes.push(

@@ -22,6 +22,7 @@ pub enum Reason {
     NamespaceNotFound,
     NamespaceForbidden,
     PreviousOperandRunning,
+    ChangesPending,
     ApplyFailed,
     // These come from the pod.
     Progressing,
@@ -35,6 +36,7 @@ pub enum Reason {
     SyncStale,
     ZoneNotListed,
     RecordsLost,
+    FirstContact,
     AwaitingFirstSync,
     MetricsUnreachable,
 }

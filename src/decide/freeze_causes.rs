@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     render::State,
-    resource::{CONFIRM, Context, Problem, Report, Rule, Spec, crd, credentials_name, operand_name},
+    resource::{CONFIRM, Confirmations, Context, Problem, Report, Rule, Spec, crd, credentials_name, operand_name},
     rules::{self, Guarded, account, review},
     syntax::text::listed,
 };
@@ -37,7 +37,7 @@ impl<'a> Pass<'a> {
         let (here, resource) = (&self.subject.settings.namespace, self.subject.resource);
         let there = resource.operand_namespace.as_deref().filter(|there| there != here)?;
         self.facts.namespaces.get(there)?;
-        (!rules::confirms(&resource.confirmed, "operandNamespace", here)).then(|| {
+        (!Confirmations::from(resource.confirmed.as_str()).has("operandNamespace", here)).then(|| {
             Reason::OtherOperator.because(format!(
                 "its operand runs in the namespace {there}; stop it there, then add the annotation {CONFIRM}: \"operandNamespace={here}\""
             ))
@@ -92,13 +92,15 @@ impl<'a> Pass<'a> {
 
     /// The webhook compares an edit with the stored spec. That misses one made without it, and fields that were pruned.
     fn check_guards(&self, cx: &Context<'_>) -> Result<(), Cause> {
-        let deployment = self.deployment().filter(|deployment| deployment.state != State::OwnershipClash);
-        let mut report = Report::default();
-        if let Some(running) = deployment.and_then(|deployment| serde_json::from_str(deployment.guarded.as_ref()?).ok())
-        {
-            Guarded::of(cx).check(&running, &self.subject.resource.confirmed, &mut report);
+        let is_started = self.deployment().is_some_and(|deployment| deployment.state != State::OwnershipClash);
+        let (annotation, mut report) = (self.subject.resource.confirmed.as_str(), Report::default());
+        if let Some(running) = self.running_guarded().filter(|_| is_started) {
+            // Most resources confirm nothing, and their status need not be decoded.
+            let status = (!annotation.is_empty()).then(|| self.subject.resource.status());
+            let spent = status.and_then(|status| status.spent_confirmations).unwrap_or_default();
+            Guarded::of(cx).check(&running, Confirmations { annotation, spent: &spent }, &mut report);
         } else {
-            Guarded::check_new(cx, &self.subject.resource.confirmed, &mut report);
+            Guarded::check_new(cx, annotation, &mut report);
         }
         if report.errors.is_empty() { Ok(()) } else { Err(Reason::UnconfirmedChange.because(joined(&report.errors))) }
     }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::{
-    Pass, Write,
+    Pass, Subject, Write,
     cause::{Cause, Reason},
     observed::Deployment,
     operand::Wanted,
 };
 use crate::{
     render::{self, JournalObject},
-    resource::{Context, Spec, gate::Orders},
+    resource::{Confirmations, Context, HoldReason, Plan, Spec, gate::Orders},
     syntax::text::distinct,
 };
 
@@ -34,7 +34,37 @@ impl Pass<'_> {
             self.subject.reports(self.facts).map(|(_, report)| report.zones.as_ref()).collect();
         let zones =
             reported.filter(|gates| gates.len() > 1).map(|gates| distinct(gates.into_iter().flatten().cloned()));
-        Orders { zones, ..self.subject.resource.orders() }
+        let unread = self.subject.reports(self.facts).flat_map(|(_, report)| &report.unread_namespaces);
+        let exists = |name: &str| self.facts.namespaces.get(name).is_some_and(|found| !found.terminating);
+        let Subject { name, resource, spec, .. } = self.subject;
+        let confirmed = Confirmations::from(resource.confirmed.as_str());
+        Orders {
+            zones,
+            namespaces: unread.map(|name| (name.clone(), exists(name))).collect(),
+            takeover: spec.as_ref().is_ok_and(|spec| confirmed.has("takeover", &spec.owner_id(name))),
+            ..resource.orders()
+        }
+    }
+
+    /// Without the gate, external-dns would at once make every change that it holds or delays.
+    pub(super) fn check_pending_changes(&self, cx: &Context<'_>) -> Result<(), Cause> {
+        let is_turned_off = !cx.spec.has_gate() && self.deployment().is_some_and(|running| running.layout.is_some());
+        let reports = || self.subject.reports(self.facts).map(|(_, report)| report);
+        let (plan, name) = (reports().filter_map(|report| report.plan.clone()).reduce(Plan::join), cx.name);
+        let advice = match (plan, reports().map(|report| report.waiting).sum()) {
+            _ if !is_turned_off || cx.spec.is_dry_run() => return Ok(()),
+            (Some(plan), _) if plan.reason == HoldReason::DryRun => {
+                "its dry run has changes; turn the gate on again, and remove dryRun first".into()
+            }
+            (Some(Plan { id, .. }), _) => format!(
+                "it holds changes; see kubectl externaldns plan {name}, then put their objects back or approve the plan {id}"
+            ),
+            (None, 0_usize) => return Ok(()),
+            (None, _) => {
+                format!("it delays changes; wait, or see kubectl externaldns records {name} and put their objects back")
+            }
+        };
+        Err(Reason::ChangesPending.because(format!("the gate stays on while {advice}")))
     }
 
     fn store(&self, object: JournalObject) -> Option<Write> {

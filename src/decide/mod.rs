@@ -22,6 +22,7 @@ pub use facts::{Announcement, Facts, Managed, ProviderErrors, Rival, Subject, Sy
 pub use revocation::{after_deletion, outside_ceiling};
 
 use self::{cause::Cause, observed::Deployment};
+use crate::rules::Guarded;
 
 /// A decision in the making.
 struct Pass<'a> {
@@ -41,6 +42,8 @@ struct Findings {
     credentials: Option<Result<Option<String>, Cause>>,
     namespaces: Option<Result<(), Cause>>,
     zones: Option<Vec<String>>,
+    /// What the Deployment is given.
+    guarded: Option<Guarded>,
     /// As it will be after the writes.
     deployment: Option<Deployment>,
 }
@@ -80,5 +83,10 @@ impl<'a> Pass<'a> {
     /// The resource's own Deployment, before any write.
     fn deployment(&self) -> Option<&'a Deployment> {
         self.subject.deployment(self.facts)
+    }
+
+    /// The guarded values that it runs with.
+    fn running_guarded(&self) -> Option<Guarded> {
+        serde_json::from_str(self.deployment()?.guarded.as_ref()?).ok()
     }
 }

@@ -49,6 +49,7 @@ impl Pass<'_> {
         let cx = self.check_stalls()?;
         let mut copy = self.credentials(&cx)?;
         self.check_waits()?;
+        self.check_pending_changes(&cx)?;
         let mut access = self.access(&cx);
         self.findings.namespaces = access.problem.clone().map(Err);
         self.decision.retry |= !access.blocked.is_empty();
@@ -98,6 +99,7 @@ impl Pass<'_> {
         let unused_copy = self.delete_copy().filter(|_| copy.is_none());
         self.decision.then(self.unbind_others(&access.bindings).into_iter().chain(unused_copy).chain(unused_journal));
 
+        self.findings.guarded = Some(Guarded::of(&cx));
         self.findings.namespaces.get_or_insert(Ok(()));
         self.findings.zones = Some(cx.spec.zone_ids().into_iter().map(str::to_owned).collect());
         self.findings.frozen = access.problem.filter(|_| access.coverage.is_empty() || !access.unread.is_empty());

@@ -18,12 +18,13 @@ pub(super) fn carry(draft: &mut Draft<'_>, provider: &Traits) {
         draft.set("recordTypes", types);
     }
     let ttl = draft.seconds("min-ttl", 1..=604_800);
-    draft.set("defaultTTLSeconds", ttl);
-    match registry.obstacle_to_gate() {
-        Some(reason) => draft.remark(format!("safety is off, as with the registry {registry:?} {reason}")),
-        None => draft.set("safety", json!({})),
+    // A new RFC2136 resource would otherwise get a default, and change the TTL of each record.
+    draft.set("defaultTTLSeconds", ttl.or((provider.name == "rfc2136").then_some(0)));
+    if let Some(reason) = registry.obstacle_to_gate() {
+        draft.remark(format!("the gate is off, as with the registry {registry:?} {reason}"));
+        draft.set("safety.enabled", false);
     }
-    pace(draft);
+    pace(draft, registry.obstacle_to_gate().is_none());
     let is_dry = draft.is_on("dry-run");
     draft.set("dryRun", is_dry.then_some(true));
     let level = match draft.text("log-level").map(|level| level.to_lowercase()).as_deref() {
@@ -107,8 +108,7 @@ fn domains(draft: &mut Draft<'_>, provider: &Traits) {
     }
 }
 
-fn pace(draft: &mut Draft<'_>) {
-    let is_gated = !draft.spec["safety"].is_null();
+fn pace(draft: &mut Draft<'_>, is_gated: bool) {
     let interval = draft.seconds("interval", 60..=3600);
     draft.set("intervalSeconds", interval.filter(|seconds| *seconds != 60));
     let is_long = draft.seconds("interval", 3601..=u64::MAX).is_some();

@@ -3,15 +3,19 @@
 pub mod annotations;
 pub mod domains;
 mod filters;
+mod inventory;
 mod presentation;
 mod reader;
+mod requests;
 pub mod stamp;
 mod templates;
 pub mod tenancy;
 pub mod validity;
 
+pub use inventory::{Inventory, Presence};
 pub use presentation::{Findings, Flaw, Flawed};
 pub use reader::{Reader, Reading, Subject};
+pub use requests::Request;
 
 /// A name as it is compared: in lower case, with no final dot, and if it is international, in its xn-- form.
 pub fn plain(name: &str) -> String {

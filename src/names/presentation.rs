@@ -20,6 +20,8 @@ pub struct Findings {
     pub is_hidden: bool,
     /// A digest of its names and addresses. It is 0 if it lacks either.
     pub request: u64,
+    /// The names that it asks for, if it has no address.
+    pub without_address: Box<[String]>,
 }
 
 /// A fault of an object that the gate will not hear of from the collector.
@@ -94,7 +96,10 @@ impl Reader {
             flaws.extend(self.unreadable_annotations(subject.object).into_iter().map(warning));
         }
         let is_idle = names.is_empty() || self.lack_of_address(subject).is_some();
-        Findings { flaws: flaws.into(), is_hidden, request: if is_idle { 0 } else { request } }
+        // A Node or a Pod has no address for a while as a matter of course.
+        let is_member = [SourceType::Node, SourceType::Pod].contains(&subject.source);
+        let without_address = if is_idle && !is_member { names.into() } else { Box::default() };
+        Findings { flaws: flaws.into(), is_hidden, request: if is_idle { 0 } else { request }, without_address }
     }
 }
 

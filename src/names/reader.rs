@@ -15,8 +15,8 @@ use crate::{
     syntax::text::distinct,
 };
 
-/// The flags of `extraArgs` that decide which names an object gets.
-const FLAGS: [&str; 8] = [
+/// The flags of `extraArgs` that decide which names and targets an object gets.
+const FLAGS: [&str; 13] = [
     "--combine-fqdn-annotation",
     "--default-targets",
     "--fqdn-target-template",
@@ -25,6 +25,11 @@ const FLAGS: [&str; 8] = [
     "--pod-source-domain",
     "--target-template",
     "--compatibility",
+    "--exclude-target-net",
+    "--force-default-targets",
+    "--nat64-networks",
+    "--resolve-service-load-balancer-hostname",
+    "--target-net-filter",
 ];
 pub(super) const HOST_ANNOTATIONS: [&str; 2] = ["hostname", "internal-hostname"];
 
@@ -132,6 +137,14 @@ impl Reader {
             (kind, Templates { names, targets, pairs })
         });
         Self { aliases: reading.source.annotation_aliases(), templates: templates.collect(), reading }
+    }
+
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
+    pub fn has_flags_of(&self, other: &Self) -> bool {
+        self.reading.flags == other.reading.flags
     }
 
     pub(super) fn source(&self) -> &Source {

@@ -69,6 +69,24 @@ impl Tenancy {
         fixed.chain(templated).max()
     }
 
+    /// The entry whose limits a record counts toward. A namespace that has gone has no labels, so the longest domain
+    /// decides, and the namespace only among the entries that have that domain.
+    pub fn entry_of(&self, name: &str, namespace: Option<&str>, labels: Labels<'_>) -> Option<usize> {
+        let namespace = namespace.unwrap_or_default();
+        ancestry(name).find_map(|domain| {
+            let is_filled = |(before, after, _): &&(String, String, usize)| {
+                domain.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)) == Some(namespace)
+            };
+            let templated = self.templated.iter().filter(is_filled).map(|(.., entry)| entry);
+            let all: Vec<usize> = self.fixed.get(domain).into_iter().flatten().chain(templated).copied().collect();
+            let rank = |index: &usize| {
+                let entry = &self.entries[*index];
+                (all.len() > 1 && !entry.has(namespace, labels), entry.selector.is_none())
+            };
+            all.iter().copied().min_by_key(rank)
+        })
+    }
+
     /// Whether a domain that is not the namespace's alone lies below the name.
     fn has_others_below(&self, name: &str, namespace: &str, labels: Labels<'_>) -> bool {
         let is_others = |domain: &String| covers(name, domain) && self.gives(domain, namespace, labels) == Some(false);

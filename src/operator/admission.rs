@@ -9,7 +9,7 @@ use webhook::{Admission, Cause, Hook, Operation, Rejection, Request, Target, Ver
 
 use super::{metrics, state::Cluster};
 use crate::{
-    resource::{self, Context, Report, Rule, Spec, crd},
+    resource::{self, Confirmations, Context, Report, Rule, Spec, crd},
     rules::{Guarded, defaults, review},
 };
 
@@ -17,7 +17,6 @@ pub const TARGET: Target = Target { group: resource::GROUP, version: resource::V
 
 pub struct Reviewer {
     pub cluster: Arc<Cluster>,
-    pub default_safety: bool,
 }
 
 /// What the rules read of a resource.
@@ -25,6 +24,13 @@ pub struct Reviewer {
 pub struct Outline<S> {
     metadata: Metadata,
     spec: S,
+    status: Option<Spent>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spent {
+    spent_confirmations: Option<Vec<String>>,
 }
 
 impl<'a, S: Deserialize<'a>> Outline<S> {
@@ -63,9 +69,6 @@ impl Admission for Reviewer {
             let Some(written) = &request.object else { return Default::default() };
             let (mut defaulted, mut report) = (written.clone(), Report::default());
             defaults::apply(&mut defaulted, request.old_object.as_ref(), &self.cluster.settings, &mut report);
-            if self.default_safety {
-                defaults::add_safety(&mut defaulted, request.old_object.as_ref());
-            }
             (report, json_patch::diff(written, &defaulted))
         })
     }
@@ -108,11 +111,14 @@ fn counted(hook: Hook, operation: Operation, rules: impl FnOnce() -> (Report, Pa
 }
 
 impl Reviewer {
-    fn judge(&self, Outline { metadata, spec }: &Outline<Spec>, stored: Stored<'_>) -> Report {
+    fn judge(&self, Outline { metadata, spec, status }: &Outline<Spec>, stored: Stored<'_>) -> Report {
         let cluster = &*self.cluster;
         let platform = cluster.platform();
         let cx = Context { name: &metadata.name, spec, settings: &cluster.settings, platform: &platform };
-        let confirmed = metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
+        let annotation = metadata.annotations.as_ref().map_or("", |annotations| &annotations.confirm);
+        // On an update, the API server has put the stored status in the place of the request's.
+        let spent = status.as_ref().and_then(|status| status.spent_confirmations.as_deref()).unwrap_or_default();
+        let confirmed = Confirmations { annotation, spent };
         let mut report = match stored {
             Stored::Nothing => review::create(&cx, cluster),
             Stored::Spec(stored) if stored == spec => return Report::default(),
@@ -120,7 +126,7 @@ impl Reviewer {
             Stored::Undecodable(stored) => review::repair(&cx, stored, confirmed, cluster),
         };
         if matches!(stored, Stored::Nothing) {
-            Guarded::check_new(&cx, confirmed, &mut report);
+            Guarded::check_new(&cx, annotation, &mut report);
         }
         if let Some(field) = cluster.apis.hidden_field() {
             report.warn("spec", crd::outdated(&field));

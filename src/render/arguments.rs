@@ -38,7 +38,7 @@ pub(super) fn whole(
 /// Each process's arguments, as it receives them.
 pub fn arguments(cx: &Context<'_>, coverage: &Coverage) -> Vec<Vec<String>> {
     let (launch, processes) = (Launch::of(cx), cx.spec.provider.block().processes(cx));
-    if cx.spec.safety.is_some() {
+    if cx.spec.has_gate() {
         return super::gate::arguments(cx, &launch);
     }
     processes

@@ -45,7 +45,7 @@ impl Coverage {
         self.sources.is_some() || self.gateways.is_some()
     }
 
-    /// Whether a list has nothing left. external-dns would then delete every record, so it must not run.
+    /// Whether a list has nothing left. Without a gate, external-dns would then delete every record.
     pub fn is_empty(&self) -> bool {
         [&self.sources, &self.gateways].into_iter().flatten().any(Names::is_empty)
     }
@@ -61,8 +61,7 @@ pub struct Binding {
 pub fn bindings(cx: &Context<'_>, coverage: &Coverage) -> Vec<Binding> {
     let mut bindings = Vec::new();
     let access = cx.access();
-    let tells_objects =
-        cx.spec.safety.is_some() && !cx.spec.is_dry_run() && access.iter().any(|a| a.reach == Reach::Scope);
+    let tells_objects = cx.spec.has_gate() && !cx.spec.is_dry_run() && access.iter().any(|a| a.reach == Reach::Scope);
     for access in access.into_iter().chain(tells_objects.then_some(EVENTS)) {
         let binding = |namespace| Binding { namespace, role: access.role };
         match coverage.of(access.reach) {

@@ -37,7 +37,7 @@ pub enum State {
 
 impl State {
     pub fn of(cx: &Context<'_>, coverage: &Coverage) -> Self {
-        if coverage.is_empty() {
+        if coverage.is_empty() && !cx.spec.has_gate() {
             Self::NoNamespaces
         } else if cx.spec.suspend == Some(true) {
             Self::Suspended

@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     dialect::Dialect,
+    names::Reading,
     resource::{
-        Context, Safety,
+        Context,
         gate::{self, GateSettings, Position, RecordOptions},
         launch::{Arguments, Launch},
         providers::{Behaviour, Process, Zones, webhook::Webhook},
@@ -37,21 +38,22 @@ pub(super) struct Slot<'a> {
     pub process: Process<'a>,
     /// It names the journal, so it does not depend on the order of the zones.
     pub id: String,
-    pub safety: &'a Safety,
     position: Position,
     /// How many the resource has.
     count: usize,
 }
 
-/// There are none without `spec.safety`.
+/// There are none without a gate.
 pub(super) fn slots<'a>(cx: &Context<'a>) -> Vec<Slot<'a>> {
-    let Some(safety) = cx.spec.safety.as_deref() else { return Vec::new() };
+    if !cx.spec.has_gate() {
+        return Vec::new();
+    }
     let processes = cx.spec.provider.block().processes(cx);
     let count = processes.len();
     let first = if count == 1 { Position::Only } else { Position::First };
     let slot = |(index, process): (usize, Process<'a>)| {
         let id = digest(format!("{} {}", process.provider, process.zone.unwrap_or_default()))[..10].to_owned();
-        Slot { process, id, safety, count, position: if index == 0 { first } else { Position::Further } }
+        Slot { process, id, count, position: if index == 0 { first } else { Position::Further } }
     };
     processes.into_iter().enumerate().map(slot).collect()
 }
@@ -62,7 +64,8 @@ impl Slot<'_> {
     }
 
     fn settings(&self, cx: &Context<'_>, launch: &Launch, uid: &str) -> GateSettings {
-        let spec = cx.spec;
+        let (spec, safety) = (cx.spec, cx.spec.safety());
+        let patterns = |entries: &[String]| distinct(entries.iter().map(|name| names::normal_domain(name)));
         let (txt_prefix, wildcard) = (spec.txt_prefix(), spec.wildcard_replacement());
         let mut claim = Claim::of(cx.name, spec);
         claim.only_reads = false;
@@ -77,6 +80,7 @@ impl Slot<'_> {
             namespace: cx.settings.namespace.clone(),
             ledger: self.ledger(cx.name),
             listing_scope: digest(canonical(&listing_scope)),
+            source_settings: source_settings(cx, launch),
             uid: uid.into(),
             provider: spec.provider.kind,
             process: self.process.provider.into(),
@@ -97,10 +101,12 @@ impl Slot<'_> {
             zones: self.zones(cx),
             options: self.options(cx),
             interval_seconds: spec.interval_seconds().into(),
-            max_deletions: self.safety.max_deletions(),
-            max_updates: self.safety.max_updates(),
-            deletion_delay_seconds: self.safety.deletion_delay_seconds(),
-            protect: distinct(self.safety.protect.iter().map(|name| names::normal_domain(name))),
+            max_deletions: safety.max_deletions(),
+            max_updates: safety.max_updates(),
+            deletion_delay_seconds: safety.deletion_delay_seconds(),
+            protect: patterns(&safety.protect),
+            transient: patterns(&safety.transient),
+            default_ttl: cx.default_ttl().filter(|_| cx.ttl_flag().is_none()).map(i64::from),
             policy: spec.effective_policy(),
             dry_run: spec.is_dry_run(),
             purge: spec.is_purging(),
@@ -181,6 +187,13 @@ fn collector_arguments(cx: &Context<'_>, launch: &Launch) -> Arguments {
     args.flag("kubeconfig", sidecars::KUBECONFIG);
     args.0.extend(extra_arguments(cx).filter(|argument| !argument.starts_with(&providers_own)));
     args
+}
+
+/// See [`GateSettings::source_settings`].
+fn source_settings(cx: &Context<'_>, launch: &Launch) -> String {
+    let mut args = collector_arguments(cx, launch).0;
+    args.retain(|flag| !["--log-", "--policy=", "--min-ttl="].iter().any(|start| flag.starts_with(start)));
+    digest(canonical(&(&cx.image().reference, Reading::of(cx.spec, cx.dialect()), args)))
 }
 
 /// The collector's arguments, then each provider's.

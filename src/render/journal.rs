@@ -62,7 +62,7 @@ pub fn ledger((resource, uid): (&str, &str), namespace: &str, name: String, orde
     JournalObject::ConfigMap(ConfigMap { metadata, ..ConfigMap::default() })
 }
 
-/// There is nothing without `spec.safety`.
+/// There is nothing without a gate.
 pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObject> {
     let (namespace, mut objects) = (&cx.settings.namespace, Vec::new());
     for name in slots(cx).iter().map(|slot| slot.ledger(cx.name)) {

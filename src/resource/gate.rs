@@ -1,5 +1,7 @@
 //! What the operator, a gate and the commands tell each other. All of it goes through the API server.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Limit, Plan, Policy, RegistryType, Tally, Tenant, domains::Domain, operand_name, providers::ProviderType};
@@ -89,6 +91,8 @@ pub struct GateSettings {
     pub ledger: String,
     /// A digest of what decides which records the provider lists, and which of them are this gate's.
     pub listing_scope: String,
+    /// A digest of the operand's version, and of the settings that decide which records an object yields.
+    pub source_settings: String,
     /// The name and the uid of the ExternalDNS.
     pub resource: String,
     pub uid: String,
@@ -121,8 +125,12 @@ pub struct GateSettings {
     pub max_deletions: Limit,
     pub max_updates: Option<Limit>,
     pub deletion_delay_seconds: i64,
-    /// In lower case, without final dots.
+    /// These two are in lower case, without final dots.
     pub protect: Vec<String>,
+    pub transient: Vec<String>,
+    /// The TTL of a record without one, if the collector cannot set that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_ttl: Option<i64>,
     pub policy: Policy,
     pub dry_run: bool,
     pub purge: bool,
@@ -155,16 +163,30 @@ impl GateSettings {
     }
 
     pub fn protects(&self, name: &str) -> bool {
-        self.protect.iter().any(|entry| entry.strip_prefix('*').map_or(entry == name, |parent| name.ends_with(parent)))
+        has_match(&self.protect, name)
     }
+
+    pub fn is_transient(&self, name: &str) -> bool {
+        has_match(&self.transient, name)
+    }
+}
+
+fn has_match(entries: &[String], name: &str) -> bool {
+    entries.iter().any(|entry| entry.strip_prefix('*').map_or(entry == name, |parent| name.ends_with(parent)))
 }
 
 /// What people have asked of a gate.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
 #[serde(default)]
 pub struct Orders {
-    /// Plan ids.
+    /// Each is the text of an [`Approval`](super::Approval).
     pub approved: Vec<String>,
+    /// Whether the records with its owner id may be updated, though the gate does not know them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub takeover: bool,
+    /// Whether each of [`GateReport::unread_namespaces`] still exists.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub namespaces: BTreeMap<String, bool>,
     /// See [`UNDO`].
     pub undo: Option<String>,
     /// With several gates, the zones of all, once each has reported.
@@ -184,6 +206,11 @@ pub struct GateReport {
     pub under_way: usize,
     /// Approved and pinned changes that the provider has refused or not made.
     pub failed: usize,
+    /// Updates that are held as `FirstContact`.
+    pub unknown_updates: usize,
+    /// Namespaces that have records and are no longer read. A gate has no right to see whether they exist.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unread_namespaces: BTreeSet<String>,
     pub names: Option<Tally>,
     /// The provider's zones, if the resource has several gates.
     pub zones: Option<Vec<String>>,

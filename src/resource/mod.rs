@@ -1,5 +1,7 @@
 //! The `ExternalDNS` resource: its types, its CRD, and the description of each provider and source.
 
+mod approval;
+mod confirmations;
 mod context;
 pub mod crd;
 pub mod domains;
@@ -22,6 +24,8 @@ mod tenants;
 pub mod volumes;
 pub mod workload;
 
+pub use approval::Approval;
+pub use confirmations::Confirmations;
 pub(crate) use context::check_config_map_name;
 pub use context::{Context, Platform, Settings};
 pub use name_states::{Example, NameReason, NameState, Records, Tally};

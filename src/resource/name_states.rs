@@ -19,6 +19,7 @@ pub enum NameReason {
     NameTaken,
     OwnedByOther,
     Unowned,
+    Contested,
     NoZone,
     Occluded,
     Policy,
@@ -36,7 +37,7 @@ pub enum NameReason {
 
 impl NameReason {
     /// The reasons that a gate counts, and tells objects of.
-    pub const PROBLEMS: [Self; 13] = [
+    pub const PROBLEMS: [Self; 14] = [
         Self::Rejected,
         Self::NotApplied,
         Self::InvalidName,
@@ -45,6 +46,7 @@ impl NameReason {
         Self::NameTaken,
         Self::OwnedByOther,
         Self::Unowned,
+        Self::Contested,
         Self::NoZone,
         Self::Occluded,
         Self::Policy,

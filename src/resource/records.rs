@@ -26,10 +26,16 @@ impl Spec {
 }
 
 impl Context<'_> {
-    /// The flag that carries `defaultTTLSeconds`, if the operand has one.
+    /// `None` leaves it to the provider.
+    pub fn default_ttl(&self) -> Option<i32> {
+        self.spec.default_ttl_seconds.filter(|seconds| *seconds > 0)
+    }
+
+    /// The flag that carries `defaultTTLSeconds`. v0.14 has only a lower bound, so there a gate sets the TTL itself.
     pub fn ttl_flag(&self) -> Option<&'static str> {
         match self.dialect() {
             Dialect::V022 => Some("min-ttl"),
+            Dialect::V014 if self.spec.has_gate() => None,
             Dialect::V014 => (self.spec.provider.kind == ProviderType::RFC2136).then_some("rfc2136-min-ttl"),
         }
     }
@@ -37,7 +43,7 @@ impl Context<'_> {
 
 pub(super) fn configure(cx: &Context<'_>, launch: &mut Launch) {
     launch.controller.flags("managed-record-types", cx.spec.listed_record_types());
-    if let Some((flag, seconds)) = cx.ttl_flag().zip(cx.spec.default_ttl_seconds) {
+    if let Some((flag, seconds)) = cx.ttl_flag().zip(cx.default_ttl()) {
         let is_providers = flag.starts_with(cx.spec.provider.traits().flag_prefix);
         let args = if is_providers { &mut launch.provider.args } else { &mut launch.controller };
         args.flag(flag, format_args!("{seconds}s"));

@@ -29,9 +29,8 @@ pub struct Registry {
     /// Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create.
     #[serde(rename = "ownerID")]
     pub owner_id: Option<String>,
-    /// What is put before a record's name to name its ownership record. With the default and no gate, a record at a
-    /// zone's apex or with a first label over 44 characters gets none; "%{record_type}.external-dns." has neither limit.
-    /// Default: external-dns-, or none with txtSuffix; stored on create.
+    /// What is put before a record's name to name its ownership record. Default: external-dns-, or none with txtSuffix;
+    /// stored on create.
     pub txt_prefix: Option<String>,
     /// What is put after the first label of a record's name to name its ownership record, in place of txtPrefix.
     pub txt_suffix: Option<String>,

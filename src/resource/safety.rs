@@ -9,6 +9,9 @@ use super::{Policy, Spec};
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Safety {
+    /// With false, external-dns writes to DNS by itself, with no delay, hold or journal. A change to false must be
+    /// confirmed with the annotation externaldns.olm.openshift.io/confirm. Default: true.
+    pub enabled: Option<bool>,
     /// The most deletions in an hour without approval: a count, or a share of the records owned, which always allows
     /// 3. With 0, every deletion needs approval. Default: 30%.
     pub max_deletions: Option<IntOrString>,
@@ -22,6 +25,10 @@ pub struct Safety {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = 200))]
     pub protect: Vec<String>,
+    /// Names that come and go, such as those of previews, written as in protect. Their deletions count toward no limit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = 200))]
+    pub transient: Vec<String>,
     /// Deletes every record that this resource owns, except protected ones. It must be confirmed with the annotation
     /// externaldns.olm.openshift.io/confirm. The condition Purged tells when it is done.
     pub purge: Option<bool>,
@@ -63,6 +70,11 @@ impl Limit {
 }
 
 impl Safety {
+    /// Whether anything is set that only a gate can do.
+    pub fn is_tuned(&self) -> bool {
+        *self != Self { enabled: self.enabled, purge: self.purge.filter(|purge| !purge), ..Self::default() }
+    }
+
     pub fn max_deletions(&self) -> Limit {
         self.max_deletions.as_ref().map_or(Limit::Percent(30), strictly)
     }
@@ -77,13 +89,22 @@ impl Safety {
 }
 
 /// A limit that cannot be read allows nothing.
-fn strictly(written: &IntOrString) -> Limit {
+pub(super) fn strictly(written: &IntOrString) -> Limit {
     Limit::parse(written).unwrap_or(Limit::Count(0))
 }
 
 impl Spec {
+    pub fn safety(&self) -> &Safety {
+        static DEFAULTS: std::sync::LazyLock<Safety> = std::sync::LazyLock::new(Safety::default);
+        self.safety.as_deref().unwrap_or(&DEFAULTS)
+    }
+
+    pub fn has_gate(&self) -> bool {
+        self.safety().enabled != Some(false) && self.registry_kind().obstacle_to_gate().is_none()
+    }
+
     pub fn is_purging(&self) -> bool {
-        self.safety.as_ref().is_some_and(|safety| safety.purge == Some(true))
+        self.has_gate() && self.safety().purge == Some(true)
     }
 
     pub fn effective_policy(&self) -> Policy {
@@ -92,6 +113,6 @@ impl Spec {
 
     /// Whether the gate stands before it and lets nothing through.
     pub fn cannot_write(&self) -> bool {
-        self.safety.is_some() && self.is_dry_run()
+        self.has_gate() && self.is_dry_run()
     }
 }

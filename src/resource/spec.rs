@@ -38,9 +38,10 @@ pub struct Spec {
     /// is taken out stay in DNS. Default: A, AAAA and CNAME.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub record_types: Vec<String>,
-    /// The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136.
+    /// The TTL of records whose object gives none. With 0 it is the provider's. Default: 300 for RFC2136, stored on
+    /// create, and else 0.
     #[serde(rename = "defaultTTLSeconds")]
-    #[schemars(range(min = 1, max = 604_800))]
+    #[schemars(range(min = 0, max = 604_800))]
     pub default_ttl_seconds: Option<i32>,
     /// Seconds between syncs. Default: 60.
     #[schemars(range(min = 60, max = 3600))]
@@ -51,16 +52,16 @@ pub struct Spec {
     /// How records are marked as this resource's own. A change orphans them, so it must be confirmed with the
     /// annotation externaldns.olm.openshift.io/confirm.
     pub registry: Option<Registry>,
-    /// Turns on the gate, which delays deletions, holds large or protected changes for approval, and keeps a journal
-    /// to undo from. {} gives the defaults. Removing it must be confirmed.
+    /// Tunes the gate, which delays deletions, holds suspicious changes for approval, and keeps a journal to undo from.
+    /// Every resource has the gate, except under the registries DynamoDB and AWSSD.
     pub safety: Option<Box<Safety>>,
     /// Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in
-    /// no entry publishes nothing. It needs safety. Default: every namespace may publish every name.
+    /// no entry publishes nothing. It needs the gate. Default: every namespace may publish every name.
     #[schemars(length(max = 500))]
     pub tenants: Option<Vec<Tenant>>,
     /// Stops external-dns. Its records stay.
     pub suspend: Option<bool>,
-    /// Logs changes without making them. PowerDNS, Webhook and some Builtin providers need safety for it.
+    /// Logs changes without making them. PowerDNS, Webhook and some Builtin providers need the gate for it.
     pub dry_run: Option<bool>,
     /// How much external-dns logs. Default: Info.
     pub log_level: Option<LogLevel>,

@@ -33,11 +33,14 @@ pub struct Status {
     pub plan: Option<Plan>,
     /// The names that an undo keeps at an earlier value.
     pub pins: Option<Pins>,
+    /// The entries of the annotation externaldns.olm.openshift.io/confirm that have been used, and confirm no more.
+    pub spent_confirmations: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq)]
 pub struct Plan {
     /// The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else.
+    /// Protected names are left out, unless it lists only such names.
     pub id: String,
     /// The weightiest reason why they are held.
     pub reason: HoldReason,
@@ -63,8 +66,11 @@ pub enum HoldReason {
     DryRun,
     RecordsLost,
     FirstContact,
+    ResourceEdited,
+    AddressLost,
     TooManyDeletions,
     TooManyUpdates,
+    Contested,
     Protected,
 }
 

@@ -1,11 +1,11 @@
 //! `spec.tenants`: which namespaces may publish which names.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use k8s_openapi::apimachinery::pkg::{apis::meta::v1::LabelSelector, util::intstr::IntOrString};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Spec,
+    Limit, Spec,
     scope::{self, Names},
 };
 use crate::syntax::{names, text::distinct};
@@ -24,9 +24,15 @@ pub struct Tenant {
     /// Each covers its own name and every name below it. {namespace} stands for the namespace's name.
     #[schemars(length(max = 100))]
     pub domains: Vec<String>,
+    /// The most deletions of this entry's names in an hour without approval. Default: that of safety.
+    pub max_deletions: Option<IntOrString>,
 }
 
 impl Tenant {
+    pub fn max_deletions(&self) -> Option<Limit> {
+        self.max_deletions.as_ref().map(super::safety::strictly)
+    }
+
     pub fn listed(&self) -> Option<Names> {
         self.namespaces.as_deref().map(scope::normalise)
     }

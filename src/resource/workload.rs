@@ -52,7 +52,7 @@ pub struct Workload {
     /// More volumes for the pod, each a secret, a configMap, an emptyDir or projected tokens.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub volumes: Vec<Volume>,
-    /// Where external-dns finds them. With safety, only the process that reaches the provider has them.
+    /// Where external-dns finds them. Behind the gate, only the process that reaches the provider has them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub volume_mounts: Vec<VolumeMount>,
 }

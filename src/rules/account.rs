@@ -23,14 +23,14 @@ pub enum AccountError {
     OfOperand(String),
     #[error(
         "the ExternalDNS {0} runs as it too, so one could write the other's journal; give each its own, or give both \
-         safety and no projected token"
+         the gate and no projected token"
     )]
     OpensJournal(String),
 }
 
 impl AccountUse {
     pub fn of(spec: &Spec) -> Option<Self> {
-        let (workload, has_journal) = (spec.workload(), spec.safety.is_some());
+        let (workload, has_journal) = (spec.workload(), spec.has_gate());
         let shows_token = !has_journal || workload.volumes.iter().any(|volume| volume.projected.is_some());
         Some(Self { name: workload.existing_account()?.into(), has_journal, shows_token })
     }

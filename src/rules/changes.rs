@@ -3,7 +3,7 @@
 use super::{Guarded, extra_args, review::Facts, tenants};
 use crate::{
     resource::{
-        Context, Policy, Report, Spec,
+        Confirmations, Context, Policy, Report, Spec,
         domains::{FilterType, Side, covers},
         scope::Scope,
         sources::{HostnameAnnotation, Source, SourceType},
@@ -14,9 +14,16 @@ use crate::{
     },
 };
 
-pub(super) fn check(old: &Context<'_>, new: &Context<'_>, confirmed: &str, facts: &dyn Facts, report: &mut Report) {
+pub(super) fn check(
+    old: &Context<'_>,
+    new: &Context<'_>,
+    confirmed: Confirmations<'_>,
+    facts: &dyn Facts,
+    report: &mut Report,
+) {
     Guarded::of(new).check(&Guarded::of(old), confirmed, report);
     let consequence = match new.spec.policy() {
+        Policy::Sync if new.spec.has_gate() => "will be deleted once you approve that",
         Policy::Sync => "will be deleted",
         Policy::UpsertOnly | Policy::CreateOnly => "stay in DNS and are no longer updated",
     };
@@ -100,7 +107,7 @@ fn lost_sources(old: &Spec, new: &Spec) -> Vec<Loss> {
 
 fn lost_namespaces(old: &Spec, new: &Spec, facts: &dyn Facts) -> Vec<Loss> {
     let gateways = |source: &Source| Scope::of_gateways(source).or_else(|| Scope::of(source));
-    let (old, new) = (&old.source, &new.source);
+    let (has_gate, old, new) = (new.has_gate(), &old.source, &new.source);
     let by_selector = old.namespaces == new.namespaces;
     let field = if by_selector { "spec.source.namespaceSelector" } else { "spec.source.namespaces" };
     let mut scopes = vec![(field, "the namespaces", Scope::of(old), Scope::of(new))];
@@ -113,8 +120,8 @@ fn lost_namespaces(old: &Spec, new: &Spec, facts: &dyn Facts) -> Vec<Loss> {
             let after = facts.chosen(Some(&new?))?;
             let before = facts.chosen(old.as_ref())?;
             let lost: Vec<_> = before.difference(&after).collect();
-            // With nothing left external-dns is stopped, so its records last until a namespace joins.
-            let delay = if after.is_empty() { ", once any namespace is chosen again," } else { "" };
+            // With nothing left and no gate, external-dns is stopped, so its records last until a namespace joins.
+            let delay = if after.is_empty() && !has_gate { ", once any namespace is chosen again," } else { "" };
             (!lost.is_empty()).then(|| (field, format!("records from {origin} {}{delay}", listed(lost))))
         })
         .collect()

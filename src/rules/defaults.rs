@@ -1,12 +1,12 @@
 //! Defaults, set on raw JSON so that nothing the user wrote is touched.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
+    dialect::Dialect,
     resource::{
-        CONFIRM, DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, RegistryType, Report, Settings, gate::PROVIDER_PORT,
-        operand_name, scope, sources::DEFAULT_ANNOTATION_PREFIX,
+        DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, gate::PROVIDER_PORT, operand_name, scope,
+        sources::DEFAULT_ANNOTATION_PREFIX,
     },
     syntax::text::listed,
 };
@@ -15,6 +15,10 @@ const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
 const TXT_PREFIX: [&str; 2] = ["registry", "txtPrefix"];
 const WEBHOOK_PORT: [&str; 3] = ["provider", "webhook", "port"];
 const NAMESPACES: [&str; 2] = ["source", "namespaces"];
+
+const TTL: [&str; 1] = ["defaultTTLSeconds"];
+/// external-dns would write a TTL of 0, which no resolver caches.
+const RFC2136_TTL: i32 = 300;
 
 /// A field's path, and what its absence means.
 type Pin = (&'static [&'static str], Value);
@@ -45,6 +49,18 @@ pub fn spell_out(spec: &mut Value, name: &str) {
     }
 }
 
+/// For a spec that is to be created, and must go on writing the TTLs that it did.
+pub fn keep_ttl(spec: &mut Value) {
+    fill_ttl(spec, 0);
+}
+
+fn fill_ttl(spec: &mut Value, seconds: i32) {
+    let mut arguments = spec["extraArgs"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if spec["provider"]["type"] == "RFC2136" && !arguments.any(|argument| argument.contains("min-ttl=")) {
+        fill(spec, &TTL, seconds.into());
+    }
+}
+
 /// Fills the gaps of a whole resource. `stored` is its present state, on an update.
 pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, report: &mut Report) {
     if !resource["spec"]["source"].is_object() || !resource["metadata"].is_object() {
@@ -56,26 +72,15 @@ pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, 
     }
 }
 
-/// For `--default-safety`. A manifest that replaces the resource keeps the gate too, unless that is confirmed.
-/// A registry that cannot have the gate goes without.
-pub fn add_safety(resource: &mut Value, stored: Option<&Value>) {
-    let confirmed = resource["metadata"]["annotations"][CONFIRM].as_str().unwrap_or_default();
-    let had_defaults = stored.is_none_or(|stored| stored["spec"]["safety"] == json!({}));
-    let registry = RegistryType::deserialize(&resource["spec"]["registry"]["type"]).unwrap_or_default();
-    if had_defaults
-        && registry.obstacle_to_gate().is_none()
-        && resource["spec"].is_object()
-        && !super::confirms(confirmed, "safety", "off")
-    {
-        fill(resource, &["spec", "safety"], json!({}));
-    }
-}
-
 fn on_create(resource: &mut Value, settings: &Settings, report: &mut Report) {
     let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     let spec = &mut resource["spec"];
     warn_of_takeover(spec, &name, report);
     fill_webhook_port(spec, PROVIDER_PORT.into());
+    // Without the gate, v0.14 would raise every shorter TTL to it, and write that record again at each sync.
+    if settings.image.dialect == Dialect::V022 || spec["safety"]["enabled"] != false {
+        fill_ttl(spec, RFC2136_TTL);
+    }
     if let Some(cluster) = settings.cluster_name.as_ref().filter(|_| !name.is_empty()) {
         let owner = format!("{}_{cluster}", operand_name(&name));
         if fill(spec, &OWNER_ID, owner.as_str().into()) {
@@ -136,6 +141,9 @@ fn on_update(resource: &mut Value, stored: &Value, report: &mut Report) {
     let is_new_provider = stored["spec"]["provider"]["type"] != "Webhook";
     let port = if is_new_provider { PROVIDER_PORT.into() } else { get(&stored["spec"], &WEBHOOK_PORT).clone() };
     fill_webhook_port(&mut resource["spec"], port);
+    if *get(&stored["spec"], &TTL) == RFC2136_TTL {
+        fill_ttl(&mut resource["spec"], RFC2136_TTL);
+    }
     for (path, _) in pinned("", &stored["spec"]) {
         fill(&mut resource["spec"], path, get(&stored["spec"], path).clone());
     }

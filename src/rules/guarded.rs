@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::resource::{CONFIRM, Context, RegistryType, Report, Rule, scope::Scope};
+use crate::resource::{CONFIRM, Confirmations, Context, RegistryType, Report, Rule, scope::Scope};
 
 const ORPHANS: &str = "orphans the existing records: they keep resolving but are never updated or deleted";
 const SWEEPS: &str = "deletes every record in its domains that no source asks for, whoever made it";
@@ -53,18 +53,22 @@ enum Gate {
     Purging,
 }
 
-/// Whether the confirm annotation, a comma-separated list, holds `field=value`.
-pub fn confirms(annotation: &str, field: &str, value: &str) -> bool {
-    confirmed_values(annotation, field).any(|confirmed| confirmed == value)
-}
+/// A change that needs confirming: its field, its new value, and what it does.
+type Change = (&'static str, String, &'static str);
 
-pub fn confirmed_values<'a>(annotation: &'a str, field: &str) -> impl Iterator<Item = &'a str> {
-    annotation.split(',').filter_map(|entry| entry.split_once('=')).filter_map(move |(named, confirmed)| {
-        let named = named.trim();
-        let named = named.strip_prefix("spec.").or_else(|| named.strip_prefix("status.")).unwrap_or(named);
-        (named == field).then(|| confirmed.trim())
-    })
-}
+const FIELDS: [&str; 11] = [
+    "registry.type",
+    "policy",
+    "registry.txtSuffix",
+    "registry.encryption",
+    "registry.ownerID",
+    "registry.txtPrefix",
+    "registry.wildcardReplacement",
+    "source.annotationPrefix",
+    "source.namespaces",
+    "safety",
+    "safety.purge",
+];
 
 impl Guarded {
     pub fn of(cx: &Context<'_>) -> Self {
@@ -79,9 +83,8 @@ impl Guarded {
             narrow: scope.as_ref().is_some_and(|scope| scope.is_narrower_than(cx.settings.ceiling.as_ref())),
             open: scope.is_none_or(|scope| !scope.is_narrower_than(None)),
             gate: spec
-                .safety
-                .as_ref()
-                .map(|_| if spec.is_purging() && !spec.is_dry_run() { Gate::Purging } else { Gate::On }),
+                .has_gate()
+                .then(|| if spec.is_purging() && !spec.is_dry_run() { Gate::Purging } else { Gate::On }),
             marking: Marking {
                 kind: spec.registry_kind(),
                 suffix: spec.txt_suffix().into(),
@@ -96,18 +99,59 @@ impl Guarded {
     }
 
     /// A new resource can take over records, so a purge, or a sweep with no registry, must be confirmed too.
-    pub fn check_new(cx: &Context<'_>, confirmed: &str, report: &mut Report) {
+    pub fn check_new(cx: &Context<'_>, annotation: &str, report: &mut Report) {
         if cx.spec.is_purging() || cx.spec.sweeps() {
             let mut harmless = Self { gate: None, ..Self::of(cx) };
             if cx.spec.sweeps() {
                 (harmless.marking.kind, harmless.marking.sweeps) = (RegistryType::TXT, false);
             }
-            Self::of(cx).check(&harmless, confirmed, report);
+            Self::of(cx).check(&harmless, annotation.into(), report);
         }
     }
 
+    /// Whether an entry of the confirm annotation is about one of these values.
+    pub fn guards(entry: &str) -> bool {
+        Confirmations::parse(entry).is_some_and(|(field, _)| FIELDS.contains(&field))
+    }
+
+    /// Whether the entry confirms a change since `old`, or one that had been made by then.
+    pub fn uses_up(&self, old: &Self, entry: &str) -> bool {
+        let Some((field, value)) = Confirmations::parse(entry) else { return false };
+        let was_made = match field {
+            "registry.type" => format!("{:?}", old.marking.kind) == value,
+            "policy" => old.marking.sweeps,
+            "registry.txtSuffix" => old.marking.suffix == value,
+            "registry.encryption" => old.marking.encryption.as_deref().unwrap_or("off") == value,
+            "registry.ownerID" => old.owner == value,
+            "registry.txtPrefix" => old.txt_prefix == value,
+            "registry.wildcardReplacement" => old.wildcard() == value,
+            "source.annotationPrefix" => old.annotation_prefix == value,
+            "source.namespaces" => !old.scoped,
+            "safety" => old.gate.is_none(),
+            "safety.purge" => old.gate == Some(Gate::Purging),
+            _ => false,
+        };
+        was_made || self.changes(old).iter().any(|change| (change.0, change.1.as_str()) == (field, value))
+    }
+
     /// Refuses each change since `old` that the annotation does not confirm.
-    pub fn check(&self, old: &Self, confirmed: &str, report: &mut Report) {
+    pub fn check(&self, old: &Self, confirmed: Confirmations<'_>, report: &mut Report) {
+        let changes = self.changes(old);
+        let annotation = changes.iter().map(|(field, value, _)| confirmed.suggestion(field, value));
+        let annotation = annotation.collect::<Vec<_>>().join(",");
+        for (field, value, effect) in changes {
+            if confirmed.has(field, &value) {
+                report.warn(format_args!("spec.{field}"), format!("this confirmed change {effect}"));
+            } else {
+                let used = if confirmed.has_spent(field, &value) { ", and its confirmation has been used" } else { "" };
+                let message =
+                    format!("this change {effect}{used}; to go ahead, add the annotation {CONFIRM}: \"{annotation}\"");
+                report.refuse_as(Rule::Guarded, format_args!("spec.{field}"), message);
+            }
+        }
+    }
+
+    fn changes(&self, old: &Self) -> Vec<Change> {
         let (was, now, kind) = (&old.marking, &self.marking, format!("{:?}", self.marking.kind));
         let kind_effect = match now.kind {
             _ if now.sweeps => SWEEPS,
@@ -119,7 +163,7 @@ impl Guarded {
             }
             _ => ORPHANS,
         };
-        let mut changes = vec![
+        let changes = [
             (was.kind != now.kind, "registry.type", kind.as_str(), kind_effect),
             (was.kind == now.kind && now.sweeps && !was.sweeps, "policy", "Sync", SWEEPS),
             (was.suffix != now.suffix, "registry.txtSuffix", &now.suffix, ORPHANS),
@@ -163,7 +207,7 @@ impl Guarded {
                 old.gate.is_some() && self.gate.is_none(),
                 "safety",
                 "off",
-                "makes every held or waiting change at once, and deletes the journal",
+                "lets external-dns delete and change records at once, ends the pins and deletes the journal",
             ),
             (
                 old.gate != self.gate && self.gate == Some(Gate::Purging),
@@ -172,17 +216,7 @@ impl Guarded {
                 "deletes every record that the resource owns, except protected ones",
             ),
         ];
-        changes.retain(|(changed, ..)| *changed);
-        let annotation =
-            changes.iter().map(|(_, field, value, _)| format!("{field}={value}")).collect::<Vec<_>>().join(",");
-        for (_, field, value, effect) in changes {
-            if confirms(confirmed, field, value) {
-                report.warn(format_args!("spec.{field}"), format!("this confirmed change {effect}"));
-            } else {
-                let message =
-                    format!("this change {effect}; to go ahead, add the annotation {CONFIRM}: \"{annotation}\"");
-                report.refuse_as(Rule::Guarded, format_args!("spec.{field}"), message);
-            }
-        }
+        let made = changes.into_iter().filter(|(is_changed, ..)| *is_changed);
+        made.map(|(_, field, value, effect)| (field, value.into(), effect)).collect()
     }
 }

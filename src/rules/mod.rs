@@ -21,7 +21,7 @@ mod tenants;
 mod workload;
 
 pub use extra_args::is_idle_flag;
-pub use guarded::{Guarded, confirmed_values, confirms};
+pub use guarded::Guarded;
 
 use crate::{
     resource::{Context, OPERATOR, Report, Rule},

@@ -24,13 +24,16 @@ pub(crate) fn check(cx: &Context<'_>, report: &mut Report) {
             format!("is not used with type {kind:?}; remove it"),
         );
     }
-    if cx.spec.is_dry_run() && !traits.honours_dry_run && cx.spec.safety.is_none() {
-        let message = format!("{} has no dry run, and would exit or really write; use suspend", provider.label());
+    if cx.spec.is_dry_run() && !traits.honours_dry_run && !cx.spec.has_gate() {
+        let message = format!(
+            "{} has no dry run, and would exit or really write; use suspend, or turn the gate on",
+            provider.label()
+        );
         report.refuse("spec.dryRun", message);
     }
-    if cx.spec.default_ttl_seconds.is_some() && cx.ttl_flag().is_none() {
+    if cx.default_ttl().is_some() && cx.ttl_flag().is_none() && !cx.spec.has_gate() {
         let message =
-            "external-dns v0.14 has a default TTL only for RFC2136; use the ttl annotation, or the v0.22 operand";
+            "external-dns v0.14 has a default TTL only for RFC2136; use the ttl annotation, or turn the gate on";
         report.refuse("spec.defaultTTLSeconds", message);
     }
     check_zones(cx, report);

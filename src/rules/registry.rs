@@ -20,14 +20,16 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
     match registry.txt_prefix.as_deref() {
         Some("") if !cx.spec.txt_suffix().is_empty() || cx.spec.registry_kind() != RegistryType::TXT => {}
         // Only v0.14 also writes an ownership record without the type in its name.
-        Some("") if cx.dialect() == Dialect::V014 && cx.spec.record_types().contains(&"CNAME") => {
+        Some("")
+            if cx.dialect() == Dialect::V014 && !cx.spec.has_gate() && cx.spec.record_types().contains(&"CNAME") =>
+        {
             report.warn("spec.registry.txtPrefix", "without a prefix, an ownership record can clash with a CNAME");
         }
         Some(prefix) if names::domain(&format!("{}x", prefix.replace("%{record_type}", "cname"))).is_err() => {
             let message = "cannot begin a DNS name; use letters, digits, hyphens, underscores, dots and %{record_type}";
             report.refuse("spec.registry.txtPrefix", format!("{} {message}", quoted(prefix)));
         }
-        Some(prefix) if prefix.rsplit('.').next().is_some_and(|label| label.len() > 32) => {
+        Some(prefix) if prefix.rsplit('.').next().is_some_and(|label| label.len() > 32) && !cx.spec.has_gate() => {
             report.warn(
                 "spec.registry.txtPrefix",
                 "shares 63 characters with each name's first label; a name that does not fit is not owned",
@@ -45,8 +47,13 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
 fn check_kind(cx: &Context<'_>, report: &mut Report) {
     const FIELD: &str = "spec.registry.type";
     let (spec, provider, kind) = (cx.spec, &cx.spec.provider, cx.spec.registry_kind());
-    if let Some(reason) = kind.obstacle_to_gate().filter(|_| spec.safety.is_some()) {
-        report.refuse(FIELD, format!("{kind:?} cannot be used with spec.safety: {reason}; remove one of the two"));
+    if let Some(reason) = kind.obstacle_to_gate().filter(|_| spec.safety().enabled != Some(false)) {
+        if spec.safety().enabled == Some(true) || spec.safety().is_tuned() {
+            report.refuse(FIELD, format!("{kind:?} cannot have the gate: {reason}; use TXT, or remove spec.safety"));
+        } else {
+            let message = "runs without the gate, so nothing delays or holds a deletion; set safety.enabled to false to accept that";
+            report.warn(FIELD, format!("{kind:?} {message}"));
+        }
     }
     match kind {
         RegistryType::AWSSD if provider.label() != "aws-sd" => {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     resource::{
-        Context, Problem, Report, Rule, Spec,
+        Confirmations, Context, Problem, Report, Rule, Spec,
         scope::{Names, Scope},
         sources::ApiResource,
     },
@@ -76,8 +76,8 @@ pub fn create(cx: &Context<'_>, facts: &dyn Facts) -> Report {
     report
 }
 
-/// An update is refused only for a problem that it brings. `confirmed` is the value of the confirm annotation.
-pub fn update(cx: &Context<'_>, stored: &Spec, confirmed: &str, facts: &dyn Facts) -> Report {
+/// An update is refused only for a problem that it brings.
+pub fn update(cx: &Context<'_>, stored: &Spec, confirmed: Confirmations<'_>, facts: &dyn Facts) -> Report {
     let before = Context { spec: stored, ..*cx };
     let mut report = judge(cx, facts);
     if !report.errors.is_empty() {
@@ -91,14 +91,13 @@ pub fn update(cx: &Context<'_>, stored: &Spec, confirmed: &str, facts: &dyn Fact
 }
 
 /// An update of a spec that does not decode. Its operand may be running, so the guards still apply.
-pub fn repair(cx: &Context<'_>, stored: &str, confirmed: &str, facts: &dyn Facts) -> Report {
+pub fn repair(cx: &Context<'_>, stored: &str, confirmed: Confirmations<'_>, facts: &dyn Facts) -> Report {
     fn read<T: DeserializeOwned>(value: &Value) -> Option<T> {
         T::deserialize(value).ok()
     }
     let stored: Value = serde_json::from_str(stored).unwrap_or_default();
     let mut before = Spec { registry: read(&stored["registry"]), ..cx.spec.clone() };
-    before.safety =
-        Some(&stored["safety"]).filter(|safety| !safety.is_null()).map(|safety| read(safety).unwrap_or_default());
+    before.safety = read(&stored["safety"]);
     before.source.annotation_prefix = read(&stored["source"]["annotationPrefix"]);
     before.source.namespaces = read(&stored["source"]["namespaces"]);
     before.source.namespace_selector = read(&stored["source"]["namespaceSelector"]);

@@ -4,7 +4,7 @@ use super::selector;
 use crate::{
     names::domains::DomainFilter,
     resource::{
-        Context, NAMESPACE_PLACEHOLDER, RegistryType, Report, Spec, Tenant,
+        Context, Limit, NAMESPACE_PLACEHOLDER, RegistryType, Report, Spec, Tenant,
         domains::covers,
         scope::{self, Names},
     },
@@ -26,8 +26,8 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
         let message = format!("is over {MOST_BYTES} bytes as JSON; use namespaceSelector and {NAMESPACE_PLACEHOLDER}");
         return report.refuse(FIELD, message);
     }
-    if spec.safety.is_none() {
-        report.refuse(FIELD, "needs the gate; add safety: {}");
+    if !spec.has_gate() {
+        report.refuse(FIELD, "needs the gate; remove safety.enabled, and use the registry TXT");
     }
     if spec.registry_kind() == RegistryType::None {
         report.refuse(FIELD, "needs ownership records, which tell who holds a name; use the registry TXT");
@@ -47,6 +47,9 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
     let filter = DomainFilter::new(&spec.domains, spec.provider.block().served_zones());
     for (index, tenant) in tenants.iter().enumerate() {
         check_namespaces(tenant, &format!("{FIELD}[{index}]"), spec, report);
+        if let Some(written) = &tenant.max_deletions {
+            report.check(format_args!("{FIELD}[{index}].maxDeletions"), Limit::parse(written));
+        }
         check_domains(tenant, &format!("{FIELD}[{index}].domains"), (spec, &filter), report);
     }
     if !spec.selects_tenants() {

@@ -6,6 +6,7 @@
 mod answers;
 mod entry;
 mod forward;
+mod inventory;
 mod members;
 mod objects;
 mod presenter;
@@ -65,7 +66,7 @@ pub struct Extras {
     pub rewrite: Option<Rewrite>,
     /// Set if a gate runs beside the view.
     pub objects: Option<Arc<Objects>>,
-    /// The namespaces of further resources to merge, as they change. The view waits for the first that is not empty.
+    /// The namespaces of further resources to merge, as they change. The view waits for the first.
     pub scopes: Option<watch::Receiver<Scope>>,
     /// Without it, each watch has a connection.
     pub pool: Option<ConnectionPool>,

@@ -71,11 +71,7 @@ impl Objects {
         tokio::time::sleep(SETTLING + SETTLING_EACH.saturating_mul(moved.try_into().unwrap_or(u32::MAX))).await;
     }
 
-    pub fn namespace_labels(&self, name: &str) -> Option<BTreeMap<String, String>> {
-        Some(self.stores.get()?.get(NAMESPACES)?.get(&("".into(), name.into()))?.labels())
-    }
-
-    fn sources(&self) -> impl Iterator<Item = (&'static str, &Store)> {
+    pub(super) fn sources(&self) -> impl Iterator<Item = (&'static str, &Store)> {
         self.stores.get().into_iter().flatten().filter_map(|(_, store)| Some((store.source_label()?, &**store)))
     }
 

@@ -28,11 +28,11 @@ pub async fn follow(client: &Client, source: &ScopeSource, scopes: watch::Sender
     deployment.metadata_only().follow(client, sink).await
 }
 
-/// A scope that comes with another pod is not for this one, and an empty one would delete every record.
+/// A scope that comes with another pod is not for this one.
 fn scope_of(source: &ScopeSource, annotations: &BTreeMap<String, String>) -> Option<Scope> {
     annotations.get(EDITION).filter(|edition| **edition == source.edition)?;
     let coverage: Coverage = serde_json::from_str(annotations.get(COVERAGE)?).ok()?;
-    let namespaces = |reach| coverage.of(reach).filter(|names| !names.is_empty()).cloned();
+    let namespaces = |reach| coverage.of(reach).cloned();
     source.resources.iter().map(|(resource, reach)| Some((resource.clone(), namespaces(*reach)?))).collect()
 }
 
@@ -50,8 +50,9 @@ mod tests {
         };
         let scope = read("one", r#"{"sources":["a"],"gateways":["b"]}"#).unwrap();
         assert_eq!(serde_json::to_string(&scope).unwrap(), r#"{"gateways":["b"],"routes":["a"]}"#);
+        assert!(read("one", r#"{"sources":[]}"#).unwrap().values().all(|names| names.is_empty()));
         assert_eq!(read("two", r#"{"sources":["a"]}"#), None);
-        for coverage in ["{}", r#"{"sources":[]}"#, r#"{"sources":["a"],"gateways":[]}"#, "["] {
+        for coverage in ["{}", "["] {
             assert_eq!(read("one", coverage), None, "{coverage}");
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use harness::{
     Json, LEGACY_IMAGE, NAMESPACE, api, assert_contains,
+    chart::merged,
     operator::{self, Launch, Operator, without_webhooks},
     process::attempt,
     resources::{self, await_reason, create, deployment, recorded, template},
@@ -54,8 +55,13 @@ fn assert_same_operand(name: &str, theirs: &Value) {
     }
 }
 
+/// Only then is the pod laid out as theirs. takeover.rs adopts one behind the gate.
+fn without_gate(case: &Value) -> Value {
+    merged(case["resource"].clone(), &json!({"spec": {"safety": {"enabled": false}}}))
+}
+
 fn assert_case_holds(case: &Value) {
-    let (resource, expected) = (&case["resource"], &case["expected"]);
+    let (resource, expected) = (&without_gate(case), &case["expected"]);
     let name = resource["metadata"]["name"].text();
     let reply = api::call("POST", &api::collection_of(resource), resource);
     if expected["admitted"] == false {
@@ -141,7 +147,7 @@ fn what_the_openshift_operator_left_is_adopted() {
     let theirs = &case["reference"]["operand"];
     let mut pod = json!({"serviceAccountName": theirs["serviceAccountName"], "containers": theirs["containers"], "volumes": theirs["volumes"]});
     pod["containers"].as_array_mut().unwrap().iter_mut().for_each(|container| container["image"] = LEGACY_IMAGE.into());
-    without_webhooks(|| leave_behind(&case["resource"], &pod, &theirs["credentials"]));
+    without_webhooks(|| leave_behind(&without_gate(case), &pod, &theirs["credentials"]));
     let before = deployment("aws-two-zones");
 
     operator.restart();

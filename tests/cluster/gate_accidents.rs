@@ -5,7 +5,7 @@ use harness::{
     chart::merged,
     dns::{self, Server, await_address, update_zone},
     gate::{addresses, approve, await_no_plan, await_plan, gated, hosts, ingresses_of},
-    names::await_state,
+    names::{await_state, command},
     node,
     operand::{self, install, publishing},
     process::{bash, shell},
@@ -22,8 +22,8 @@ tests![
     power_dns_takes_a_dry_run_and_a_hold,
 ];
 
-/// Its name, the deletions that it causes, how it happens and how it is put right.
-type Accident<'a> = (&'a str, u64, &'a dyn Fn(), &'a dyn Fn());
+/// Its name, why it is held, the deletions that it causes, how it happens and how it is put right.
+type Accident<'a> = (&'a str, &'a str, u64, &'a dyn Fn(), &'a dyn Fn());
 
 fn each_accident_is_held_and_ends_with_its_cause() {
     const NAME: &str = "accidents";
@@ -44,7 +44,7 @@ fn each_accident_is_held_and_ends_with_its_cause() {
     until_equal(addresses, &9);
     let serial = dns::serial();
 
-    let safety = json!({"deletionDelaySeconds": 600});
+    let safety = json!({"deletionDelaySeconds": 8});
     edit(NAME, &gated(json!({}), &safety));
     await_reason(NAME, "Ready", "Running");
     let ledger = || {
@@ -63,22 +63,27 @@ fn each_accident_is_held_and_ends_with_its_cause() {
 
     let filter = |filter: Value| drop(edit(NAME, &json!({"source": {"labelFilter": filter}})));
     let accidents: [Accident<'_>; 4] = [
-        ("a prune", 8, &|| paths.iter().for_each(|path| api::delete(path)), &|| {
+        ("a prune", "TooManyDeletions", 8, &|| paths.iter().for_each(|path| api::delete(path)), &|| {
             drop(hosts("acc-main", "example.com", 1..9));
         }),
-        ("a typo in a filter", 9, &|| filter(json!({"matchLabels": {"tpyo": "x"}})), &|| filter(Value::Null)),
-        ("a label taken off", 9, &|| api::namespace("acc-main", &json!({})), &|| api::namespace("acc-main", &public)),
+        ("a typo in a filter", "ResourceEdited", 9, &|| filter(json!({"matchLabels": {"tpyo": "x"}})), &|| {
+            filter(Value::Null)
+        }),
+        ("a label taken off", "ResourceEdited", 9, &|| api::namespace("acc-main", &json!({})), &|| {
+            api::namespace("acc-main", &public)
+        }),
         (
             "annotations under another prefix",
+            "AddressLost",
             8,
             &|| drop(shell("kubectl annotate ingress -n acc-main --all external-dns.alpha.kubernetes.io/target-")),
             &|| drop(hosts("acc-main", "example.com", 1..9)),
         ),
     ];
-    for (accident, deletions, happen, put_right) in accidents {
+    for (accident, reason, deletions, happen, put_right) in accidents {
         happen();
-        await_plan(NAME, "TooManyDeletions", deletions);
-        assert_contains(&await_reason(NAME, "ChangesHeld", "TooManyDeletions"), "approve accidents");
+        await_plan(NAME, reason, deletions);
+        assert_contains(&await_reason(NAME, "ChangesHeld", reason), "approve accidents");
         await_reason(NAME, "Ready", "Running");
         put_right();
         await_no_plan(NAME);
@@ -86,21 +91,24 @@ fn each_accident_is_held_and_ends_with_its_cause() {
     }
 
     api::patch(&balanced, &json!({"status": {"loadBalancer": {"ingress": null}}}));
-    until("the deletion to wait", || report()["waiting"] == 1);
+    await_plan(NAME, "AddressLost", 1);
+    assert_contains(&command("why h9.example.com").stdout, "the object lost its address");
     api::patch(&balanced, &status);
-    until("the deletion to be dropped", || report()["waiting"] == 0);
+    await_no_plan(NAME);
 
     // A restore in which the resource comes before its Ingresses, and has lost the settings that found them.
     api::delete(&resources::path(NAME));
     paths[..2].iter().for_each(|path| api::delete(path));
     create(NAME, &gated(plain, &json!({"deletionDelaySeconds": 0})));
     await_plan(NAME, "FirstContact", 2);
-    hosts("acc-main", "example.com", 1..3);
-    await_no_plan(NAME);
 
-    try_edit(NAME, &json!({"safety": null})).refuses("spec.safety", "confirm: \"safety=off\"");
+    let off = json!({"safety": {"enabled": false}});
+    try_edit(NAME, &off).refuses("spec.safety", "confirm: \"safety=off\"");
     confirm(NAME, "safety=off");
-    edit(NAME, &json!({"safety": null}));
+    edit(NAME, &off);
+    assert_contains(&await_reason(NAME, "Ready", "ChangesPending"), "put their objects back or approve the plan");
+    assert_eq!(command(&format!("plan {NAME}")).code, 1);
+    hosts("acc-main", "example.com", 1..3);
     until("the journal to go", || ledger().is_empty());
     operand::await_sync(NAME);
     assert_eq!((addresses(), dns::serial()), (9, serial));
@@ -109,11 +117,10 @@ fn each_accident_is_held_and_ends_with_its_cause() {
 fn limits_approvals_and_purge() {
     const NAME: &str = "limits";
     let server = Server::bind();
-    install(&json!({"defaultSafety": true}));
+    install(&json!({}));
     api::namespaces(&[NAME]);
     let paths = hosts(NAME, "example.com", 1..13);
     let spec = merged(publishing(&server, &ingresses_of(&[NAME])), &json!({"extraArgs": []}));
-    assert_eq!(resources::dry_run(&resources::resource(NAME, &spec)).ok()["spec"]["safety"], json!({}));
     create(NAME, &gated(spec, &json!({"deletionDelaySeconds": 2, "protect": ["H12.example.com."]})));
     until_equal(addresses, &12);
 
@@ -182,6 +189,8 @@ fn limits_approvals_and_purge() {
     let others: Vec<String> = dns::records().into_iter().filter(|line| !line.contains("h12 ")).collect();
     assert_eq!(others, [r#"h6 TXT "by-hand""#]);
     assert_eq!((addresses(), dns::query("h12.example.com", "A")), (1, "192.0.2.12".into()));
+    edit(NAME, &json!({"safety": {"purge": null}}));
+    try_edit(NAME, &json!({"safety": {"purge": true}})).refuses("spec.safety.purge", "its confirmation has been used");
 }
 
 fn a_listing_that_cannot_be_true_writes_nothing() {

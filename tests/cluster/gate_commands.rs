@@ -87,7 +87,11 @@ fn a_hold_is_read_approved_and_undone() {
     );
     assert_eq!(first["reason"], "TooManyDeletions");
     let (id, text) = (first["id"].text(), command("plan held"));
-    assert!(text.code == 1 && text.stdout.starts_with("- a.example.com  A  192.0.2.1  ingress/shop/a\n"), "{text:?}");
+    assert!(
+        text.code == 1
+            && text.stdout.starts_with("- a.example.com  A  192.0.2.1  ingress/shop/a  the object was deleted\n"),
+        "{text:?}"
+    );
     assert!(text.stdout.ends_with(&format!("  external-dns-operator approve held {id}\n")), "{text:?}");
 
     // The older id releases only what it listed.

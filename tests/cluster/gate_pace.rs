@@ -38,7 +38,7 @@ fn namespaces_join_and_leave_a_running_pod() {
         publish(namespace, namespace, "192.0.2.100");
     }
     publish("live-c", "live-c", "192.0.2.100");
-    let safety = json!({"deletionDelaySeconds": 0, "maxDeletions": 1000});
+    let safety = json!({"deletionDelaySeconds": 0, "transient": ["*.example.com"]});
     create(NAME, &gated(publishing(&server, &ingresses_of(&["live-a"])), &safety));
     until_equal(addresses, &29);
     await_reason(NAME, "Ready", "Running");

@@ -102,7 +102,7 @@ fn turning_the_gate_on_and_off_changes_no_record() {
 
     let writes = valve.writes();
     confirm(NAME, "safety=off");
-    edit(NAME, &json!({"safety": null}));
+    edit(NAME, &json!({"safety": {"enabled": false}}));
     await_turn(false, 1);
     operand::await_sync(NAME);
     assert_eq!(valve.writes(), writes);
@@ -153,7 +153,7 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
 
     valve.set(Flow::WritesThrottled);
     api::delete(&paths[5]);
-    until("the gate's report", || await_reason(NAME, "Synced", "SyncFailing").contains("did not take a batch"));
+    until("the gate's report", || await_reason(NAME, "Synced", "SyncFailing").contains("takes no writes"));
     valve.set(Flow::AllDenied);
     until("the provider's own words", || {
         resources::condition(&resources::status(NAME), "Ready")["message"].text().contains("AccessDenied")

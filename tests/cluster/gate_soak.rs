@@ -28,7 +28,10 @@ fn the_zone_ends_equal_to_its_sources() {
     NAMESPACES.iter().for_each(|name| api::namespace(name, &label));
     api::apply(&operand::ingress(NAMESPACES[0], "anchor", "anchor.example.com", "192.0.2.1"));
     let source = json!({"type": "Ingress", "namespaceSelector": {"matchLabels": label}, "hostnameAnnotation": "Allow"});
-    create(NAME, &gated(publishing(&server, &source), &json!({"deletionDelaySeconds": 0, "maxDeletions": 1_000_000})));
+    create(
+        NAME,
+        &gated(publishing(&server, &source), &json!({"deletionDelaySeconds": 0, "transient": ["*.example.com"]})),
+    );
     dns::await_address("anchor", "192.0.2.1");
 
     let mut wanted = BTreeMap::from([((0, "anchor".to_owned()), "192.0.2.1".to_owned())]);

@@ -66,7 +66,9 @@ fn an_operand_comes_and_goes_with_its_resource() {
     node::install("helm", &json!({}));
     let apply = || {
         // The stand-in cannot play both halves of a gated operand.
-        harness::process::bash("grep -v safety: examples/providers/infoblox.yaml | kubectl apply -f -");
+        harness::process::bash(
+            "sed 's/^spec:/&\\n  safety: {enabled: false}/' examples/providers/infoblox.yaml | kubectl apply -f -",
+        );
         await_reason("sample-infoblox", "Ready", "Running");
     };
     apply();

@@ -29,6 +29,7 @@ mod ecosystem;
 mod field_reports;
 mod gate_accidents;
 mod gate_commands;
+mod gate_defaults;
 mod gate_faults;
 mod gate_pace;
 mod gate_route53;
@@ -106,7 +107,7 @@ const TIERS: &[Tier] = &[
             &[gate_accidents::TESTS, takeover::TESTS],
             &[field_reports::TESTS, import::TESTS],
             &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
-            &[scoped_records::TESTS, provider_failures::TESTS],
+            &[scoped_records::TESTS, provider_failures::TESTS, gate_defaults::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
             &[differential::TESTS, gate_faults::TESTS],
             &[gate_commands::TESTS, tutorial::TESTS],

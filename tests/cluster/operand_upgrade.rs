@@ -4,6 +4,7 @@
 
 use harness::{
     api,
+    chart::merged,
     dns::{self, Server, sorted},
     operand::{self, V014, V022, await_sync, install, ownership, publishing},
     resources::create,
@@ -66,7 +67,7 @@ fn take_over(records: &[String]) -> Server {
     api::namespaces(&["dialects"]);
     publish(&OLD);
     let source = json!({"type": "Ingress", "namespaces": ["dialects"], "hostnameAnnotation": "Allow"});
-    create("dialects", &publishing(&server, &source));
+    create("dialects", &merged(publishing(&server, &source), &json!({"defaultTTLSeconds": 0})));
     await_sync("dialects");
     server
 }

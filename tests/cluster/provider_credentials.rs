@@ -150,7 +150,7 @@ fn present_credentials(is_gated: bool) {
         {"name": "HTTPS_PROXY", "value": format!("http://{HOST}:{}", cloud.port)},
         {"name": "NO_PROXY", "value": format!("{HOST},10.96.0.1")},
     ]);
-    operand::install(&json!({"trustedCAConfigMap": "cloud-ca", "env": proxy, "defaultSafety": is_gated}));
+    operand::install(&json!({"trustedCAConfigMap": "cloud-ca", "env": proxy}));
 
     let mut awaited = Vec::new();
     for &provider in ProviderType::ALL {
@@ -169,7 +169,7 @@ fn present_credentials(is_gated: bool) {
         case.block[provider.traits().secret_field] = json!({"name": name});
         create(
             &name,
-            &json!({"provider": {"type": provider, provider.field(): case.block}, "workload": {"env": case.env}}),
+            &json!({"provider": {"type": provider, provider.field(): case.block}, "workload": {"env": case.env}, "safety": {"enabled": is_gated}}),
         );
         awaited.extend(case.requests);
     }

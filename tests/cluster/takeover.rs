@@ -2,6 +2,7 @@
 
 use harness::{
     NAMESPACE, api,
+    chart::merged,
     dns::{self, Server, await_address},
     node,
     operand::{self, install, publishing, service},
@@ -39,11 +40,9 @@ fn a_takeover_changes_no_record() {
             "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}},
         }],
     });
-    crate::compatibility::leave_behind(
-        &resources::resource("legacy", &publishing(&server, &json!({}))),
-        &pod,
-        &json!({}),
-    );
+    let resource = resources::resource("legacy", &publishing(&server, &json!({})));
+    let resource = merged(resource, &json!({"spec": {"extraArgs": null, "safety": null}}));
+    crate::compatibility::leave_behind(&resource, &pod, &json!({}));
     await_address("inherited", &address);
     let serial = dns::query("example.com", "SOA");
 
@@ -55,7 +54,9 @@ fn a_takeover_changes_no_record() {
         );
         resources::condition(&resources::status("legacy"), "Synced")["status"] == "True"
     });
+    resources::await_reason("legacy", "RecordsPublished", "Published");
     assert_eq!(dns::query("example.com", "SOA"), serial);
+    resources::edit("legacy", &json!({"safety": {"deletionDelaySeconds": 0}}));
     api::delete("/api/v1/namespaces/legacy/services/inherited");
     await_address("inherited", "");
 }

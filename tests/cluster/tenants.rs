@@ -77,7 +77,7 @@ fn a_name_stays_with_its_tenant_however_it_is_asked_for() {
     // Withdrawn records pass through the gate.
     edit(NAME, &tenants(&["copy"]));
     await_state(NAME, "after.example.com", "ingress/web/after", "NotAllowed");
-    let plan = await_plan(NAME, "TooManyDeletions", 1);
+    let plan = await_plan(NAME, "ResourceEdited", 1);
     assert_eq!(dns::query("after.example.com", "A"), "192.0.2.3");
     approve(NAME, &plan);
     await_address("after", "");

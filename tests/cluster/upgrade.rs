@@ -8,8 +8,8 @@ use harness::{
     operand::{V022, await_sync, install},
     process::{run, shell},
     read, repository,
-    resources::{self, await_reason, scope_of},
-    until, until_equal,
+    resources::{self, await_reason},
+    until_equal,
 };
 use serde_json::{Value, json};
 
@@ -57,14 +57,9 @@ fn an_upgrade_from_0_1_0_changes_no_record() {
     let _server = Server::bind_holding(&read(repository(&format!("{RELEASE}/zone"))));
     let stored = restore_release();
     UNSCOPED.iter().chain(&SCOPED).for_each(|name| drop(await_sync(name)));
-    let runs = UNSCOPED.map(node::run_of);
 
     install(&json!({"clusterName": "set-since"}));
-    for name in SCOPED {
-        until("a sync behind the new view", || {
-            await_sync(name)["spec"]["initContainers"][0]["image"] == "localhost/operator:test"
-        });
-    }
+    UNSCOPED.iter().chain(&SCOPED).for_each(|name| drop(await_reason(name, "RecordsPublished", "Published")));
     await_ready();
     // The release left every resource Ready, so that alone would not show that this version agrees.
     for resource in api::list(resources::COLLECTION) {
@@ -73,7 +68,7 @@ fn an_upgrade_from_0_1_0_changes_no_record() {
     await_ready();
 
     assert_eq!(dns::serial(), 1, "{:#?}", dns::records());
-    assert_eq!(scope_of(&resources::deployment("listed")).unwrap(), ["release-a", "release-b"]);
+    assert_eq!(resources::status("listed")["namespaces"], json!(["release-a", "release-b"]));
     assert_eq!(node::pods("suspended"), [Value::Null; 0]);
     let ca = &stored.iter().find(|object| object["metadata"]["name"] == CA).unwrap()["data"];
     assert_eq!(api::get(&api::own("secrets", CA)).unwrap()["data"], *ca);
@@ -85,7 +80,14 @@ fn an_upgrade_from_0_1_0_changes_no_record() {
         api::delete(&format!("/apis/networking.k8s.io/v1/namespaces/{namespace}/ingresses"));
     }
     resources::await_admission();
-    resources::edit("suspended", &json!({"suspend": false}));
-    until_equal(dns::records, &[""; 0]);
-    assert_eq!(UNSCOPED.map(node::run_of), runs, "an unscoped operand was restarted");
+    let all = [&UNSCOPED[..], &SCOPED, &["suspended"]].concat();
+    all.iter().for_each(|name| drop(resources::edit(name, &json!({"suspend": false, "safety": {"maxDeletions": 0}}))));
+    let approve_all = || {
+        for name in &all {
+            resources::status(name)["plan"]["id"].as_str().into_iter().for_each(|id| harness::gate::approve(name, id));
+        }
+        harness::pause(500);
+        dns::records()
+    };
+    until_equal(approve_all, &[""; 0]);
 }

@@ -36,7 +36,7 @@ fn a_sidecar_creates_updates_and_deletes_records() {
     await_address("hooked", "192.0.2.1");
     await_reason("sidecar", "Synced", "Synced");
 
-    edit("sidecar", &json!({"safety": {"maxDeletions": 0}}));
+    edit("sidecar", &json!({"safety": {"enabled": true, "maxDeletions": 0}}));
     await_argument("sidecar", "--interval=100ms");
     await_reason("sidecar", "Ready", "Running");
     let path = api::path_of(&api::apply(&ingress("192.0.2.2")));

@@ -20,8 +20,10 @@
 - {from: {source: {namespaces: [a]}}, edit: {source: {namespaceSelector: {}}}}
 - {edit: {source: {namespaceSelector: {}}}}
 - {edit: {safety: {}}}
-- {from: {safety: {}}, edit: {safety: null}, refused: {safety: '"safety=off"'}}
-- {from: {safety: {}}, edit: {safety: null}, confirm: safety=off, warned: {safety: makes every held or waiting change at once}}
+- {from: {safety: {}}, edit: {safety: {enabled: false}}, refused: {safety: '"safety=off"'}}
+- {from: {safety: {}}, edit: {safety: {enabled: false}}, confirm: safety=off, warned: {safety: delete and change records at once}}
+- {from: {safety: {}}, edit: {registry: {type: DynamoDB}}, refused: {safety: "registry.type=DynamoDB,safety=off", registry.type: no way back}, warned: {registry.type: runs without the gate}}
+- {from: {safety: {}}, edit: {source: {labelFilter: {matchLabels: {a: b}}}}, warned: {source.labelFilter: deleted once you approve that}}
 - {edit: {safety: {purge: true}}, refused: {safety.purge: '"safety.purge=true"'}}
 - {from: {safety: {purge: true}, dryRun: true}, edit: {dryRun: false}, refused: {safety.purge: deletes every record}, warned: {dryRun: will now be made}}
 - {from: {safety: {purge: true}}, edit: {safety: {purge: false}}}

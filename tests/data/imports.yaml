@@ -4,7 +4,7 @@
 
 # Defaults, by version
 - tag: v0.18.0
-  spec: {policy: Sync, registry: {ownerID: default, txtPrefix: ""}, safety: {}, source: {type: Ingress, hostnameAnnotation: Allow, annotationPrefix: external-dns.alpha.kubernetes.io/}}
+  spec: {policy: Sync, registry: {ownerID: default, txtPrefix: ""}, safety: null, source: {type: Ingress, hostnameAnnotation: Allow, annotationPrefix: external-dns.alpha.kubernetes.io/}}
 - {tag: v0.22.0, args: [--policy=create-only], spec: {policy: CreateOnly, source.annotationPrefix: external-dns.kubernetes.io/}}
 - {tag: v0.22.0, spec: {policy: UpsertOnly}, differs: [--policy is missing]}
 - {tag: 0.13.4-debian-11-r19, spec: {recordTypes: [A, CNAME]}}
@@ -59,8 +59,8 @@
 - {args: [--registry=noop], spec: {registry.type: None}, remarks: [deletes every record that no object asks for]}
 - {args: [--txt-encrypt-enabled, --txt-encrypt-aes-key=hunter2], spec: {registry.encryption.secret: {name: sample-imported}}}
 - usual: [--provider=aws, --source=ingress, --registry=dynamodb, --dynamodb-table=t, --events]
-  spec: {safety: null, extraArgs: [--dynamodb-table=t, --events]}
-  remarks: [safety is off, each Route 53 alias]
+  spec: {safety: {enabled: false}, extraArgs: [--dynamodb-table=t, --events]}
+  remarks: [the gate is off, each Route 53 alias]
   steps: ["Copy the annotations of the ServiceAccount default, which is not in the input, to spec.workload.serviceAccountAnnotations."]
 
 # Credentials

@@ -179,3 +179,9 @@
   asks: [a.@ A 192.0.2.2 ingress/shop/i]
   before: [a.@ A 192.0.2.1 ingress/web/i]
   states: [Published ingress/shop/i]
+- case: another writer keeps changing the record back
+  asks: [a.@ A 192.0.2.1 ingress/x/i]
+  provider: is overwritten
+  seconds: 70
+  states: [Contested ingress/x/i]
+  says: another writer keeps changing the record back

@@ -56,12 +56,13 @@
 # Registries
 - {spec: {registry: {type: DynamoDB}, extraArgs: [--dynamodb-table=owners]}}
 - {spec: {extraArgs: [--dynamodb-table=owners]}, refused: {"extraArgs[0]": is ignored}}
-- {spec: {registry: {type: DynamoDB}, safety: {}}, refused: {registry.type: writes the table itself}}
+- {spec: {registry: {type: DynamoDB}, safety: {enabled: true}}, refused: {registry.type: writes the table itself}}
+- {spec: {registry: {type: DynamoDB}, safety: {}}, warned: {registry.type: runs without the gate}}
 - {spec: {registry: {type: DynamoDB}, provider: {type: Builtin, builtin: {name: ovh}}}, warned: {registry.type: needs AWS credentials}}
 - {spec: {registry: {type: AWSSD}}, refused: {registry.type: only for the Builtin provider aws-sd}}
 - {spec: {provider: &map {type: Builtin, builtin: {name: aws-sd, args: [--aws-zone-type=private], credentials: {name: s}}}}, refused: {registry.type: holds no TXT records}}
 - {spec: {provider: *map, registry: {type: AWSSD}}}
-- {spec: {provider: *map, registry: {type: AWSSD}, safety: {}}, refused: {registry.type: in a service's description}}
+- {spec: {provider: *map, registry: {type: AWSSD}, safety: {maxDeletions: 1}}, refused: {registry.type: in a service's description}}
 - {spec: {registry: {type: None}}, warned: {domains: every zone within reach is swept}}
 - {spec: {registry: {type: None}, policy: UpsertOnly, safety: {}}}
 - {spec: {registry: {type: None}, safety: {purge: true}}, refused: {safety.purge: everyone's records}}
@@ -78,6 +79,7 @@
 - {spec: {recordTypes: [A, CNAM]}, refused: {"recordTypes[1]": did you mean CNAME?}}
 - {spec: {recordTypes: [TXT]}, refused: {recordTypes: the source Service yields none}}
 - {spec: {recordTypes: [A, DNAME], defaultTTLSeconds: 60}, operand: v0.14.2, refused: {"recordTypes[1]": needs the v0.22 operand, defaultTTLSeconds: only for RFC2136}}
+- {spec: {defaultTTLSeconds: 60, safety: {}}, operand: v0.14.2}
 - spec: {recordTypes: [A], defaultTTLSeconds: 60, extraArgs: [--managed-record-types=MX, --min-ttl=1m]}
   refused: {"extraArgs[0]": use spec.recordTypes alone, "extraArgs[1]": use spec.defaultTTLSeconds alone}
 - spec: {recordTypes: [A, MX], provider: {type: RFC2136, rfc2136: {host: ns, zones: [example.com], tsig: {keyName: k, secret: {name: s}}}}}

@@ -222,13 +222,17 @@
 - {spec: {safety: {maxDeletions: " 25 %", maxUpdates: 0, protect: [Example.com., "*.pay.example.com"]}}}
 - {spec: {safety: {maxDeletions: 101%, maxUpdates: -1}}, refused: {safety.maxDeletions: from 0% to 100%, safety.maxUpdates: a count from 0}}
 - {spec: {safety: {protect: ["a.*.example.com"]}}, refused: {"safety.protect[0]": is not a domain name}}
-- {spec: {safety: {}, extraArgs: [--txt-cache-interval=1h]}, warned: {"extraArgs[0]": is not used with spec.safety}}
+- {spec: {safety: {}, extraArgs: [--txt-cache-interval=1h]}, warned: {"extraArgs[0]": the gate sets the pace}}
+- {spec: {safety: {transient: ["*.Preview.example.com.", "a..b"]}}, refused: {"safety.transient[1]": is not a domain name}}
+- {spec: {safety: {enabled: false, purge: true}}, refused: {safety.purge: only the gate can purge}}
+- {spec: {safety: {enabled: false, protect: [example.com]}}, warned: {safety: have no effect}}
+- {spec: {tenants: [{namespaces: [web], domains: [example.com], maxDeletions: few}]}, refused: {"tenants[0].maxDeletions": a count from 0}}
 - {spec: {safety: {purge: true}, policy: UpsertOnly}, warned: {safety.purge: whatever spec.policy says}}
 - {spec: {safety: {}, dryRun: true, provider: {type: Webhook, aws: null, webhook: {image: "p:1"}}}}
 
 # Tenants
 - {spec: {safety: {}, tenants: [{namespaces: ["Web, shop"], domains: [Example.com.]}, {namespaceSelector: {}, domains: ["{namespace}.apps.example.com"]}]}}
-- {spec: {tenants: &tenants [{namespaces: [web], domains: [example.com]}]}, refused: {tenants: "add safety: {}"}}
+- {spec: {safety: {enabled: false}, tenants: &tenants [{namespaces: [web], domains: [example.com]}]}, refused: {tenants: needs the gate}}
 - {spec: {safety: {}, tenants: []}, refused: {tenants: no namespace could publish}}
 - {spec: {safety: {}, tenants: [{domains: []}]}, refused: {"tenants[0]": names no namespace, "tenants[0].domains": is empty}}
 - spec: {safety: {}, tenants: [{namespaces: [], domains: ["*.example.com", "{name}.example.com", a..b]}, {namespaces: [a_b], domains: [c]}]}

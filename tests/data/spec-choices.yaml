@@ -41,7 +41,8 @@ changes:
   - {policy: UpsertOnly}
   - {policy: CreateOnly, logLevel: Warning}
   - {dryRun: true}
-  - {safety: {}}
+  - {safety: {enabled: false}}
+  - {safety: {enabled: false}, defaultTTLSeconds: 0}
   - {safety: {maxDeletions: 5, maxUpdates: 50%, protect: ["*.example.com"]}}
   - {suspend: true, intervalSeconds: 3600}
   - registry: {ownerID: "$(HOME)@x", txtPrefix: "%{record_type}.Own.", wildcardReplacement: star}

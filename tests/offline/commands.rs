@@ -166,7 +166,7 @@ fn files_as_people_save_them_give_the_same_objects() {
         json!({"apiVersion": "v1", "kind": "List", "items": [{"kind": "Secret"}, as_stored]}).to_string(),
     ];
     let expected = operator(&["render", "-"], CLEAN).ok();
-    assert_contains(&expected, "--merge=networking.k8s.io/v1/ingresses=a,b");
+    assert_contains(&expected, r#"{\"sources\":[\"a\",\"b\"]}"#);
     for variant in variants.into_iter().map(String::into_bytes).chain([utf16]) {
         assert_eq!(operator(&["render", "-"], &variant).ok(), expected, "{}", String::from_utf8_lossy(&variant));
     }
@@ -274,7 +274,7 @@ fn secure_metrics_need_the_webhooks_certificate() {
 
 #[test]
 fn a_newer_image_gets_a_flag_that_the_table_lacks() {
-    for safety in [json!(null), json!({})] {
+    for (safety, count) in [(json!({"enabled": false}), 1), (json!(null), 2)] {
         let text = resource("one", &json!({"extraArgs": ["--brand-new=1"], "safety": safety})).to_string();
         assert_contains(
             &operator(&["check", "-"], &text).stdout,
@@ -285,7 +285,7 @@ fn a_newer_image_gets_a_flag_that_the_table_lacks() {
         {
             assert_contains(&operator(&[&["check", "-"], image].concat(), &text).ok(), "errors: 0, warnings: 1");
             let rendered = operator(&[&["render", "-"], image].concat(), &text).ok();
-            assert_eq!(rendered.matches("--brand-new=1").count(), if safety.is_null() { 1 } else { 2 });
+            assert_eq!(rendered.matches("--brand-new=1").count(), count);
         }
     }
 }

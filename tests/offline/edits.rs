@@ -37,7 +37,7 @@ fn each_edit_has_exactly_its_problems() {
         let from = if case["from"].is_null() { json!({}) } else { case["from"].clone() };
         let (stored, edited) = (spec(&from), spec(&merged(from, &case["edit"])));
         let report = in_context(&edited, &settings(V022), |cx| {
-            review::update(cx, &stored, case["confirm"].text(), &ThreeNamespaces)
+            review::update(cx, &stored, case["confirm"].text().into(), &ThreeNamespaces)
         });
         assert_problems(&report.errors, &case["refused"], &case);
         assert_problems(&report.warnings, &case["warned"], &case);

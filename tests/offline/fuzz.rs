@@ -173,7 +173,7 @@ fn reviewed_objects() {
             return Ok(());
         };
         in_context(&new, &settings, |cx| {
-            review::update(cx, &old, "", &Claims::default());
+            review::update(cx, &old, "".into(), &Claims::default());
             if review::create(cx, &Claims::default()).errors.is_empty() {
                 assert!(
                     render::arguments(cx, &Coverage::default())

@@ -4,7 +4,7 @@ use external_dns_operator::{
     dialect::flags,
     import::{self, Imported},
     render::{self, Coverage},
-    resource::{Settings, Spec, scope},
+    resource::{Report, Settings, Spec, scope},
     rules,
 };
 use harness::{Json, assert_contains, chart::merged, read, repository, setting, specs::Specs, yaml_documents};
@@ -150,7 +150,9 @@ fn a_rendered_resource_comes_back_with_the_same_arguments() {
     for (dialect, image) in [("v0.14", V014), ("v0.22", V022)] {
         let settings = settings(image);
         let specs = Specs::new(setting("SEED", 1), dialect).filter_map(|written| {
-            let spec = Spec::decode(&written.to_string()).unwrap();
+            let mut resource = json!({"metadata": {"name": "sample"}, "spec": written});
+            rules::defaults::apply(&mut resource, None, &settings, &mut Report::default());
+            let spec = Spec::decode(&resource["spec"].to_string()).unwrap();
             let is_listed = spec.source.namespace_selector.is_none();
             (is_listed && in_context(&spec, &settings, rules::validate).errors.is_empty()).then_some((written, spec))
         });

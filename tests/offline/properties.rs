@@ -36,7 +36,7 @@ fn every_argument_of_an_admitted_spec_is_in_its_dialects_table() {
                 }
                 assert!(["--provider", "--source", "--policy"].iter().all(|name| seen.contains(name)));
                 // Behind a gate, neither process keeps ownership records.
-                assert_eq!(seen.contains("--txt-owner-id"), spec.safety.is_none(), "{arguments:?}");
+                assert_eq!(seen.contains("--txt-owner-id"), !spec.has_gate(), "{arguments:?}");
             }
             Ok(())
         });

@@ -10,7 +10,8 @@ use crate::{V014, V022, commands::operator, in_context, settings, spec};
 fn the_examples_have_these_arguments() {
     let mut text = String::new();
     for example in harness::resources::examples().iter().filter(|object| object["kind"] == "ExternalDNS") {
-        let spec = serde_json::from_value(merged(example["spec"].clone(), &json!({"safety": null}))).unwrap();
+        let spec =
+            serde_json::from_value(merged(example["spec"].clone(), &json!({"safety": {"enabled": false}}))).unwrap();
         for process in in_context(&spec, &settings(V022), |cx| render::arguments(cx, &Coverage::default())) {
             text += &[example["metadata"]["name"].text(), "\n  ", &process.join(" "), "\n"].concat();
         }
@@ -20,7 +21,7 @@ fn the_examples_have_these_arguments() {
 
 fn without_gate(example: &str) -> String {
     let text = harness::read(harness::repository(example));
-    text.split_inclusive('\n').filter(|line| !line.contains("safety:")).collect()
+    text.replace("\nspec:\n", "\nspec:\n  safety: {enabled: false}\n")
 }
 
 #[test]

@@ -5,10 +5,10 @@ use external_dns_operator::{
     rules,
     syntax::pattern,
 };
-use harness::{Json, assert_contains};
+use harness::{Json, assert_contains, chart::merged};
 use serde_json::{Value, json};
 
-use crate::{V022, assert_problems, cases, in_context, settings, spec};
+use crate::{V014, V022, assert_problems, cases, in_context, settings, spec};
 
 #[test]
 fn each_case_has_exactly_its_problems() {
@@ -35,6 +35,31 @@ fn a_new_webhook_provider_gets_a_port_and_a_stored_one_keeps_what_it_has() {
         let mut written = webhook(Value::Null);
         rules::defaults::apply(&mut written, stored.as_ref(), &settings(V022), &mut Report::default());
         assert_eq!(written["spec"]["provider"]["webhook"]["port"], port, "{stored:?}");
+    }
+}
+
+#[test]
+fn only_a_new_rfc2136_resource_gets_a_ttl_and_it_keeps_that() {
+    let resource = |more: Value| {
+        let spec = merged(json!({"provider": {"type": "RFC2136"}, "source": {}}), &more);
+        json!({"metadata": {"name": "a"}, "spec": spec})
+    };
+    let (ungated, with_ttl) = (json!({"safety": {"enabled": false}}), |ttl: i32| json!({"defaultTTLSeconds": ttl}));
+    for (image, stored, written, ttl) in [
+        (V022, None, json!({}), json!(300)),
+        (V014, None, json!({}), json!(300)),
+        (V022, None, ungated.clone(), json!(300)),
+        (V014, None, ungated, Value::Null),
+        (V022, None, with_ttl(0), json!(0)),
+        (V022, None, json!({"extraArgs": ["--rfc2136-min-ttl=1m"]}), Value::Null),
+        (V022, None, json!({"provider": {"type": "AWS"}}), Value::Null),
+        (V022, Some(json!({})), json!({}), Value::Null),
+        (V022, Some(with_ttl(300)), json!({}), json!(300)),
+        (V022, Some(with_ttl(60)), json!({}), Value::Null),
+    ] {
+        let (mut written, stored) = (resource(written), stored.map(resource));
+        rules::defaults::apply(&mut written, stored.as_ref(), &settings(image), &mut Report::default());
+        assert_eq!(written["spec"]["defaultTTLSeconds"], ttl, "{written} over {stored:?}");
     }
 }
 

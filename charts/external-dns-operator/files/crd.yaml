@@ -67,10 +67,10 @@ spec:
             description: What to publish, and to which DNS provider.
             properties:
               defaultTTLSeconds:
-                description: "The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136."
+                description: "The TTL of records whose object gives none. With 0 it is the provider's. Default: 300 for RFC2136, stored on create, and else 0."
                 format: int32
                 maximum: 604800.0
-                minimum: 1.0
+                minimum: 0.0
                 type: integer
               domains:
                 description: "Limits the names that are managed. A filter applies to zone names too, so an include must match the zone itself. Records that a change leaves outside the filter stay in DNS. Default: every name."
@@ -105,7 +105,7 @@ spec:
               dryRun:
                 description: >-
                   Logs changes without making them. PowerDNS, Webhook and some Builtin providers
-                  need safety for it.
+                  need the gate for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -777,7 +777,7 @@ spec:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default and no gate, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    description: "What is put before a record's name to name its ownership record. Default: external-dns-, or none with txtSuffix; stored on create."
                     type: string
                   txtSuffix:
                     description: >-
@@ -798,9 +798,9 @@ spec:
                 type: object
               safety:
                 description: >-
-                  Turns on the gate, which delays deletions, holds large or protected changes for
-                  approval, and keeps a journal to undo from. {} gives the defaults. Removing it
-                  must be confirmed.
+                  Tunes the gate, which delays deletions, holds suspicious changes for approval,
+                  and keeps a journal to undo from. Every resource has the gate, except under the
+                  registries DynamoDB and AWSSD.
                 properties:
                   deletionDelaySeconds:
                     description: "Seconds that a deletion waits, in case its object comes back. Default: 120."
@@ -808,6 +808,9 @@ spec:
                     maximum: 86400.0
                     minimum: 0.0
                     type: integer
+                  enabled:
+                    description: "With false, external-dns writes to DNS by itself, with no delay, hold or journal. A change to false must be confirmed with the annotation externaldns.olm.openshift.io/confirm. Default: true."
+                    type: boolean
                   maxDeletions:
                     description: "The most deletions in an hour without approval: a count, or a share of the records owned, which always allows 3. With 0, every deletion needs approval. Default: 30%."
                     x-kubernetes-int-or-string: true
@@ -828,6 +831,14 @@ spec:
                       confirmed with the annotation externaldns.olm.openshift.io/confirm. The
                       condition Purged tells when it is done.
                     type: boolean
+                  transient:
+                    description: >-
+                      Names that come and go, such as those of previews, written as in protect. Their
+                      deletions count toward no limit.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
                 type: object
               source:
                 description: The objects that records are made from.
@@ -1119,7 +1130,7 @@ spec:
                 description: Stops external-dns. Its records stay.
                 type: boolean
               tenants:
-                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs safety. Default: every namespace may publish every name."
+                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs the gate. Default: every namespace may publish every name."
                 items:
                   description: Some namespaces, and the domains that they may publish in.
                   properties:
@@ -1131,6 +1142,9 @@ spec:
                         type: string
                       maxItems: 100
                       type: array
+                    maxDeletions:
+                      description: "The most deletions of this entry's names in an hour without approval. Default: that of safety."
+                      x-kubernetes-int-or-string: true
                     namespaceSelector:
                       description: The namespaces, by label. With namespaces too, it chooses among those.
                       properties:
@@ -1939,8 +1953,8 @@ spec:
                     type: array
                   volumeMounts:
                     description: >-
-                      Where external-dns finds them. With safety, only the process that reaches the
-                      provider has them.
+                      Where external-dns finds them. Behind the gate, only the process that reaches
+                      the provider has them.
                     items:
                       properties:
                         mountPath:
@@ -2201,7 +2215,7 @@ spec:
                       type: string
                     type: array
                   id:
-                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else."
+                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else. Protected names are left out, unless it lists only such names."
                     type: string
                   reason:
                     description: The weightiest reason why they are held.
@@ -2209,8 +2223,11 @@ spec:
                     - DryRun
                     - RecordsLost
                     - FirstContact
+                    - ResourceEdited
+                    - AddressLost
                     - TooManyDeletions
                     - TooManyUpdates
+                    - Contested
                     - Protected
                     type: string
                   since:
@@ -2261,6 +2278,7 @@ spec:
                           - NameTaken
                           - OwnedByOther
                           - Unowned
+                          - Contested
                           - NoZone
                           - Occluded
                           - Policy
@@ -2315,6 +2333,13 @@ spec:
               sources:
                 description: The kinds of source in the spec, separated by commas.
                 type: string
+              spentConfirmations:
+                description: >-
+                  The entries of the annotation externaldns.olm.openshift.io/confirm that have
+                  been used, and confirm no more.
+                items:
+                  type: string
+                type: array
               zones:
                 description: The zone ids that external-dns was last given.
                 items:
@@ -2382,10 +2407,10 @@ spec:
             description: What to publish, and to which DNS provider.
             properties:
               defaultTTLSeconds:
-                description: "The TTL of records whose object gives none. Default: the provider's, which is 0 for RFC2136."
+                description: "The TTL of records whose object gives none. With 0 it is the provider's. Default: 300 for RFC2136, stored on create, and else 0."
                 format: int32
                 maximum: 604800.0
-                minimum: 1.0
+                minimum: 0.0
                 type: integer
               domains:
                 description: "Limits the names that are managed. A filter applies to zone names too, so an include must match the zone itself. Records that a change leaves outside the filter stay in DNS. Default: every name."
@@ -2420,7 +2445,7 @@ spec:
               dryRun:
                 description: >-
                   Logs changes without making them. PowerDNS, Webhook and some Builtin providers
-                  need safety for it.
+                  need the gate for it.
                 type: boolean
               extraArgs:
                 description: >-
@@ -3092,7 +3117,7 @@ spec:
                     description: "The id written into ownership records. Two instances with one id over one zone delete each other's records. Default: external-dns-NAME, or external-dns-NAME_CLUSTER when the operator has a cluster name; stored on create."
                     type: string
                   txtPrefix:
-                    description: "What is put before a record's name to name its ownership record. With the default and no gate, a record at a zone's apex or with a first label over 44 characters gets none; \"%{record_type}.external-dns.\" has neither limit. Default: external-dns-, or none with txtSuffix; stored on create."
+                    description: "What is put before a record's name to name its ownership record. Default: external-dns-, or none with txtSuffix; stored on create."
                     type: string
                   txtSuffix:
                     description: >-
@@ -3113,9 +3138,9 @@ spec:
                 type: object
               safety:
                 description: >-
-                  Turns on the gate, which delays deletions, holds large or protected changes for
-                  approval, and keeps a journal to undo from. {} gives the defaults. Removing it
-                  must be confirmed.
+                  Tunes the gate, which delays deletions, holds suspicious changes for approval,
+                  and keeps a journal to undo from. Every resource has the gate, except under the
+                  registries DynamoDB and AWSSD.
                 properties:
                   deletionDelaySeconds:
                     description: "Seconds that a deletion waits, in case its object comes back. Default: 120."
@@ -3123,6 +3148,9 @@ spec:
                     maximum: 86400.0
                     minimum: 0.0
                     type: integer
+                  enabled:
+                    description: "With false, external-dns writes to DNS by itself, with no delay, hold or journal. A change to false must be confirmed with the annotation externaldns.olm.openshift.io/confirm. Default: true."
+                    type: boolean
                   maxDeletions:
                     description: "The most deletions in an hour without approval: a count, or a share of the records owned, which always allows 3. With 0, every deletion needs approval. Default: 30%."
                     x-kubernetes-int-or-string: true
@@ -3143,6 +3171,14 @@ spec:
                       confirmed with the annotation externaldns.olm.openshift.io/confirm. The
                       condition Purged tells when it is done.
                     type: boolean
+                  transient:
+                    description: >-
+                      Names that come and go, such as those of previews, written as in protect. Their
+                      deletions count toward no limit.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
                 type: object
               source:
                 description: The objects that records are made from.
@@ -3434,7 +3470,7 @@ spec:
                 description: Stops external-dns. Its records stay.
                 type: boolean
               tenants:
-                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs safety. Default: every namespace may publish every name."
+                description: "Which namespaces may publish which names. The longest matching domain decides whose a name is, and a namespace in no entry publishes nothing. It needs the gate. Default: every namespace may publish every name."
                 items:
                   description: Some namespaces, and the domains that they may publish in.
                   properties:
@@ -3446,6 +3482,9 @@ spec:
                         type: string
                       maxItems: 100
                       type: array
+                    maxDeletions:
+                      description: "The most deletions of this entry's names in an hour without approval. Default: that of safety."
+                      x-kubernetes-int-or-string: true
                     namespaceSelector:
                       description: The namespaces, by label. With namespaces too, it chooses among those.
                       properties:
@@ -4254,8 +4293,8 @@ spec:
                     type: array
                   volumeMounts:
                     description: >-
-                      Where external-dns finds them. With safety, only the process that reaches the
-                      provider has them.
+                      Where external-dns finds them. Behind the gate, only the process that reaches
+                      the provider has them.
                     items:
                       properties:
                         mountPath:
@@ -4516,7 +4555,7 @@ spec:
                       type: string
                     type: array
                   id:
-                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else."
+                    description: "The annotation externaldns.olm.openshift.io/confirm: plan=ID releases what this plan lists, and nothing else. Protected names are left out, unless it lists only such names."
                     type: string
                   reason:
                     description: The weightiest reason why they are held.
@@ -4524,8 +4563,11 @@ spec:
                     - DryRun
                     - RecordsLost
                     - FirstContact
+                    - ResourceEdited
+                    - AddressLost
                     - TooManyDeletions
                     - TooManyUpdates
+                    - Contested
                     - Protected
                     type: string
                   since:
@@ -4576,6 +4618,7 @@ spec:
                           - NameTaken
                           - OwnedByOther
                           - Unowned
+                          - Contested
                           - NoZone
                           - Occluded
                           - Policy
@@ -4630,6 +4673,13 @@ spec:
               sources:
                 description: The kinds of source in the spec, separated by commas.
                 type: string
+              spentConfirmations:
+                description: >-
+                  The entries of the annotation externaldns.olm.openshift.io/confirm that have
+                  been used, and confirm no more.
+                items:
+                  type: string
+                type: array
               zones:
                 description: The zone ids that external-dns was last given.
                 items:

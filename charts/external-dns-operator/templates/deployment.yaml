@@ -67,7 +67,6 @@ spec:
             {{- range $flag, $value := dict
               "namespaces" (include "operator.ceiling" . | fromJsonArray | join ",")
               "cluster-name" (include "operator.text" (get .Values "clusterName"))
-              "default-safety" .Values.defaultSafety
               "metrics-secure" .Values.metrics.secure
               "externaldns-image" .Values.externalDNS.image
               "externaldns-version" .Values.externalDNS.version

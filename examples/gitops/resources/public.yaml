@@ -18,5 +18,3 @@ spec:
     # In Git, so that a rebuilt cluster owns the same records. Each cluster needs its own.
     ownerID: external-dns-public_production
     txtPrefix: "%{record_type}.external-dns."
-  # Delays deletions, and holds many at once for approval. See docs/safety.md.
-  safety: {}

@@ -40,7 +40,7 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
     let dry_run = format!(
         r#"kubectl patch --local -f {file} --type=merge -p '{{"spec":{{"dryRun":true}}}}' -o yaml | kubectl apply -f -"#
     );
-    steps.push(match (spec.safety.is_some(), is_keyless) {
+    steps.push(match (spec.has_gate(), is_keyless) {
         (true, false) => ("Check that the plan is empty:".into(), vec![call.command(&["plan", "-f", &file])]),
         (true, true) => (
             "Check that the plan is empty. As plan -f has another identity, use a dry run:".into(),
@@ -51,7 +51,7 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
             ],
         ),
         (false, _) => (
-            "Without safety there is no plan -f. Check that a dry run logs no change:".into(),
+            "Without the gate there is no plan -f. Check that a dry run logs no change:".into(),
             vec![dry_run, format!("kubectl -n {to} logs deployment/{}", operand_name(&name))],
         ),
     });

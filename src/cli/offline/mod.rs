@@ -58,7 +58,6 @@ pub struct Finding {
 pub struct Outcome {
     pub settings: Settings,
     pub platform: Platform,
-    default_safety: bool,
     /// The resources that would be admitted, by name, with their defaults.
     pub admitted: BTreeMap<String, Spec>,
     pub resources: usize,
@@ -97,14 +96,8 @@ impl Input {
                 message: file.cause,
             })
             .collect();
-        let mut outcome = Outcome {
-            settings,
-            platform,
-            default_safety: self.policy.default_safety,
-            admitted: BTreeMap::new(),
-            resources: documents.len(),
-            findings,
-        };
+        let mut outcome =
+            Outcome { settings, platform, admitted: BTreeMap::new(), resources: documents.len(), findings };
 
         let (schema, mut claims, mut names) = (resource_schema(), Claims::default(), HashMap::new());
         for (order, document) in (0..).zip(&documents) {
@@ -150,9 +143,6 @@ impl Outcome {
         schema::check(&resource, schema, "", &mut report);
         check_metadata(&resource["metadata"], &mut report);
         defaults::apply(&mut resource, None, &self.settings, &mut report);
-        if self.default_safety {
-            defaults::add_safety(&mut resource, None);
-        }
 
         let name = match (document.name(), resource["metadata"]["generateName"].as_str()) {
             ("", Some(prefix)) => format!("{prefix}xxxxx"),

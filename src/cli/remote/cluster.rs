@@ -22,7 +22,7 @@ use crate::{
     },
     k8s::{client, watch},
     resource::{
-        API_VERSION, ConditionStatus, NameState, PLURAL, Plan, Status,
+        API_VERSION, ConditionStatus, NameState, PLURAL, Plan, Spec, Status,
         gate::{GateReport, JOURNAL_LABEL, LEDGER, LIFETIME},
     },
     syntax::{
@@ -107,7 +107,11 @@ impl Snapshot {
 
     /// Why the resource is not keeping DNS up to date.
     pub fn staleness(&self) -> Option<String> {
-        let unready = self.resource.status.condition("Ready").filter(|ready| ready.status != ConditionStatus::True);
+        let unready = self
+            .resource
+            .status
+            .condition("Ready")
+            .filter(|ready| ready.status != ConditionStatus::True && ready.reason != "FirstContact");
         let fault = || self.gates.iter().find_map(|gate| gate.report.fault.as_ref()).map(ToString::to_string);
         let cause = if self.resource.is_suspended() {
             Some("it is suspended".into())
@@ -169,10 +173,15 @@ impl Cluster {
 
     pub async fn snapshot(&self, name: &str) -> Result<Snapshot, Error> {
         let resource = self.resource(name).await?;
-        if resource.spec["safety"].is_null() {
-            return Err(Error::NoSafety(name.into()));
+        // A gate that is to be turned off runs on while it holds a change.
+        let gates = self.gates(&resource).await?;
+        match Spec::decode(&resource.spec.to_string()).ok().filter(|spec| gates.is_empty() && !spec.has_gate()) {
+            Some(spec) if spec.registry_kind().obstacle_to_gate().is_some() => {
+                Err(Error::RegistryWithoutGate(name.into(), spec.registry_kind()))
+            }
+            Some(_) => Err(Error::GateOff(name.into())),
+            None => Ok(Snapshot { resource, gates }),
         }
-        Ok(Snapshot { gates: self.gates(&resource).await?, resource })
     }
 
     pub async fn gates(&self, resource: &Resource) -> Result<Vec<Gate>, Error> {

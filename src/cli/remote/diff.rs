@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::{
-    gate::model::{Action, Change, Endpoint},
+    gate::model::{Action, Cause, Change, Endpoint},
     resource::{HoldReason, providers::MX_TARGETS},
     syntax::text::distinct,
 };
@@ -21,6 +21,9 @@ pub struct Line {
     before: Option<Vec<String>>,
     after: Option<Vec<String>>,
     source: Option<String>,
+    cause: Cause,
+    /// The cause in words.
+    because: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     set_identifier: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +73,8 @@ impl Line {
             before: targets(before),
             after: targets(after),
             source: source.map(str::to_owned),
+            cause: change.cause,
+            because: change.cause_in_words(),
             set_identifier: change.record().map(|record| record.set_identifier.clone()).filter(|s| !s.is_empty()),
             ttl: ttl(now),
             options: options(now),
@@ -84,8 +89,8 @@ impl Line {
         Self { reason: Some(reason), ..Self::of(change) }
     }
 
-    /// The sign with the name, the type, the value and the source.
-    pub fn cells(&self) -> [String; 4] {
+    /// The sign with the name, the type, the value, the source and the cause.
+    pub fn cells(&self) -> [String; 5] {
         let sign = match self.action {
             Action::Create => '+',
             Action::Update => '~',
@@ -94,7 +99,13 @@ impl Line {
         let set = self.set_identifier.as_ref().map(|set| format!(" [{set}]")).unwrap_or_default();
         let kind =
             self.previous_type.as_ref().map_or_else(|| self.kind.clone(), |was| format!("{was} -> {}", self.kind));
-        [format!("{sign} {}{set}", self.name), kind, self.value(), self.source.clone().unwrap_or_default()]
+        [
+            format!("{sign} {}{set}", self.name),
+            kind,
+            self.value(),
+            self.source.clone().unwrap_or_default(),
+            self.because.into(),
+        ]
     }
 
     fn value(&self) -> String {
@@ -144,7 +155,7 @@ pub fn samples() -> Vec<Change> {
             "replaces": true,
         },
         {"before": [weighted(300, "10")], "after": [weighted(60, "90")]},
-        {"before": [{"dnsName": "old.example.com", "recordType": "TXT", "targets": ["a\u{1b}[2J\nb"]}]},
+        {"before": [{"dnsName": "old.example.com", "recordType": "TXT", "targets": ["a\u{1b}[2J\nb"]}], "cause": "HostRemoved"},
     ]);
     serde_json::from_value(changes).unwrap()
 }

@@ -21,10 +21,12 @@ pub enum Error {
     #[error("there is no ExternalDNS {name}{hint}")]
     NoResource { name: String, hint: String },
     #[error(
-        "{0} has no gate, as it has no spec.safety; turn it on with: \
-         kubectl patch externaldns {0} --type=merge -p '{{\"spec\":{{\"safety\":{{}}}}}}'"
+        "the gate of {0} is off; turn it on with: \
+         kubectl patch externaldns {0} --type=merge -p '{{\"spec\":{{\"safety\":{{\"enabled\":true}}}}}}'"
     )]
-    NoSafety(String),
+    GateOff(String),
+    #[error("{0} has no gate, as its registry is {1:?}; see the log of its pod")]
+    RegistryWithoutGate(String, crate::resource::RegistryType),
     #[error("the gate of {0} has not started; see why with: kubectl describe externaldns {0}")]
     NoGate(String),
     #[error("the gate of {0} has not read its zone yet; see why with: kubectl describe externaldns {0}")]
@@ -37,6 +39,12 @@ pub enum Error {
     Purging(String),
     #[error("{name} holds no plan {id}: it is mistyped, approved already, or its cause has gone; see: {see}")]
     StalePlan { name: String, id: String, see: String },
+    #[error("the plan has no change {what}, so nothing was approved; see: {see}")]
+    NotInPlan { what: String, see: String },
+    #[error("a protected name is approved on its own, so nothing was approved; run: {0}")]
+    OnlyProtected(String),
+    #[error("the hosts and namespaces are over {0} bytes; approve them in parts, or by namespace")]
+    LongApproval(usize),
     #[error("the journal of {name} has no entry {id}; list them with: {see}")]
     NoEntry { name: String, id: String, see: String },
     #[error("nothing was undone: {0}")]

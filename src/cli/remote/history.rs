@@ -75,17 +75,17 @@ impl Answer for History {
         if self.batches.is_empty() {
             return terminal::lines([format!("The gate of {} has made no change yet.", self.name)]);
         }
-        let mut rows = vec![["ID", "TIME", "RESULT", "CHANGE", "TYPE", "VALUE", "SOURCE"].map(String::from)];
+        let mut rows = vec![["ID", "TIME", "RESULT", "CHANGE", "TYPE", "VALUE", "SOURCE", "CAUSE"].map(String::from)];
         for batch in &self.batches {
             let most = if self.full { usize::MAX } else { MOST_SHOWN };
             let mut changes: Vec<_> = batch.changes.iter().take(most).map(Line::cells).collect();
             if let more @ 1.. = batch.changes.len() - changes.len() {
-                changes.push([format!("  and {more} more (--full)"), String::new(), String::new(), String::new()]);
+                changes.push([format!("  and {more} more (--full)").as_str(), "", "", "", ""].map(String::from));
             }
             let mut head = [batch.id.clone(), batch.time.clone(), format!("{:?}", batch.result)];
-            for [name, kind, value, source] in changes {
+            for [name, kind, value, source, cause] in changes {
                 let [id, time, result] = std::mem::take(&mut head);
-                rows.push([id, time, result, name, kind, value, source]);
+                rows.push([id, time, result, name, kind, value, source, cause]);
             }
         }
         terminal::lines(terminal::table(&rows))

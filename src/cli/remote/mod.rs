@@ -31,7 +31,7 @@ pub enum Command {
     Records(records::Options),
     /// Show the changes that are held, or those that a file would make. Exits 0 for none, 1 for some, 2 for an error
     Plan(plan::Options),
-    /// Release the changes that a plan lists, and wait for them
+    /// Release the changes that a plan lists, or those of some names or namespaces, and wait for them
     Approve(approve::Options),
     /// List the batches of changes that reached the provider, newest first
     History(history::Options),

@@ -15,7 +15,13 @@ use super::{
     terminal::{self, Call, counted},
     wait::{self, Wait},
 };
-use crate::resource::{HoldReason, gate::GateFault};
+use crate::{
+    resource::{
+        HoldReason,
+        gate::{GateFault, ID_SEPARATOR},
+    },
+    syntax::text::distinct,
+};
 
 #[derive(Args)]
 #[group(skip)]
@@ -108,9 +114,9 @@ impl Listing {
 
     fn diff(&self) -> Vec<String> {
         let row = |line: &Line| {
-            let [name, kind, value, source] = line.cells();
-            let own_reason = line.reason.filter(|_| line.reason != self.reason);
-            [name, kind, value, source, own_reason.map(|reason| format!("({reason:?})")).unwrap_or_default()]
+            let [name, kind, value, source, cause] = line.cells();
+            let own_reason = line.reason.filter(|own| Some(*own) != self.reason || *own == HoldReason::Protected);
+            [name, kind, value, source, cause, own_reason.map(|reason| format!("({reason:?})")).unwrap_or_default()]
         };
         let mut lines = terminal::table(&self.changes.iter().map(row).collect::<Vec<_>>());
         lines.extend((!lines.is_empty()).then(String::new));
@@ -125,7 +131,10 @@ fn explain(reason: HoldReason) -> &'static str {
         HoldReason::FirstContact => {
             "these records have this owner id, but the gate neither wrote them nor saw them as wanted"
         }
-        HoldReason::TooManyDeletions => "together with the last hour's, these exceed spec.safety.maxDeletions",
+        HoldReason::ResourceEdited => "the objects did not change, but what the resource reads of them did",
+        HoldReason::AddressLost => "objects still ask for these names, and have no address",
+        HoldReason::Contested => "another writer keeps changing these records back",
+        HoldReason::TooManyDeletions => "with the last hour's, these exceed maxDeletions, or they leave no name",
         HoldReason::TooManyUpdates => "together with the last hour's, these exceed spec.safety.maxUpdates",
         HoldReason::Protected => "these names are in spec.safety.protect",
     }
@@ -152,6 +161,8 @@ impl Answer for Listing {
             lines.push(format!("Not listed, for lack of room: {}{outlook}.", counted(self.unlisted, "more change")));
         }
         lines.extend(outcome::pending(call, name, self.waiting, self.pins));
+        let protected = self.changes.iter().filter(|line| line.reason == Some(HoldReason::Protected));
+        let protected = distinct(protected.map(|line| line.name.as_str()));
         let invitation = match self.reason {
             _ if self.is_preview => None,
             Some(HoldReason::DryRun) => {
@@ -159,7 +170,15 @@ impl Answer for Listing {
                 None
             }
             Some(HoldReason::RecordsLost) => Some("If they are really gone, let the gate refill the zone:"),
-            _ => Some("To approve it:"),
+            // Protected names in several zones have an id that cannot release them.
+            Some(HoldReason::Protected) if self.id.iter().any(|id| id.contains(ID_SEPARATOR)) => {
+                lines.extend([String::new(), "To approve each:".into()]);
+                let id = self.id.as_deref().unwrap_or_default();
+                lines.extend(protected.iter().map(|host| format!("  {}", call.command(&["approve", name, id, host]))));
+                None
+            }
+            reason if reason == Some(HoldReason::Protected) || protected.is_empty() => Some("To approve it:"),
+            _ => Some("To approve all but the protected names, which then get a plan of their own:"),
         };
         if let Some((invitation, id)) = invitation.zip(self.id.as_ref()) {
             lines.extend([String::new(), invitation.into(), format!("  {}", call.command(&["approve", name, id]))]);
@@ -191,6 +210,7 @@ mod tests {
         mixed.changes[4].reason = Some(HoldReason::Protected);
         let listings = [
             mixed,
+            Listing { id: Some("3f9a-77aa".into()), ..held(HoldReason::Protected) },
             Listing { changes: Vec::new(), lost: 40, ..held(HoldReason::RecordsLost) },
             Listing { changes: vec![held(HoldReason::DryRun).changes.remove(0)], ..held(HoldReason::DryRun) },
             Listing { is_preview: true, ..held(HoldReason::DryRun) },

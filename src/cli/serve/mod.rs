@@ -178,14 +178,13 @@ fn serve_webhook(
     stopping: CancellationToken,
 ) -> anyhow::Result<impl Future<Output = anyhow::Result<()>> + use<>> {
     let listener = probes::bind(&options.webhook_bind_address)?;
-    let default_safety = options.policy.default_safety;
     let (http2, delay) = (!options.webhook_disable_http2, seconds(options.shutdown_delay));
     Ok(async move {
         // With empty caches, a review would miss an ownership clash.
         if stopping.run_until_cancelled(cluster.synced()).await.is_none() {
             return Ok(());
         }
-        let routes = webhook::router(admission::TARGET, Reviewer { cluster, default_safety });
+        let routes = webhook::router(admission::TARGET, Reviewer { cluster });
         let shutdown = webhook::Shutdown { requested: stopping, delay };
         let server = move || webhook::serve(listener, certificate, routes, http2, &shutdown);
         tokio::task::spawn_blocking(server).await?.context("the webhook failed")

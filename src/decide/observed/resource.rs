@@ -6,11 +6,11 @@ use serde_json::{Value, value::RawValue};
 use super::Meta;
 use crate::{
     resource::{
-        self, Spec, Status,
+        self, Approval, Confirmations, Spec, Status,
         gate::{self, Orders},
         scope::Scope,
     },
-    rules::{self, account::AccountUse, defaults},
+    rules::{account::AccountUse, defaults},
     syntax::digest,
 };
 
@@ -89,13 +89,18 @@ impl Resource {
     }
 
     pub fn orders(&self) -> Orders {
-        let ids = rules::confirmed_values(&self.confirmed, "plan").flat_map(|id| id.split(gate::ID_SEPARATOR));
+        let mut bytes = 0;
+        let approvals = Confirmations::from(self.confirmed.as_str()).values("plan").take_while(|text| {
+            // With its quotes and its comma.
+            bytes += text.len() + 3;
+            bytes <= Approval::MOST_BYTES
+        });
         // Far more than any real order has, and far less than fits in an annotation.
-        let is_short = |text: &&str| text.len() <= 100;
+        let undo = self.undo.as_deref().filter(|order| order.len() <= 100);
         Orders {
-            approved: ids.filter(is_short).take(100).map(str::to_lowercase).collect(),
-            undo: self.undo.as_deref().filter(is_short).map(|order| order.trim().to_lowercase()),
-            zones: None,
+            approved: approvals.map(str::to_lowercase).collect(),
+            undo: undo.map(|order| order.trim().to_lowercase()),
+            ..Orders::default()
         }
     }
 

@@ -80,6 +80,9 @@ pub(super) fn changes_held(pass: &Pass<'_>, plan: &Plan) -> Answer {
                 "most records are missing from the zone ({counts}); if they are really gone, refill it with {approve}"
             )
         }
+        HoldReason::Protected => {
+            format!("changes of protected names wait for approval ({counts}); see kubectl externaldns plan {name}")
+        }
         _ => format!(
             "changes wait for approval ({counts}); see kubectl externaldns plan {name}, and release them with {approve}"
         ),
@@ -89,13 +92,26 @@ pub(super) fn changes_held(pass: &Pass<'_>, plan: &Plan) -> Answer {
 
 pub(super) fn purged(pass: &Pass<'_>) -> Option<Answer> {
     pass.subject.spec.as_ref().is_ok_and(Spec::is_purging).then(|| {
-        let is_running = pass.findings.frozen.is_none() && reports(pass).next().is_some();
+        let is_frozen = pass.findings.frozen.as_ref().is_some_and(|cause| cause.reason != Reason::NoNamespaces);
+        let is_running = !is_frozen && reports(pass).next().is_some();
         if is_running && reports(pass).all(|report| report.purged && report.fault.is_none()) {
             answer(True, "Purged", "no owned record is left, except protected ones; the resource can be deleted")
         } else {
             answer(False, "Purging", "owned records may be left")
         }
     })
+}
+
+/// Names that point at an old cluster's addresses are an outage, which Ready must not hide.
+pub(super) fn first_contact(pass: &Pass<'_>) -> Option<Cause> {
+    let count = Some(reports(pass).map(|report| report.unknown_updates).sum::<usize>()).filter(|count| *count > 0)?;
+    let (name, spec) = (pass.subject.name, pass.subject.spec.as_ref().ok()?);
+    Some(Reason::FirstContact.because(format!(
+        "{count} records with this owner id have other values than the sources ask for, and the gate does not know them; \
+         see kubectl externaldns plan {name}. If no other cluster writes them, approve it, or add the annotation \
+         {CONFIRM}: \"takeover={}\"",
+        spec.owner_id(name)
+    )))
 }
 
 pub(super) fn fault(pass: &Pass<'_>) -> Option<Cause> {

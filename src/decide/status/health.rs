@@ -116,6 +116,7 @@ pub(super) fn ready(pass: &Pass<'_>, synced: &Answer) -> Answer {
         None if synced.0 == False || synced.1 == "AwaitingFirstSync" => {
             Answer(False, synced.1.clone(), synced.2.clone())
         }
-        None => answer(True, "Running", "external-dns is running"),
+        None => gate::first_contact(pass)
+            .map_or_else(|| answer(True, "Running", "external-dns is running"), |cause| cause.answer(False)),
     }
 }

@@ -14,9 +14,10 @@ use crate::{
     resource::{
         Condition,
         ConditionStatus::{self, False, True, Unknown},
-        Status,
+        Confirmations, Status,
         scope::Scope,
     },
+    rules::Guarded,
     syntax::text::listed,
 };
 
@@ -118,8 +119,26 @@ fn status(pass: &Pass<'_>, previous: &Status) -> Status {
         records: tally.map(|tally| tally.records()),
         plan,
         pins: gate::pins(pass),
+        spent_confirmations: Some(spent_confirmations(pass, previous)),
         ..common
     }
+}
+
+/// An entry stays spent for as long as it is in the annotation.
+fn spent_confirmations(pass: &Pass<'_>, previous: &Status) -> Vec<String> {
+    let annotation = Confirmations::from(pass.subject.resource.confirmed.as_str());
+    let is_spent = |entry: &&str| {
+        let running = pass.running_guarded();
+        let given = pass.findings.guarded.as_ref().filter(|_| pass.facts.failure.is_none()).or(running.as_ref());
+        let is_used = running.as_ref().zip(given).is_some_and(|(running, given)| given.uses_up(running, entry));
+        // Earlier releases kept no list, so whatever an accepted resource has may have been used.
+        is_used
+            || previous
+                .spent_confirmations
+                .as_ref()
+                .map_or(running.is_some(), |spent| spent.iter().any(|own| own == entry))
+    };
+    annotation.entries().filter(|entry| Guarded::guards(entry)).filter(is_spent).map(String::from).collect()
 }
 
 fn condition(

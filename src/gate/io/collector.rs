@@ -26,12 +26,14 @@ use crate::{
         sync::Event,
     },
     k8s::http,
+    names::Reader,
     resource::gate::GateSettings,
     view::Objects,
 };
 
 pub(super) struct Collector {
     screen: Screen,
+    reader: Arc<Reader>,
     objects: Arc<Objects>,
     events: UnboundedSender<Event>,
     /// Whether the gate waits for a collection.
@@ -41,9 +43,14 @@ pub(super) struct Collector {
 }
 
 impl Collector {
-    pub fn new(settings: GateSettings, objects: Arc<Objects>, events: UnboundedSender<Event>) -> Self {
+    pub fn new(
+        settings: GateSettings,
+        reader: Arc<Reader>,
+        objects: Arc<Objects>,
+        events: UnboundedSender<Event>,
+    ) -> Self {
         let (is_wanted, is_reading) = (watch::Sender::new(false), AtomicBool::new(false));
-        Self { screen: Screen::new(settings), objects, events, is_wanted, is_reading }
+        Self { screen: Screen::new(settings), reader, objects, events, is_wanted, is_reading }
     }
 
     pub fn release(&self) {
@@ -93,9 +100,9 @@ async fn read(body: Body) -> Result<Vec<Endpoint>, String> {
 async fn adjust(State(collector): State<Arc<Collector>>, body: Body) -> Response {
     let objects = &collector.objects;
     let wanted = read(body).await.map(|records| {
-        let namespace_labels = &|namespace: &str| objects.namespace_labels(namespace);
+        let (reader, inventory) = (collector.reader.clone(), objects.inventory());
         let created = &|source: &str| Some(objects.find(source)?.1);
-        collector.screen.wanted(records, plan::Objects { namespace_labels, created, flaws: objects.flaws() })
+        collector.screen.wanted(records, plan::Cluster { reader, inventory, created, flaws: objects.flaws() })
     });
     // The collector survives no error but those from 500 to 510.
     let response = match &wanted {

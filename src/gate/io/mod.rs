@@ -28,7 +28,7 @@ use super::{
     model::Millis,
     sync::{Effect, Event, Figures, Machine},
 };
-use crate::{k8s::probes, resource::gate::GateSettings, view::Objects};
+use crate::{k8s::probes, names::Reader, resource::gate::GateSettings, view::Objects};
 
 /// How long a batch that is under way gets to finish, when the gate is stopped.
 const LAST_MOMENTS: Duration = Duration::from_secs(3);
@@ -39,6 +39,7 @@ pub struct Config {
     pub listener: TcpListener,
     pub metrics: TcpListener,
     pub provider: SocketAddr,
+    pub reader: Arc<Reader>,
     pub objects: Arc<Objects>,
 }
 
@@ -67,9 +68,9 @@ struct Driver<'a> {
 }
 
 pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>) -> anyhow::Result<()> {
-    let (Config { settings, listener, metrics, provider, objects }, (sender, events)) =
+    let (Config { settings, listener, metrics, provider, reader, objects }, (sender, events)) =
         (config, mpsc::unbounded_channel());
-    let collector = Arc::new(Collector::new(settings.clone(), objects.clone(), sender.clone()));
+    let collector = Arc::new(Collector::new(settings.clone(), reader, objects.clone(), sender.clone()));
     let (store, recorder, figures) = (Store::new(client.clone(), &settings), Recorder::default(), Arc::default());
     let driver = Driver {
         collector: &collector,

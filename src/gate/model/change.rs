@@ -2,37 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Endpoint;
-use crate::syntax::{digest::digest, text::printable};
+use super::{Cause, Endpoint};
+use crate::{
+    names::namespace_of,
+    syntax::{digest::digest, text::printable},
+};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
     Create,
     Update,
     Delete,
-}
-
-/// Why a change is made.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
-pub enum Cause {
-    /// The sources ask for something else than before.
-    #[default]
-    Sources,
-    /// Someone else has changed the record.
-    Drift,
-    Undo,
-    Purge,
-    /// The name passes to another tenant.
-    Handover,
-    /// The record stays as it is, and only its ownership record is written.
-    Ownership,
-}
-
-impl Cause {
-    #[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
-    fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
 }
 
 /// Its ownership records follow from it, and are not part of it.
@@ -49,13 +29,19 @@ pub struct Change {
     pub replaces: bool,
     #[serde(skip_serializing_if = "Cause::is_default")]
     pub cause: Cause,
+    /// The entry of `spec.tenants` whose limits it counts toward.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub tenant: String,
+    /// Whether it counts toward no limit.
+    #[serde(rename = "exempt", skip_serializing_if = "std::ops::Not::not")]
+    pub is_exempt: bool,
 }
 
 impl Change {
     pub fn new(before: Option<Endpoint>, after: Option<Endpoint>, cause: Cause) -> Self {
         // A vector that is collected would have room for four.
         let side = |record: Option<Endpoint>| record.map_or_else(Vec::new, |record| vec![record]);
-        Self { before: side(before), after: side(after), replaces: false, cause }
+        Self { before: side(before), after: side(after), cause, ..Self::default() }
     }
 
     pub fn action(&self) -> Action {
@@ -66,9 +52,31 @@ impl Change {
         }
     }
 
-    /// For the delay and the limits. To the tenant that loses the name, a handover is a deletion.
+    /// For the delay and the limits. To the tenant that loses the name, a handover is a deletion. So is, to the
+    /// internet, a move to private addresses.
     pub fn counts_as(&self) -> Action {
-        if self.cause == Cause::Handover { Action::Delete } else { self.action() }
+        if self.cause == Cause::Handover || self.turns_private() { Action::Delete } else { self.action() }
+    }
+
+    /// An undo or a repair only puts back what was there.
+    pub fn turns_private(&self) -> bool {
+        ![Cause::Undo, Cause::Drift].contains(&self.cause)
+            && !self.after.is_empty()
+            && self.after.iter().all(Endpoint::is_private)
+            && self.before.iter().any(Endpoint::has_public_address)
+    }
+
+    pub fn changes_targets(&self) -> bool {
+        !matches!((&self.before[..], &self.after[..]), ([old], [new]) if old.has_key_of(new) && old.has_targets_of(new))
+    }
+
+    /// That of the object which had the record, or else of the one that is to have it.
+    pub fn namespace(&self) -> Option<&str> {
+        namespace_of(self.records().find_map(Endpoint::source)?)
+    }
+
+    pub fn cause_in_words(&self) -> &'static str {
+        self.cause.words(self.action())
     }
 
     /// Whether it deletes or alters a live record, and so is subject to the limits.

@@ -200,6 +200,14 @@ impl Endpoint {
         self.targets.iter().map(|target| value::canonical(&self.record_type, target)).collect()
     }
 
+    pub fn is_private(&self) -> bool {
+        self.targets.iter().all(|target| value::is_private(target) == Some(true))
+    }
+
+    pub fn has_public_address(&self) -> bool {
+        self.targets.iter().any(|target| value::is_private(target) == Some(false))
+    }
+
     /// Whether the targets differ only in order and spelling.
     pub fn has_targets_of(&self, other: &Self) -> bool {
         self.targets == other.targets || self.values() == other.values()

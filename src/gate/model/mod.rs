@@ -1,5 +1,6 @@
 //! The things that the gate works on: records, changes, ownership records, the zone and the history.
 
+mod cause;
 mod change;
 mod encryption;
 mod endpoint;
@@ -11,7 +12,8 @@ pub mod text;
 pub mod value;
 mod zone;
 
-pub use change::{Action, Cause, Change};
+pub use cause::Cause;
+pub use change::{Action, Change};
 pub use endpoint::{Endpoint, Fingerprint, Key, OWNED_RECORD, OWNER, ProviderOption, SOURCE, parse_list};
 pub use ownership::{Ownership, Registry};
 pub use request::Request;

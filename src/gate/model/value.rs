@@ -47,6 +47,17 @@ pub fn spelled(record_type: &str, value: &str, form: Text) -> Result<String, &'s
     }
 }
 
+/// Whether the internet cannot reach an address. `None` if the target is no address.
+pub fn is_private(target: &str) -> Option<bool> {
+    Some(match target.parse::<IpAddr>().ok()?.to_canonical() {
+        IpAddr::V4(address) => {
+            let is_carriers = matches!(address.octets(), [100, 64..128, ..]);
+            address.is_private() || address.is_loopback() || address.is_link_local() || is_carriers
+        }
+        IpAddr::V6(address) => address.is_loopback() || address.is_unique_local() || address.is_unicast_link_local(),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

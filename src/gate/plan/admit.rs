@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Delays, Ids, Inputs, Ledger, Memory, Plan, holds::Standing};
+use super::{Delays, Ids, Inputs, Memory, Plan, holds::Standing, objections};
 use crate::{
     gate::model::{Action, Cause, Change, Key},
     resource::HoldReason,
@@ -40,22 +40,10 @@ pub enum Failure {
     Altered,
 }
 
-/// The actions whose pending changes, with those of the last hour, exceed their limit.
-fn over_limits(pending: &[(&Change, String)], ledger: &Ledger, inputs: Inputs<'_>) -> Vec<Action> {
-    let (settings, owned) = (&inputs.config.settings, ledger.hour.most_owned().max(ledger.loss.owned));
-    let limits = [(Action::Delete, Some(settings.max_deletions)), (Action::Update, settings.max_updates)];
-    let uncounted =
-        |action| pending.iter().filter(|(change, id)| change.counts_as() == action && !ledger.hour.has(id)).count();
-    let over = limits.into_iter().filter(|(action, limit)| {
-        limit.is_some_and(|limit| uncounted(*action) + ledger.hour.count(*action) > limit.allowance(owned))
-    });
-    over.map(|(action, _)| action).collect()
-}
-
 pub(super) fn admit(
     mut changes: Vec<Change>,
     inputs: Inputs<'_>,
-    Memory { ledger, known, delays, .. }: &mut Memory,
+    memory: &mut Memory,
     mut next_delays: Delays,
     ids: &mut Ids,
     plan: &mut Plan,
@@ -65,20 +53,13 @@ pub(super) fn admit(
         changes.retain(|change| change.cause != Cause::Ownership);
         plan.completions.clear();
     }
-    let mut pending: Vec<_> = changes.iter().filter(|change| change.is_destructive()).map(|c| (c, c.id())).collect();
-    let planned_ids: HashSet<&str> = pending.iter().map(|(_, id)| id.as_str()).collect();
-    ledger.hour.advance(inputs.now, |id| planned_ids.contains(id) || inputs.ids_in_flight.contains(id));
-    // Another cluster's records under our owner id are held anyway, and must not use up the limits.
-    pending.retain(|(change, _)| known.allows(change));
-    let exceeded = over_limits(&pending, ledger, inputs);
+    let planned_ids: HashSet<String> =
+        changes.iter().filter(|change| change.is_destructive()).map(Change::id).collect();
+    memory.ledger.hour.advance(inputs.now, |id| planned_ids.contains(id) || inputs.ids_in_flight.contains(id));
+    memory.contests.advance(inputs.now);
+    let objections = objections::judge(&mut changes, inputs, memory, &mut plan.unread_namespaces);
+    let Memory { ledger, delays, .. } = memory;
 
-    let objection = |change: &Change| match change.counts_as() {
-        _ if !known.allows(change) => Some(HoldReason::FirstContact),
-        _ if settings.purge => None,
-        Action::Delete if exceeded.contains(&Action::Delete) => Some(HoldReason::TooManyDeletions),
-        Action::Update if exceeded.contains(&Action::Update) => Some(HoldReason::TooManyUpdates),
-        _ => settings.protects(&change.name()).then_some(HoldReason::Protected),
-    };
     let row = |(name, record_type, set): &Key| {
         zone.records(name).find(|row| row.record.record_type == *record_type && row.record.set_identifier == *set)
     };
@@ -89,12 +70,17 @@ pub(super) fn admit(
     };
     let is_out_of_sight =
         |key: &Key| row(key).is_some() && (settings.dry_run || !settings.deletes() || !config.covers(&key.0, &key.1));
-    let standings = ledger.holds.review(&changes, inputs, ids, objection, is_skipped, is_out_of_sight);
+    let reasons = changes.iter().zip(objections.iter().map(|objection| objection.reason));
+    let standings = ledger.holds.review(reasons, inputs, ids, is_skipped, is_out_of_sight);
 
-    for (change, standing) in changes.into_iter().zip(standings) {
+    for ((change, standing), objection) in changes.into_iter().zip(standings).zip(objections) {
         let is_ordered = standing == Standing::Approved || change.cause == Cause::Undo;
         let status = match standing {
             Standing::Held(reason) => Status::Held(reason),
+            Standing::Free if objection.awaits_operator => {
+                next_delays.deletion(delays, &change, inputs);
+                Status::Delayed
+            }
             _ if change.counts_as() != Action::Delete || settings.purge => Status::Due,
             // The object may have come back just before the order arrived.
             _ if is_ordered && wanted.collected_at < inputs.orders_at => {
@@ -106,7 +92,11 @@ pub(super) fn admit(
         };
         plan.changes.push(Planned { change, status, is_ordered });
     }
-    plan.collect_at = plan.collect_at.into_iter().chain(next_delays.next_end(inputs)).min();
+    let ends = [plan.collect_at, next_delays.next_end(inputs), ledger.holds.next_end()];
+    plan.collect_at = ends.into_iter().flatten().min();
+    if plan.skipped.is_empty() {
+        ledger.origins.note_whole_plan(settings);
+    }
     *delays = next_delays;
     ledger.planned = true;
     ledger.purged = settings.purge && plan.changes.is_empty() && plan.skipped.is_empty() && plan.completions.is_empty();

@@ -136,7 +136,7 @@ pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, 
         } else if obstacle(record, inputs).is_some() {
             blocked.push(record);
         } else if config.provider.lists(&record.record_type) || !known.has_values_of(record) {
-            creations.push(change(None, is_drift()));
+            creations.push(change(None, is_drift() || (cause == Cause::Sources && known.has_vanished(record))));
         }
     }
 
@@ -166,11 +166,11 @@ pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, 
     if !before.is_empty() && !successor.is_empty() {
         let after = successor.into_iter().map(|record| config.registry.owned(record.clone())).collect_vec();
         let replaces = before.iter().any(|old| after.iter().any(|new| old.conflicts_with(new, config.provider)));
-        changes.push(Change { before, after, replaces, cause: Cause::Handover });
+        changes.push(Change { before, after, replaces, cause: Cause::Handover, ..Change::default() });
     } else if creations.iter().any(|creation| conflicts(&removed, creation)) {
         // A deletion passes as part of an update only if a creation cannot do without it.
         let after = creations.into_iter().flat_map(|creation| creation.after).collect();
-        changes.push(Change { before, after, replaces: true, cause });
+        changes.push(Change { before, after, replaces: true, cause, ..Change::default() });
     } else {
         changes.extend(creations.into_iter().chain(before.into_iter().map(|old| Change::new(Some(old), None, cause))));
     }

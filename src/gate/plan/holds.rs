@@ -1,15 +1,15 @@
 //! The changes that wait for a person, and the plans that have listed them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Ids, Inputs, ledger::timestamp};
+use super::{Ids, Inputs, hour::HOUR, ledger::timestamp};
 use crate::{
-    gate::model::{Action, Change, Endpoint, Key, SECOND},
+    gate::model::{Action, Cause, Change, Endpoint, Key, Millis, SECOND},
     resource::{
-        HoldReason, Plan,
+        Approval, HoldReason, Plan,
         gate::{Counts, EXAMPLES},
     },
 };
@@ -29,6 +29,9 @@ pub struct Holds {
     /// Each plan's serial number and id, oldest first. A plan lists every hold up to its number.
     plans: VecDeque<(u64, String)>,
     serial: u64,
+    /// The serial numbers of the plans that listed protected names along with others.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    mixed: BTreeSet<u64>,
     /// By subject, holds whose change a dry run, a policy or a filter hides. They are back when their change is.
     lapsed: BTreeMap<String, Lapsed>,
 }
@@ -58,7 +61,23 @@ pub(super) enum Standing {
     Held(HoldReason),
 }
 
+/// How a change of the same subject has been held so far.
+#[derive(Clone, Copy)]
+pub(super) struct Earlier {
+    pub reason: HoldReason,
+    pub since: i64,
+    /// Whether an edit of the resource was its cause.
+    pub is_edit: bool,
+    pub has_same_result: bool,
+    /// Whether this very change has been approved.
+    pub is_approved: bool,
+}
+
 impl Hold {
+    fn is_protected(&self) -> bool {
+        self.reason == HoldReason::Protected
+    }
+
     fn key(&self) -> Key {
         self.change.before.first().or(self.change.after.first()).map(Endpoint::key).unwrap_or_default()
     }
@@ -79,81 +98,155 @@ impl Holds {
         self.held.values()
     }
 
-    /// Whether approving this id would release anything.
+    /// Whether the plan of this id still lists anything.
     pub fn knows(&self, id: &str) -> bool {
         self.plans.iter().any(|(_, known)| known == id)
     }
 
-    pub(super) fn approve(&mut self, id: &str) {
-        let Some(&(serial, _)) = self.plans.iter().find(|(_, known)| known == id) else { return };
-        let listed = self.held.values_mut().filter(|hold| hold.plan <= serial && hold.reason != HoldReason::DryRun);
-        listed.for_each(|hold| hold.approved = true);
+    fn serial_of(&self, approval: &Approval) -> Option<u64> {
+        self.plans.iter().rev().find(|(_, id)| approval.has_id(id)).map(|(serial, _)| *serial)
+    }
+
+    /// Those that the approval's plan lists, and that its hosts and namespaces select.
+    pub fn selected<'a>(&'a self, approval: &'a Approval) -> impl Iterator<Item = &'a Hold> {
+        let serial = self.serial_of(approval);
+        self.listed().filter(move |hold| {
+            Some(hold.plan) <= serial
+                && hold.reason != HoldReason::DryRun
+                && (approval.is_whole() || approval.selects(&hold.change.name(), hold.change.namespace()))
+        })
+    }
+
+    /// Of those, the ones that it releases. A protected name needs an approval that has no other kind of name.
+    pub fn released<'a>(&'a self, approval: &'a Approval) -> impl Iterator<Item = &'a Hold> {
+        let takes_protected = if approval.hosts.is_empty() {
+            approval.is_whole()
+                && approval.ids.len() == 1
+                && self.serial_of(approval).is_some_and(|own| !self.mixed.contains(&own))
+        } else {
+            let protected = self.selected(approval).filter(|hold| hold.is_protected());
+            approval.hosts == protected.map(|hold| hold.change.name()).collect()
+        };
+        self.selected(approval).filter(move |hold| takes_protected || !hold.is_protected())
+    }
+
+    pub(super) fn approve(&mut self, approval: &Approval, ids: &mut Ids) {
+        let released: Vec<String> = self.released(approval).map(|hold| hold.change.subject()).collect();
+        if released.is_empty() {
+            return;
+        }
+        let left_out: Vec<String> = self.selected(approval).map(|hold| hold.change.subject()).collect();
+        for subject in left_out {
+            // Under a later plan, this approval cannot reach a protected name when it is read again.
+            let plan = self.serial + 1;
+            self.held.entry(subject).and_modify(|hold| hold.plan = if hold.is_protected() { plan } else { hold.plan });
+        }
+        for subject in released {
+            self.held.entry(subject).and_modify(|hold| hold.approved = true);
+        }
+        self.list_anew(ids);
+    }
+
+    /// Begins a plan if the present one lacks a hold, or if it has only protected names left and could not release them.
+    fn list_anew(&mut self, ids: &mut Ids) {
+        let protected = self.listed().filter(|hold| hold.is_protected()).count();
+        let is_mixed = protected > 0 && protected < self.listed().count();
+        if self.listed().any(|hold| hold.plan > self.serial)
+            || (protected > 0 && is_mixed != self.mixed.contains(&self.serial))
+        {
+            self.serial += 1;
+            self.plans.push_back((self.serial, ids.next_id()));
+            self.mixed.extend(is_mixed.then_some(self.serial));
+        }
         self.forget_spent_plans();
+    }
+
+    /// When the first contested record is tried again.
+    pub(super) fn next_end(&self) -> Option<Millis> {
+        self.listed().filter(|hold| hold.reason == HoldReason::Contested).map(|hold| (hold.since + HOUR) * SECOND).min()
+    }
+
+    pub(super) fn earlier(&self, change: &Change) -> Option<Earlier> {
+        if self.held.is_empty() && self.lapsed.is_empty() && self.unlisted.is_empty() {
+            return None;
+        }
+        let subject = change.subject();
+        if let Some(hold) = self.held.get(&subject).filter(|hold| hold.reason != HoldReason::DryRun) {
+            return Some(Earlier {
+                reason: hold.reason,
+                since: hold.since,
+                is_edit: hold.change.cause == Cause::ResourceEdited
+                    || (hold.change.cause == Cause::Handover && hold.reason == HoldReason::ResourceEdited),
+                has_same_result: hold.change.after == change.after,
+                is_approved: hold.approved && hold.change.id() == change.id(),
+            });
+        }
+        let unlisted =
+            || Some(self.unlisted.get(&change.counts_as())?.0).filter(|reason| *reason != HoldReason::DryRun);
+        let reason = self.lapsed.get(&subject).map(|lapsed| lapsed.reason).or_else(unlisted)?;
+        let is_edit = reason == HoldReason::ResourceEdited;
+        Some(Earlier { reason, since: 0, is_edit, has_same_result: false, is_approved: false })
     }
 
     /// For a ledger that is an old copy, whose ids and approvals may have been used since.
     pub(super) fn renew(&mut self, ids: &mut Ids) {
-        self.serial += 1;
-        self.held.values_mut().for_each(|hold| (hold.plan, hold.approved) = (self.serial, false));
-        self.plans = [(self.serial, ids.next_id())].into();
-        self.forget_spent_plans();
+        self.held.values_mut().for_each(|hold| (hold.plan, hold.approved) = (self.serial + 1, false));
+        self.plans.clear();
+        self.list_anew(ids);
     }
 
     fn forget_spent_plans(&mut self) {
         let oldest = self.listed().map(|hold| hold.plan).min().unwrap_or(u64::MAX);
         self.plans.retain(|(serial, _)| *serial >= oldest);
         self.plans.drain(..self.plans.len().saturating_sub(REMEMBERED_PLANS));
+        let first = self.plans.front().map_or(u64::MAX, |(serial, _)| *serial);
+        self.mixed.retain(|serial| *serial >= first);
     }
 
-    /// Holds what was held before and what `objection` names, and returns the standing of each change.
+    /// Holds each change that has a reason, and returns the standing of each.
     ///
     /// A hold whose change is not among them has lost its cause, unless its record is skipped or out of sight.
-    pub(super) fn review(
+    pub(super) fn review<'a>(
         &mut self,
-        changes: &[Change],
+        changes: impl ExactSizeIterator<Item = (&'a Change, Option<HoldReason>)>,
         inputs: Inputs<'_>,
         ids: &mut Ids,
-        objection: impl Fn(&Change) -> Option<HoldReason>,
         is_skipped: impl Fn(&Key) -> bool,
         is_out_of_sight: impl Fn(&Key) -> bool,
     ) -> Vec<Standing> {
         let (settings, now) = (&inputs.config.settings, inputs.now / SECOND);
-        let (mut before, mut unlisted) = (std::mem::take(&mut self.held), std::mem::take(&mut self.unlisted));
+        let mut before = std::mem::take(&mut self.held);
+        self.unlisted.clear();
         for (subject, hold) in before.iter().filter(|(_, hold)| !hold.approved && hold.reason != HoldReason::DryRun) {
             let lapsed = Some(hold.key()).filter(&is_out_of_sight).map(|record| Lapsed { reason: hold.reason, record });
             self.lapsed.extend(lapsed.map(|lapsed| (subject.clone(), lapsed)));
         }
-        let lasts = |reason: HoldReason| settings.dry_run == (reason == HoldReason::DryRun);
-        before.retain(|_, hold| lasts(hold.reason));
-        unlisted.retain(|_, (reason, _)| lasts(*reason));
+        before.retain(|_, hold| settings.dry_run == (hold.reason == HoldReason::DryRun));
         self.held = before.extract_if(.., |_, hold| is_skipped(&hold.key())).collect();
 
         let mut weight: usize = self.held.values().map(|hold| hold.change.weight()).sum();
         let mut standings = vec![Standing::Free; changes.len()];
         let judged =
-            changes.iter().zip(&mut standings).filter(|(change, _)| settings.dry_run || change.is_destructive());
+            changes.zip(&mut standings).filter(|((change, reason), _)| reason.is_some() || change.is_destructive());
         // What is listed keeps its room.
-        let judged = judged.map(|(change, standing)| (change.subject(), change, standing));
-        for (subject, change, standing) in judged.sorted_by_key(|(subject, ..)| !before.contains_key(subject)) {
+        let judged = judged.map(|((change, reason), standing)| (change.subject(), change, reason, standing));
+        for (subject, change, reason, standing) in judged.sorted_by_key(|(subject, ..)| !before.contains_key(subject)) {
             let (earlier, action) = (before.remove(&subject), change.counts_as());
-            let reason = if settings.dry_run {
-                Some(HoldReason::DryRun)
-            } else {
-                let last =
-                    earlier.as_ref().map(|hold| hold.reason).or(self.lapsed.remove(&subject).map(|old| old.reason));
-                // A limit's hold outlasts the limit. First contact follows from what is known now.
-                let last = last.or(unlisted.get(&action).map(|(reason, _)| *reason));
-                last.filter(|reason| *reason != HoldReason::FirstContact && !settings.purge)
-                    .or_else(|| objection(change))
-            };
+            if !settings.dry_run {
+                self.lapsed.remove(&subject);
+            }
             let Some(reason) = reason else { continue };
             *standing = Standing::Held(reason);
             weight += change.weight();
             let since = earlier.as_ref().map_or(now, |hold| hold.since);
-            let hold = earlier.filter(|hold| hold.change.id() == change.id());
+            // No earlier id showed the name as protected.
+            let is_newly_protected =
+                |hold: &Hold| reason == HoldReason::Protected && !hold.is_protected() && !hold.approved;
+            let hold = earlier.filter(|hold| hold.change.id() == change.id() && !is_newly_protected(hold));
             if hold.is_none() && (self.held.len() >= MOST_LISTED || weight > MOST_WEIGHT) {
                 let (lasting, count) = self.unlisted.entry(action).or_insert((reason, 0));
-                (*lasting, *count) = (reason.max(*lasting), *count + 1);
+                let is_limit = |reason| matches!(reason, HoldReason::TooManyDeletions | HoldReason::TooManyUpdates);
+                (*lasting, *count) = (if is_limit(*lasting) { *lasting } else { reason.max(*lasting) }, *count + 1);
                 continue;
             }
             let (plan, approved) = hold.map_or((self.serial + 1, false), |hold| (hold.plan, hold.approved));
@@ -163,12 +256,14 @@ impl Holds {
             self.held.insert(subject, Hold { change: change.clone(), reason, since, plan, approved });
         }
         self.lapsed.retain(|_, lapsed| is_out_of_sight(&lapsed.record) || is_skipped(&lapsed.record));
-        if self.held.values().any(|hold| hold.plan > self.serial) {
-            self.serial += 1;
-            self.plans.push_back((self.serial, ids.next_id()));
-        }
-        self.forget_spent_plans();
+        self.list_anew(ids);
         standings
+    }
+
+    pub(super) fn unknown_updates(&self) -> usize {
+        self.listed()
+            .filter(|hold| hold.reason == HoldReason::FirstContact && hold.change.action() == Action::Update)
+            .count()
     }
 
     pub(super) fn plan(&self) -> Option<Plan> {

@@ -1,22 +1,27 @@
 //! The deletions and updates of the last hour, which count toward the limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::gate::model::{Action, Change, Millis, SECOND};
 
-const HOUR: i64 = 3600;
+pub(super) const HOUR: i64 = 3600;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Hour {
-    /// At most one for each minute.
+    /// At most one for each tenant and minute.
     tallies: Vec<Tally>,
     /// By id, the changes that have been journalled and may be tried again. Each counts once, however many its tries.
     under_way: BTreeMap<String, Action>,
-    /// The most records that were owned when one of those was journalled.
-    owned_before: usize,
+    /// Of those, the ones that count toward no limit, and the tenants of the others.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    exempt: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    tenants: BTreeMap<String, String>,
+    /// By tenant, the most records that were owned when one of those was planned.
+    owned: BTreeMap<String, usize>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
@@ -26,14 +31,21 @@ struct Tally {
     deleted: usize,
     updated: usize,
     owned: usize,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    tenant: String,
 }
 
 impl Hour {
     /// A change counts from its journal entry on, whatever later listings show.
-    pub fn add(&mut self, changes: &[Change], owned: usize) {
+    pub fn add(&mut self, changes: &[Change]) {
         for change in changes.iter().filter(|change| change.is_destructive()) {
-            self.under_way.insert(change.id(), change.counts_as());
-            self.owned_before = self.owned_before.max(owned);
+            let id = change.id();
+            if change.is_exempt {
+                self.exempt.insert(id.clone());
+            } else if !change.tenant.is_empty() {
+                self.tenants.insert(id.clone(), change.tenant.clone());
+            }
+            self.under_way.insert(id, change.counts_as());
         }
     }
 
@@ -41,19 +53,19 @@ impl Hour {
     pub fn advance(&mut self, now: Millis, is_open: impl Fn(&str) -> bool) {
         let now = now / SECOND;
         self.tallies.retain(|tally| now - tally.at <= HOUR);
-        let done: Vec<Action> = self.under_way.extract_if(.., |id, _| !is_open(id)).map(|(_, action)| action).collect();
-        if !done.is_empty() {
-            let earlier = self.tallies.pop_if(|tally| tally.at / 60 == now / 60).unwrap_or_default();
-            let deleted = done.iter().filter(|action| **action == Action::Delete).count();
-            self.tallies.push(Tally {
-                at: now,
-                deleted: earlier.deleted + deleted,
-                updated: earlier.updated + done.len() - deleted,
-                owned: earlier.owned.max(self.owned_before),
-            });
+        for (id, action) in self.under_way.extract_if(.., |id, _| !is_open(id)) {
+            let tenant = self.tenants.remove(&id).unwrap_or_default();
+            if self.exempt.remove(&id) {
+                continue;
+            }
+            let place = self.tallies.iter().rposition(|tally| tally.at / 60 == now / 60 && tally.tenant == tenant);
+            let mut tally = place.map(|place| self.tallies.remove(place)).unwrap_or_default();
+            *if action == Action::Delete { &mut tally.deleted } else { &mut tally.updated } += 1;
+            let owned = tally.owned.max(self.owned.get(&tenant).copied().unwrap_or_default());
+            self.tallies.push(Tally { at: now, owned, tenant, ..tally });
         }
-        if self.under_way.is_empty() {
-            self.owned_before = 0;
+        if self.under_way.len() == self.exempt.len() {
+            self.owned.clear();
         }
     }
 
@@ -70,13 +82,22 @@ impl Hour {
         self.under_way.values().filter(|own| **own == action).count()
     }
 
-    pub fn count(&self, action: Action) -> usize {
-        let done =
-            self.tallies.iter().map(|tally| if action == Action::Delete { tally.deleted } else { tally.updated });
-        done.sum::<usize>() + self.open(action)
+    fn tallies_of<'a>(&'a self, tenant: &'a str) -> impl Iterator<Item = &'a Tally> {
+        self.tallies.iter().filter(move |tally| tally.tenant == tenant)
     }
 
-    pub fn most_owned(&self) -> usize {
-        self.tallies.iter().map(|tally| tally.owned).fold(self.owned_before, usize::max)
+    pub fn count(&self, tenant: &str, action: Action) -> usize {
+        let done =
+            self.tallies_of(tenant).map(|tally| if action == Action::Delete { tally.deleted } else { tally.updated });
+        let open = self.under_way.iter().filter(|(id, own)| {
+            **own == action && !self.exempt.contains(*id) && self.tenants.get(*id).map_or("", String::as_str) == tenant
+        });
+        done.sum::<usize>() + open.count()
+    }
+
+    /// Returns the most records that the tenant has owned in the hour.
+    pub fn note_owned(&mut self, tenant: &str, owned: usize) -> usize {
+        let most = *self.owned.entry(tenant.into()).and_modify(|most| *most = owned.max(*most)).or_insert(owned);
+        self.tallies_of(tenant).map(|tally| tally.owned).fold(most, usize::max)
     }
 }

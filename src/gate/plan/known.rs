@@ -3,19 +3,22 @@
 //! An owner id alone proves little, as two clusters can share one and an ownership record can outlive its record. So
 //! only a known record is changed without approval. Each is kept as a [`Fingerprint`], which takes 12 bytes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, hash_map::Entry};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 
 use super::{Inputs, desired::Desired};
 use crate::{
-    gate::model::{Action, Change, Endpoint, Fingerprint, ProviderOption, Row},
+    gate::model::{Action, Change, Endpoint, Fingerprint, ProviderOption, Row, Zone},
     resource::{gate::SHARDS, providers::Behaviour},
 };
 
 /// The ledger carries this many edits. Beyond that the shards are written, which is much more work.
 const MOST_EDITS: usize = 2000;
+
+/// In place of a digest of the values, for a record that was taken over: it may be updated, and not deleted.
+const TAKEN_OVER: u32 = 0;
 
 /// A digest of the values, and the options that the provider never lists.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
@@ -28,6 +31,8 @@ pub(super) type Edits = BTreeMap<u64, Option<Knowledge>>;
 pub struct Known {
     records: HashMap<u64, Knowledge>,
     edits: Edits,
+    /// Known records that someone else has deleted, until they are written again.
+    vanished: HashSet<Fingerprint>,
 }
 
 /// One ConfigMap's share of the known records.
@@ -66,7 +71,7 @@ impl Known {
                 None => records.remove(key),
             };
         }
-        Self { records, edits }
+        Self { records, edits, vanished: HashSet::new() }
     }
 
     pub(super) fn edits(&self) -> &Edits {
@@ -100,6 +105,7 @@ impl Known {
     pub fn learn(&mut self, record: &Endpoint, provider: &Behaviour) {
         let Fingerprint { key, values } = record.fingerprint();
         let knowledge = Knowledge(values, unlisted(record, provider));
+        self.vanished.remove(&Fingerprint { key, values });
         if self.records.get(&key) != Some(&knowledge) {
             self.edits.insert(key, Some(knowledge.clone()));
             self.records.insert(key, knowledge);
@@ -150,7 +156,31 @@ impl Known {
         let never_listed =
             wanted.records().filter(|record| !is_new_scope && !config.provider.lists(&record.record_type));
         let present: HashSet<u64> = listed.chain(never_listed.map(Endpoint::key_digest)).collect();
-        self.edits.extend(self.records.extract_if(|key, _| !present.contains(key)).map(|(key, _)| (key, None)));
+        let absent: Vec<_> = self.records.extract_if(|key, _| !present.contains(key)).collect();
+        self.edits.extend(absent.iter().map(|(key, _)| (*key, None)));
+        let absent = absent.into_iter().filter(|_| !is_new_scope);
+        self.vanished.extend(absent.map(|(key, Knowledge(values, _))| Fingerprint { key, values }));
+        if !self.vanished.is_empty() {
+            self.vanished =
+                wanted.records().map(Endpoint::fingerprint).filter(|own| self.vanished.contains(own)).collect();
+        }
+    }
+
+    pub(super) fn has_vanished(&self, record: &Endpoint) -> bool {
+        !self.vanished.is_empty() && self.vanished.contains(&record.fingerprint())
+    }
+
+    /// Lets the gate update every record that has its owner id now.
+    pub(super) fn take_over(&mut self, zone: &Zone) {
+        for key in zone.owned().map(|row| row.fingerprint().key) {
+            if let Entry::Vacant(entry) = self.records.entry(key) {
+                self.edits.insert(key, Some(entry.insert(Knowledge(TAKEN_OVER, [].into())).clone()));
+            }
+        }
+    }
+
+    pub(super) fn is_taken_over(&self, change: &Change) -> bool {
+        change.before.iter().all(|old| self.has(Fingerprint { key: old.key_digest(), values: TAKEN_OVER }))
     }
 
     pub fn has_values_of(&self, record: &Endpoint) -> bool {
@@ -162,7 +192,11 @@ impl Known {
     }
 
     pub(super) fn has_key_of(&self, record: &Endpoint) -> bool {
-        self.records.contains_key(&record.key_digest())
+        self.has_key(record.key_digest())
+    }
+
+    pub(super) fn has_key(&self, digest: u64) -> bool {
+        self.records.contains_key(&digest)
     }
 
     pub(super) fn unlisted_options(&self, record: &Endpoint) -> &[ProviderOption] {

@@ -7,14 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Config, Holds, Inputs, Known, KnownShard, Memory, compare, desired::Desired, hour::Hour, known::Edits, loss::Loss,
-    migration, pins::Pins, writes::Unfinished,
+    migration, origins::Origins, pins::Pins, writes::Unfinished,
 };
 use crate::{
     gate::model::{
         Action, Cause, Change, Millis, Request, Zone,
         history::{Entry, Outcome},
     },
-    resource::gate::{Counts, GateFault, GateReport, Orders},
+    resource::{
+        Approval,
+        gate::{Counts, GateFault, GateReport, Orders},
+    },
     syntax::digest::digest,
 };
 
@@ -46,6 +49,13 @@ pub struct Ledger {
     pub holds: Holds,
     pub(super) hour: Hour,
     pub pins: Pins,
+    pub(super) origins: Origins,
+    /// Whether the order `takeover` has been carried out, which happens once.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_taken_over: bool,
+    /// Whether records that format 1 created without an owner are yet to get one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) may_lack_owners: bool,
     known: Edits,
     /// By name, what the gate's own writes have left half done.
     pub(super) unfinished: BTreeMap<String, Unfinished>,
@@ -92,7 +102,7 @@ impl Memory {
             ledger.holds.renew(ids);
             for entry in entries.iter().filter(|entry| entry.time > ledger.journalled) {
                 if Hour::is_within(entry.time, now) {
-                    ledger.hour.add(&entry.changes, ledger.loss.owned);
+                    ledger.hour.add(&entry.changes);
                 }
                 let made = entry.changes.iter().filter(|_| entry.result == Outcome::Applied);
                 made.for_each(|change| known.replay(change, config.provider));
@@ -104,6 +114,7 @@ impl Memory {
         if ledger.uid != settings.uid {
             (ledger.id, ledger.uid, known) = (ids.next_id(), settings.uid.clone(), Known::default());
             (ledger.started, ledger.unfinished) = (now.max(newest + 1), BTreeMap::new());
+            (ledger.has_taken_over, ledger.may_lack_owners) = (false, false);
         }
         if ledger.listing_scope != settings.listing_scope {
             (ledger.listing_scope, ledger.loss) = (settings.listing_scope.clone(), Loss::default());
@@ -111,7 +122,8 @@ impl Memory {
         }
         ledger.journalled = ledger.journalled.max(newest).max(ledger.started);
         ledger.purged &= settings.purge;
-        Self { ledger, known, ..Self::default() }
+        let created = if ledger.may_lack_owners { migration::created(entries) } else { Vec::new() };
+        Self { ledger, known, created, ..Self::default() }
     }
 
     /// The ledger as it is to be stored.
@@ -124,10 +136,10 @@ impl Memory {
 }
 
 impl Ledger {
-    pub fn approve(&mut self, orders: &Orders) {
-        for id in &orders.approved {
-            self.holds.approve(id);
-            self.loss.approve(id);
+    pub fn approve(&mut self, orders: &Orders, ids: &mut Ids) {
+        for approval in orders.approved.iter().map(|text| Approval::parse(text)) {
+            self.holds.approve(&approval, ids);
+            approval.ids.iter().filter(|_| approval.is_whole()).for_each(|id| self.loss.approve(id));
         }
     }
 
@@ -161,7 +173,7 @@ impl Ledger {
 
     /// Counts a batch, and returns the time for its entry.
     pub fn note_entry(&mut self, changes: &[Change], now: Millis) -> Millis {
-        self.hour.add(changes, self.loss.owned);
+        self.hour.add(changes);
         self.journalled = now.max(self.journalled + 1);
         self.journalled
     }
@@ -199,6 +211,7 @@ impl Ledger {
             plan: self.loss.plan().or_else(|| self.holds.plan()),
             applied: self.applied,
             purged: self.purged,
+            unknown_updates: self.holds.unknown_updates(),
             ..self.pins.report()
         }
     }

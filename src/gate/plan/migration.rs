@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Config, Known, Ledger, writes::Unfinished};
+use super::{
+    Config, Inputs, Known, Ledger,
+    writes::{Unfinished, ownership_names},
+};
 use crate::{
     gate::model::{
-        Endpoint, Millis, SECOND,
+        Endpoint, Millis, Registry, SECOND,
         history::{Entry, Outcome},
     },
     resource::HoldReason,
@@ -49,5 +52,30 @@ pub(super) fn from_format_1(ledger: &mut Ledger, known: &mut Known, entries: &[&
         let name = old.first().map(Endpoint::name).unwrap_or_default();
         ledger.unfinished.insert(name, Unfinished { records: [old.clone(), new].concat(), restore: old });
     }
-    ledger.started = now - OLDEST_READ_BACK;
+    (ledger.started, ledger.may_lack_owners) = (now - OLDEST_READ_BACK, true);
+}
+
+/// The records that the history shows as created, and not deleted since.
+pub(super) fn created(entries: &[&Entry]) -> Vec<Endpoint> {
+    let mut records = BTreeMap::new();
+    for change in entries.iter().filter(|entry| entry.result == Outcome::Applied).flat_map(|entry| &entry.changes) {
+        for old in &change.before {
+            records.remove(&old.key());
+        }
+        records.extend(change.after.iter().map(|new| (new.key(), new)));
+    }
+    records.into_values().cloned().collect()
+}
+
+/// Format 1 wrote no ownership record for the apex or a long label. Any other that lacks one has had it taken away.
+pub(super) fn give_owners(ledger: &mut Ledger, created: Vec<Endpoint>, Inputs { config, zone, .. }: Inputs<'_>) {
+    for record in created {
+        let fallback = || Registry::fallback_name(&record.name(), &record.record_type);
+        if zone.get(&record).is_some_and(|row| row.ownership().is_none())
+            && ownership_names(&record, config, zone) == [fallback()]
+        {
+            ledger.unfinished.entry(record.name()).or_default().records.push(config.registry.owned(record));
+        }
+    }
+    ledger.may_lack_owners = false;
 }

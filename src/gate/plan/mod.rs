@@ -1,21 +1,26 @@
 //! From the wanted set, the zone and the ledger to changes, holds and the state of each name.
 //!
 //! [`plan`] goes through the names one by one. `desired` settles what a name is to be, `compare` finds the changes that
-//! make it so, and `admit` says which of them may be written now. `writes` turns a change into calls to the provider,
-//! and `states` explains each name.
+//! make it so, and `admit` says which of them may be written now, by their `causes`, the `limits` and the other
+//! `objections`. `writes` turns a change into calls to the provider, and `states` explains each name.
 
 mod admit;
+mod causes;
 mod compare;
+mod contests;
 mod delays;
 mod desired;
 mod holds;
 mod hour;
 mod known;
 mod ledger;
+mod limits;
 mod loss;
 mod merge;
 mod migration;
 mod notices;
+mod objections;
+mod origins;
 mod pins;
 mod screen;
 mod states;
@@ -26,6 +31,7 @@ mod zones;
 use std::collections::{BTreeSet, HashSet};
 
 pub use admit::{Failure, Planned, Status};
+pub use contests::Contests;
 pub use delays::Delays;
 pub use holds::{Hold, Holds};
 use itertools::Itertools;
@@ -33,17 +39,17 @@ pub use known::{Known, KnownShard};
 pub use ledger::{Ids, Ledger};
 pub use notices::{Notice, Notices};
 pub use pins::Undo;
-pub use screen::{Objects, Screen};
+pub use screen::{Cluster, Screen};
 pub use states::{GateZones, states};
 pub use wanted::Wanted;
 
 use self::desired::Desired;
-use super::model::{Cause, Millis, Registry, Request, Row, Zone};
+use super::model::{Cause, Endpoint, Millis, Registry, Request, Row, Zone};
 use crate::{
-    names::domains::DomainFilter,
+    names::{domains::DomainFilter, tenancy::Tenancy},
     resource::{
         NameReason,
-        gate::GateSettings,
+        gate::{GateSettings, Orders},
         providers::{Behaviour, Sets},
     },
 };
@@ -57,6 +63,7 @@ pub struct Config {
     pub provider: &'static Behaviour,
     pub registry: Registry,
     pub filter: DomainFilter,
+    tenancy: Option<Tenancy>,
     /// What only writes have shown of the provider: names that are the apex of a zone, and that it has no sets.
     apexes: BTreeSet<String>,
     pub drops_sets: bool,
@@ -68,7 +75,8 @@ impl Config {
         let mut filter = DomainFilter::new(&settings.domains, settings.zones.clone());
         filter.is_discreet = settings.tenants.is_some();
         let (registry, drops_sets) = (Registry::new(&settings), provider.sets == Sets::Dropped);
-        Self { settings, provider, registry, filter, apexes: BTreeSet::new(), drops_sets }
+        let tenancy = settings.tenants.as_deref().map(Tenancy::new);
+        Self { settings, provider, registry, filter, tenancy, apexes: BTreeSet::new(), drops_sets }
     }
 
     /// Whether records of this name and type are this gate's business at all.
@@ -86,7 +94,8 @@ pub struct Inputs<'a> {
     /// The names and the ids of the changes that have been sent and not read back.
     pub names_in_flight: &'a HashSet<String>,
     pub ids_in_flight: &'a HashSet<String>,
-    /// When the last approval or undo arrived.
+    pub orders: &'a Orders,
+    /// When those last changed.
     pub orders_at: Millis,
     pub now: Millis,
 }
@@ -97,6 +106,9 @@ pub struct Memory {
     pub ledger: Ledger,
     pub known: Known,
     pub delays: Delays,
+    pub contests: Contests,
+    /// See [`Ledger::may_lack_owners`].
+    created: Vec<Endpoint>,
     /// An undo that waits for its names to be read back.
     pub undo: Option<Undo>,
 }
@@ -112,6 +124,8 @@ pub struct Plan {
     pub awaits_listing: bool,
     /// When a new wanted set would let something go ahead.
     pub collect_at: Option<Millis>,
+    /// See [`crate::resource::gate::GateReport::unread_namespaces`].
+    pub unread_namespaces: BTreeSet<String>,
 }
 
 impl<'a> Inputs<'a> {
@@ -132,8 +146,14 @@ pub fn plan(inputs: Inputs<'_>, memory: &mut Memory, ids: &mut Ids) -> Plan {
         plan.awaits_listing = memory.undo.is_some();
         plan.collect_at = Some(inputs.orders_at).filter(|at| memory.undo.is_some() && inputs.wanted.collected_at < *at);
     }
-    let (Memory { ledger, known, delays, .. }, mut next_delays) = (&mut *memory, Delays::default());
+    let (Memory { ledger, known, delays, created, .. }, mut next_delays) = (&mut *memory, Delays::default());
     known.forget_absent(inputs, std::mem::take(&mut ledger.has_new_scope));
+    if inputs.orders.takeover && !config.settings.dry_run && !std::mem::replace(&mut ledger.has_taken_over, true) {
+        known.take_over(zone);
+    }
+    migration::give_owners(ledger, std::mem::take(created), inputs);
+    ledger.origins.forget_unknown(known);
+    ledger.origins.note_settings(&config.settings, &inputs.wanted.objects.reader);
     let remembered = ledger.names();
     for name in inputs.names(&remembered) {
         let mut desired = Desired::of(name, inputs);
@@ -141,6 +161,7 @@ pub fn plan(inputs: Inputs<'_>, memory: &mut Memory, ids: &mut Ids) -> Plan {
         let is_settled = is_confirmed && !inputs.names_in_flight.contains(name);
         if is_settled {
             known.learn_from(&desired, inputs);
+            ledger.origins.note_askers(&desired, inputs);
         }
         let pin_ended_at = ledger.pins.review(&desired, inputs, delays, &mut next_delays);
         ledger.pins.apply(&mut desired, config);

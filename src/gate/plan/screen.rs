@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
 };
 
 use itertools::Itertools;
@@ -14,11 +15,11 @@ use super::{
 use crate::{
     gate::model::{Endpoint, OWNED_RECORD, SOURCE, options, text},
     names::{
-        Flawed,
+        Flawed, Inventory, Reader,
         annotations::unreadable,
         namespace_of,
         stamp::Stamp,
-        tenancy::{Labels, Tenancy},
+        tenancy::Labels,
         validity::{name_fault, target_fault},
     },
     resource::{
@@ -29,8 +30,9 @@ use crate::{
 };
 
 /// What the view knows of the cluster's objects.
-pub struct Objects<'a> {
-    pub namespace_labels: Labels<'a>,
+pub struct Cluster<'a> {
+    pub reader: Arc<Reader>,
+    pub inventory: Box<dyn Inventory>,
     /// When a source's object was made.
     pub created: &'a dyn Fn(&str) -> Option<i64>,
     pub flaws: Vec<Flawed>,
@@ -38,16 +40,15 @@ pub struct Objects<'a> {
 
 pub struct Screen {
     config: Config,
-    tenancy: Option<Tenancy>,
 }
 
 impl Screen {
     pub fn new(settings: GateSettings) -> Self {
-        Self { tenancy: settings.tenants.as_deref().map(Tenancy::new), config: Config::new(settings) }
+        Self { config: Config::new(settings) }
     }
 
-    pub fn wanted(&self, collected: Vec<Endpoint>, objects: Objects<'_>) -> Wanted {
-        let (provider, mut wanted) = (self.config.provider, Wanted::default());
+    pub fn wanted(&self, collected: Vec<Endpoint>, objects: Cluster<'_>) -> Wanted {
+        let (provider, mut wanted) = (self.config.provider, Wanted::new(objects.reader, objects.inventory));
         let (warnings, flaws): (Vec<Flawed>, _) = objects.flaws.into_iter().partition(|flawed| flawed.flaw.is_warning);
         for Flawed { source, flaw, .. } in warnings {
             wanted.warnings.entry(source).or_default().insert(Warning { message: flaw.message, ..Warning::default() });
@@ -58,8 +59,8 @@ impl Screen {
             |record: &Endpoint| record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s));
         let records = collected.into_iter().map(|record| self.unstamp(record)).filter(|record| !is_told(record));
         for mut record in records {
-            let fault =
-                self.prohibition(&record, objects.namespace_labels).map(|cause| (NameReason::NotAllowed, cause));
+            let labels = |namespace: &str| wanted.objects.inventory.namespace_labels(namespace);
+            let fault = self.prohibition(&record, &labels).map(|cause| (NameReason::NotAllowed, cause));
             let fault = fault.or_else(|| invalidity(&record, provider)).map(Box::new);
             for warning in warnings_of(&mut record, provider) {
                 wanted.warn(&record, warning);
@@ -69,7 +70,8 @@ impl Screen {
         wanted.asks.shrink_to_fit();
         wanted.sort();
         let by_name = wanted.asks.chunk_by(|a, b| a.record.dns_name == b.record.dns_name);
-        let contested = by_name.filter(|asks| self.tenancy.is_some() && !asks.iter().map(Ask::namespace).all_equal());
+        let contested =
+            by_name.filter(|asks| self.config.tenancy.is_some() && !asks.iter().map(Ask::namespace).all_equal());
         let sources = contested.flatten().filter_map(|ask| ask.record.source());
         wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
         wanted.flaws = flaws;
@@ -88,6 +90,9 @@ impl Screen {
         let set = stamp.as_ref().map_or(text.as_str(), |stamp| stamp.set_identifier);
         record.dns_name = record.name();
         record.set_identifier = set.into();
+        if settings.default_ttl.is_some() && record.ttl.is_none_or(|ttl| ttl <= 0) {
+            record.ttl = settings.default_ttl;
+        }
         let source = stamp.map(|stamp| stamp.source);
         // A DNSEndpoint's own labels go into the ownership record.
         if settings.tenants.is_some()
@@ -113,7 +118,7 @@ impl Screen {
 
     /// Why `spec.tenants` forbids a record.
     fn prohibition(&self, record: &Endpoint, labels: Labels<'_>) -> Option<String> {
-        let (tenancy, registry) = (self.tenancy.as_ref()?, &self.config.registry);
+        let (tenancy, registry) = (self.config.tenancy.as_ref()?, &self.config.registry);
         let (name, record_type) = (&record.dns_name, record.record_type.as_str());
         let Some(namespace) = record.source().and_then(namespace_of) else {
             return Some(

@@ -131,10 +131,12 @@ impl Judge<'_> {
 
     fn unwanted_records(&self, desired: &Desired<'_>, states: &mut Vec<NameState>) {
         let (Inputs { config, zone, .. }, name) = (self.inputs, desired.name);
-        for (change, status) in self.changes_of(name).filter(|(change, _)| change.counts_as() == Action::Delete) {
+        let deletes =
+            |(change, _): &(&Change, Status)| change.action() == Action::Delete || change.cause == Cause::Handover;
+        for (change, status) in self.changes_of(name).filter(deletes) {
             for record in &change.before {
                 let (reason, outcome) = self.explain(record, status, Action::Delete);
-                let message = format!("nothing asks for it any more, and its deletion {outcome}");
+                let message = format!("{}, and its deletion {outcome}", change.cause_in_words());
                 states.push(state_of(record, record.source(), (reason, message)));
             }
         }
@@ -202,9 +204,11 @@ impl Judge<'_> {
         let is_skipped = self.plan.skipped.contains(name);
         // The rest of a write in flight, such as the deletion in a replacement, need not be confirmed yet.
         let is_read_back = is_skipped && live.is_some_and(|live| record.is_met_by(live, config.provider));
-        if let Some((_, status)) = self.changes_of(name).find(writes_it).filter(|_| !is_read_back) {
+        if let Some((change, status)) = self.changes_of(name).find(writes_it).filter(|_| !is_read_back) {
             let (reason, outcome) = self.explain(record, status, Action::Update);
-            return (reason, format!("the change {outcome}"));
+            let has_cause = change.cause != Cause::Sources && matches!(status, Status::Delayed | Status::Held(_));
+            let cause = if has_cause { format!("{}, and ", change.cause_in_words()) } else { String::new() };
+            return (reason, format!("{cause}the change {outcome}"));
         }
         let is_as_asked = |live: &Endpoint| {
             live.has_targets_of(record)
@@ -262,6 +266,13 @@ impl Judge<'_> {
             Status::Delayed => (NameReason::Held, format!("waits for {} s", settings.deletion_delay_seconds)),
             Status::Held(HoldReason::DryRun) => {
                 (NameReason::Held, "is not made in a dry run; remove spec.dryRun".into())
+            }
+            Status::Held(HoldReason::Contested) => {
+                let cause = "is not made for an hour, as another writer keeps changing the record back";
+                (
+                    NameReason::Contested,
+                    format!("{cause}; stop that writer, then see: kubectl externaldns plan {}", settings.resource),
+                )
             }
             Status::Held(reason) => (
                 NameReason::Held,

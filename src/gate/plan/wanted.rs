@@ -1,11 +1,16 @@
 //! The wanted set: what the sources ask for, each record with the object that asks and with what is wrong with it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use itertools::Itertools;
 
 use super::Verdict;
 use crate::{
     gate::model::{Endpoint, Millis},
-    names::{Flawed, namespace_of},
+    names::{Flawed, Inventory, Reader, namespace_of},
     resource::{NameReason, providers::Behaviour},
 };
 
@@ -23,8 +28,16 @@ impl Ask {
     }
 }
 
-#[derive(Default)]
+/// The objects just after the collector read them.
+pub(super) struct Objects {
+    pub reader: Arc<Reader>,
+    pub inventory: Box<dyn Inventory>,
+    /// By name, the namespaces of the objects that ask for it and have no address.
+    pub without_address: HashMap<String, Vec<Option<String>>>,
+}
+
 pub struct Wanted {
+    pub(super) objects: Objects,
     /// In the order of their names.
     pub(super) asks: Vec<Ask>,
     /// By source.
@@ -52,6 +65,18 @@ pub(super) struct Warning {
 }
 
 impl Wanted {
+    pub(super) fn new(reader: Arc<Reader>, inventory: Box<dyn Inventory>) -> Self {
+        let without_address = inventory.without_address().into_iter().into_group_map();
+        let (asks, warnings, flaws, hidden, created) = Default::default();
+        let objects = Objects { reader, inventory, without_address };
+        Self { objects, asks, warnings, flaws, hidden, created, digest: 0, collected_at: 0 }
+    }
+
+    /// For a later collection with the same records. The causes of their changes may differ.
+    pub fn refresh(&mut self, later: Self) {
+        (self.objects, self.collected_at) = (later.objects, later.collected_at);
+    }
+
     pub(super) fn sort(&mut self) {
         fn key(Ask { record, .. }: &Ask) -> impl Ord + '_ {
             (&record.dns_name, record.source(), &record.record_type, &record.set_identifier, &record.targets)

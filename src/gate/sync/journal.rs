@@ -149,6 +149,7 @@ impl Machine {
             // A new gate keeps up its predecessor's report until it has its own.
             if journal.stored.is_none() {
                 (progress.tally, progress.zones) = (report.names, report.zones);
+                (progress.delayed, progress.unread_namespaces) = (report.waiting, report.unread_namespaces);
             }
             journal.stage = Stage::Opening(ledger.into());
             return;
@@ -207,7 +208,7 @@ impl Machine {
 
     fn take_orders(&mut self, entries: Option<&[&Entry]>) {
         let (journal, Memory { ledger, undo, .. }) = (&mut self.journal, &mut self.memory);
-        ledger.approve(&journal.orders);
+        ledger.approve(&journal.orders, &mut self.ids);
         journal.stage = Stage::Open;
         let open = ledger.pins.open_order(&journal.orders);
         let Some(order) = open.filter(|order| undo.as_ref().is_none_or(|undo| undo.order != *order)) else { return };

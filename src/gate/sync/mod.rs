@@ -175,6 +175,7 @@ impl Machine {
             waiting: progress.delayed,
             under_way: (progress.under_way + self.in_flight.pending()).max(ledger.holds.approved()),
             failed: progress.failed_orders,
+            unread_namespaces: progress.unread_namespaces.clone(),
             names: progress.tally.clone(),
             zones: progress.zones.clone(),
             fault: self.health.fault(),

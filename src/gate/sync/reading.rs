@@ -39,7 +39,7 @@ pub(super) struct Reading {
     pub is_listing_needed: bool,
     /// Whether a plan waits for a second listing to confirm a difference.
     pub awaits_confirmation: bool,
-    /// Whether a plan waits for a wanted set that is newer, even if it is the same.
+    /// Whether a plan waits for a wanted set that is newer, or for its objects, even if its records are the same.
     pub awaits_collection: bool,
 }
 
@@ -93,7 +93,7 @@ impl Machine {
         }
         match reading.wanted.as_mut().filter(|last| reading.adjusting.is_none() && last.is_same_as(&wanted)) {
             Some(last) => {
-                last.collected_at = wanted.collected_at;
+                last.refresh(wanted);
                 reading.needs_plan |= reading.awaits_collection;
             }
             None => reading.incoming = Some(wanted),
@@ -206,6 +206,7 @@ impl Machine {
                 retries.note_failure(one.as_try(config, zone), failure, config, now);
             } else {
                 retries.note_success((&write.name, &write.change, write.sent_at), config, now);
+                self.memory.contests.note(&write.change, write.is_ordered, now);
             }
             if failure == Some(Failure::Outage) && write.answer == Answer::Taken {
                 self.health.outage = Some("it reports success, and lists none of them".into());

@@ -1,6 +1,6 @@
 //! Making a plan, and sending what is due of it: each batch is journalled first.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use itertools::Itertools;
 
@@ -43,6 +43,7 @@ pub(super) struct Progress {
     pub delayed: usize,
     pub under_way: usize,
     pub failed_orders: usize,
+    pub unread_namespaces: BTreeSet<String>,
     pub tally: Option<Tally>,
     pub zones: Option<Vec<String>>,
     /// Those that are yet to be stored.
@@ -78,6 +79,7 @@ impl Machine {
             zone: &reading.zone,
             names_in_flight: &names,
             ids_in_flight: &ids,
+            orders: &self.journal.orders,
             orders_at: self.journal.orders_at,
             now,
         };
@@ -87,7 +89,10 @@ impl Machine {
             .and_then(|room| queue::apply_room(&mut plan, room, &writing.retries, &self.config, &reading.zone));
         writing.retry_at = pause_end.into_iter().chain(more_room).min();
         plan.collect_at.iter().for_each(|at| self.pace.request(*at));
-        (reading.awaits_confirmation, reading.awaits_collection) = (plan.awaits_listing, plan.collect_at.is_some());
+        let is_waiting = |planned: &Planned| matches!(planned.status, Status::Delayed | Status::Held(_));
+        reading.awaits_collection = plan.collect_at.is_some() || plan.changes.iter().any(is_waiting);
+        reading.awaits_confirmation = plan.awaits_listing;
+        writing.progress.unread_namespaces = std::mem::take(&mut plan.unread_namespaces);
 
         let (mut room, has_pages) = (self.memory.ledger.room(), self.journal.has_room());
         for planned in plan.changes.iter_mut().filter(|planned| planned.status == Status::Due) {

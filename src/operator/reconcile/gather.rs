@@ -45,7 +45,7 @@ impl Controller {
 
     pub(super) async fn gather(&self, subject: &Subject<'_>) -> kube::Result<Facts> {
         let (cluster, name, platform) = (&self.cluster, subject.name, self.cluster.platform());
-        let has_gate = subject.spec.as_ref().is_ok_and(|spec| spec.safety.is_some())
+        let has_gate = subject.spec.as_ref().is_ok_and(Spec::has_gate)
             || cluster.deployments.get(&operand_name(name)).is_some_and(|found| found.layout.is_some());
         let failure = if has_gate { cluster.journals.require().await.err() } else { None };
         let mut facts = Facts {
@@ -58,7 +58,9 @@ impl Controller {
             ..self.gather_objects(name)
         };
         let elsewhere = subject.resource.operand_namespace.as_deref();
-        facts.namespaces.extend(elsewhere.and_then(|name| Some((name.into(), cluster.namespaces.get(name)?))));
+        let unread = subject.reports(&facts).flat_map(|(_, report)| &report.unread_namespaces).map(String::as_str);
+        facts.namespaces =
+            unread.chain(elsewhere).filter_map(|name| Some((name.into(), cluster.namespaces.get(name)?))).collect();
         if let Some(claim) = subject
             .deployment(&facts)
             .filter(|found| found.wanted == 0)

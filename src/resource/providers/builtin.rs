@@ -87,7 +87,7 @@ impl Provider for Builtin {
         launch.args.0.extend(self.args.iter().map(|argument| argument.trim().to_owned()));
         launch.env_from_credentials = self.credentials.is_some();
         // Behind the gate, the provider's process has none of the registry's flags.
-        if self.entry().reads_owner_id && cx.spec.safety.is_some() {
+        if self.entry().reads_owner_id && cx.spec.has_gate() {
             launch.args.flag("txt-owner-id", cx.spec.owner_id(cx.name));
         }
     }

@@ -156,7 +156,7 @@ fn check_allowed(cx: &Context<'_>, flag: &str) -> Result<(), ArgumentError> {
     if flag.starts_with("dynamodb-") && spec.registry_kind() == RegistryType::DynamoDB {
         return Ok(());
     }
-    if spec.default_ttl_seconds.is_some() && cx.ttl_flag() == Some(flag) {
+    if cx.default_ttl().is_some() && cx.ttl_flag() == Some(flag) {
         return Err(ArgumentError::Managed(flag.into(), "spec.defaultTTLSeconds alone"));
     }
     if !spec.record_types.is_empty() && flag == "managed-record-types" {

@@ -18,6 +18,7 @@ use tokio::sync::watch;
 use super::{
     EVERY_NAMESPACE,
     entry::{Entry, Key, Sample, annotations_of, key_of},
+    inventory::Snapshot,
     presenter::Presenter,
 };
 use crate::{
@@ -101,7 +102,7 @@ impl Store {
             history_bytes: 0,
             allowance: 0,
             joining: BTreeMap::new(),
-            primed: false,
+            primed: namespaces.is_empty(),
         };
         Self {
             api_version: api_version.into(),
@@ -224,6 +225,16 @@ impl Store {
 
     pub fn flawed(&self) -> Vec<Arc<Entry>> {
         self.state.read().objects.values().filter(|entry| !entry.findings.flaws.is_empty()).cloned().collect()
+    }
+
+    pub fn copy(&self) -> Snapshot {
+        let state = self.state.read();
+        Snapshot {
+            kind: self.presenter.kind,
+            is_filtered: !self.annotations.selects_all(),
+            namespaces: state.namespaces.keys().cloned().collect(),
+            entries: state.objects.values().cloned().collect(),
+        }
     }
 
     pub fn is_primed(&self) -> bool {

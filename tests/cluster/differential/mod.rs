@@ -120,7 +120,9 @@ impl Case<'_> {
         let source =
             merged(json!({"type": "Ingress", "additionalTypes": ["CRD"], "hostnameAnnotation": "Allow"}), source);
         let confirmed = json!({"metadata": {"annotations": {CONFIRM: "registry.type=None"}}});
-        merged(resources::resource(&self.name, &merged(zone.spec(&source), &self.settings)), &confirmed)
+        // Plain v0.14 has no default TTL, only a lower bound.
+        let spec = merged(zone.spec(&source), &json!({"defaultTTLSeconds": (operand::dialect() != V022).then_some(0)}));
+        merged(resources::resource(&self.name, &merged(spec, &self.settings)), &confirmed)
     }
 
     /// Runs one sync of plain external-dns, with the arguments that the operator gives an operand without a gate.

@@ -20,7 +20,7 @@
     - seconds: 5
       spec: {workload: {serviceAccountName: dns}}
       then: {writes: [], Stalled: True InvalidSpec, says: could write the other's journal}
-    - {of: b, spec: {safety: null}}
+    - {of: b, spec: {safety: {enabled: false}}}
     - then: {Ready: True Running}
 
 - name: the Secrets of volumes and of the encryption key are waited for, and the key is checked

@@ -11,7 +11,7 @@ use crate::{
 
 /// `spec` behind the gate.
 pub fn gated(spec: Value, safety: &Value) -> Value {
-    merged(spec, &json!({"extraArgs": [], "safety": safety}))
+    merged(spec, &json!({"extraArgs": [], "safety": merged(json!({"enabled": true}), safety)}))
 }
 
 pub fn ingresses_of(namespaces: &[&str]) -> Value {

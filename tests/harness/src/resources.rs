@@ -14,7 +14,8 @@ pub const CRD: &str =
     "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/externaldnses.externaldns.olm.openshift.io";
 pub const CONFIRM: &str = "externaldns.olm.openshift.io/confirm";
 
-/// A valid spec, with `changes` laid over it.
+/// A valid spec, with `changes` laid over it. Its gate is off unless they name `safety` or `tenants`, and `safety: null`
+/// leaves that to the default.
 pub fn spec(changes: &Value) -> Value {
     let mut spec = json!({
         "provider": {"type": "AWS", "aws": {"credentials": {"name": "aws-keys"}}},
@@ -24,6 +25,9 @@ pub fn spec(changes: &Value) -> Value {
         if changes[section]["type"].as_str().is_some_and(|kind| kind != base) {
             spec[section] = json!({});
         }
+    }
+    if ["safety", "tenants"].iter().all(|field| changes.get(field).is_none()) {
+        spec["safety"] = json!({"enabled": false});
     }
     merged(spec, changes)
 }

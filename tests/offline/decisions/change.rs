@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, time::Duration};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use external_dns_operator::{
     decide::{Facts, Managed, SyncState},
-    resource::{CONFIRM, scope::Names, sources},
+    resource::{CONFIRM, gate::REPORT, scope::Names, sources},
 };
 use harness::{Json, resources};
 use serde::Deserialize;
@@ -23,6 +23,8 @@ struct Change {
     /// The same without a new generation, as when an older CRD hides fields.
     pruned: Option<Value>,
     confirm: Option<String>,
+    /// What its gate reports.
+    report: Option<Value>,
     /// Merge patches by `KIND/NAME`. Null deletes.
     objects: BTreeMap<String, Value>,
     /// Their whole content, by name. Null deletes.
@@ -90,6 +92,12 @@ impl World {
         }
         if let Some(value) = &change.confirm {
             self.patch(&key, &json!({"metadata": {"annotations": {CONFIRM: value}}}));
+        }
+        if let Some(report) = &change.report {
+            self.patch(
+                &format!("Ledger/{resource}"),
+                &json!({"metadata": {"annotations": {REPORT: report.to_string()}}}),
+            );
         }
         for (key, patch) in &change.objects {
             if patch.is_null() { drop(self.objects.remove(key)) } else { self.patch(key, patch) }

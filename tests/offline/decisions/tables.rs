@@ -4,6 +4,7 @@
 //! settle, and compares `then` with the [`summary`]. `says` is part of Ready's message, and `argument` and `variable` are
 //! among the operand's.
 
+use external_dns_operator::{render::LAYOUT, resource::gate::ORDERS};
 use harness::{Json, resources::scope_of};
 use serde_json::{Value, json};
 
@@ -16,6 +17,7 @@ fn summary(world: &World, name: &str, passes: &[Done]) -> Value {
     let events = passes.iter().flat_map(|done| &done.decision.events);
     let events =
         events.map(|event| format!("{} {}", if event.is_warning { "Warning" } else { "Normal" }, event.reason));
+    let ledger = world.object(&format!("Ledger/{name}"));
     let mut summary = json!({
         "writes": passes.iter().flat_map(|done| &done.writes).collect::<Vec<_>>(),
         "writesStatus": passes.iter().any(|done| done.decision.status.is_some()),
@@ -26,6 +28,8 @@ fn summary(world: &World, name: &str, passes: &[Done]) -> Value {
         "replicas": deployment["spec"]["replicas"],
         "scope": scope_of(deployment),
         "bindings": world.bindings(name).map(|(key, _)| binding_label(key)).collect::<Vec<_>>(),
+        "hasGate": deployment["metadata"]["annotations"][LAYOUT].is_string(),
+        "orders": serde_json::from_str::<Value>(ledger["metadata"]["annotations"][ORDERS].text()).ok(),
         "Reconciling": null,
         "Stalled": null,
     });
@@ -78,4 +82,4 @@ macro_rules! tables {
     )*};
 }
 
-tables!(waiting, stalling, suspension, clashes, takeover, scope, health, existing);
+tables!(waiting, stalling, suspension, clashes, takeover, scope, health, existing, gate);

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use external_dns_operator::{
     decide::{self, Announcement, Decision, Facts, Rival, Subject, Write, observed},
     render::{self, Binding},
-    resource::{Settings, Spec, credentials_name, operand_name, scope::Names},
+    resource::{Settings, Spec, credentials_name, gate::ORDERS, operand_name, scope::Names},
     rules::ownership::Claim,
 };
 use harness::{Json, chart::merged};
@@ -38,8 +38,8 @@ pub struct Done {
 
 impl Done {
     pub fn is_quiet(&self) -> bool {
-        // A dry run stores nothing.
-        self.writes.iter().all(|write| write == "DryRunDeployment")
+        // A dry run stores nothing, and of a journal only the ledger is kept here.
+        self.writes.iter().all(|write| ["DryRunDeployment", "ApplyJournal"].contains(&write.as_str()))
             && self.decision.status.is_none()
             && self.decision.events.is_empty()
     }
@@ -67,6 +67,7 @@ fn label(write: &Write) -> String {
     match write {
         Write::Bind(binding) => format!("Bind {}", binding_label(&binding_key(binding))),
         Write::Unbind { key, .. } => format!("Unbind {}", binding_label(key)),
+        Write::ApplyJournal(object) if json!(object).to_string().contains(ORDERS) => "ApplyLedger".into(),
         Write::Scale(state) => format!("Scale {state:?}"),
         Write::ApplyCopy { take_over: true, .. } => "TakeOverCopy".into(),
         Write::ApplyDeployment { take_over: true, .. } => "TakeOverDeployment".into(),
@@ -148,6 +149,9 @@ impl World {
         let is_labelled = |copy: &&Value| copy["metadata"]["labels"][render::MANAGED_BY_LABEL].is_string();
         Facts {
             deployment: self.get(&deployment_key(name)),
+            journal: (self.all("Ledger").filter(|(own, _)| *own == name))
+                .map(|(_, found)| ((render::JournalKind::ConfigMap, found["name"].text().into()), observe(found)))
+                .collect(),
             service_account: self.get(&format!("ServiceAccount/{}", operand_name(name))),
             copy: copy.filter(is_labelled).map(observe),
             unlabelled_copy: copy.filter(|copy| !is_labelled(copy)).map(observe),
@@ -203,6 +207,10 @@ impl World {
                 self.patch(&deployment, &json!({"spec": {"template": {"metadata": metadata}}}));
             }
             Write::DeletePod { name, .. } => drop(self.objects.remove(&format!("Pod/{name}"))),
+            Write::ApplyJournal(object) if json!(object).to_string().contains(ORDERS) => {
+                self.patch(&format!("Ledger/{name}"), &merged(json!(object), &json!({"name": object.key().1})));
+            }
+            Write::DeleteJournal { .. } => drop(self.objects.remove(&format!("Ledger/{name}"))),
             // The others store nothing that is read back here.
             _ => {}
         }

@@ -226,7 +226,7 @@ impl Run {
             entry.changes.iter().filter(is_plain).map(|change| (change, rig.dig(&label(change)))).collect();
         rig.undo(&entry.id);
         rig.run(15);
-        rig.approve_plan();
+        rig.approve_everything();
         rig.run(15);
         for (change, was) in watched.into_iter().filter(|_| !self.has_lost_journal) {
             let is_rival =
@@ -254,7 +254,7 @@ impl Run {
         rig.restart();
         for seconds in [20, 20, rig.settings.deletion_delay_seconds + 20] {
             rig.run(seconds);
-            rig.approve_plan();
+            rig.approve_everything();
         }
         rig.run(20);
         let calls = rig.provider.calls;

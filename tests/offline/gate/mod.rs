@@ -1,6 +1,8 @@
 //! The gate's planner and state machine, driven by the rig.
 
+mod approvals;
 mod calls;
+mod causes;
 mod faults;
 mod formats;
 mod histories;

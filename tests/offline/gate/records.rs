@@ -68,6 +68,8 @@ fn the_apex_and_a_long_label_get_an_owner() {
     assert_eq!(rig.dig(&long), "A 192.0.2.2");
     rig.put("crd/a/both", Vec::new());
     rig.run(30);
+    rig.approve_plan();
+    rig.run(30);
     assert_eq!(names(&rig), [""; 0]);
 }
 
@@ -136,4 +138,13 @@ fn a_set_identifier_is_ignored_where_there_are_no_sets() {
     rig.put("ingress/a/h0", vec![Endpoint { set_identifier: "blue".into(), ..record("h0", "192.0.2.1") }]);
     rig.run(300);
     assert_eq!((rig.provider.calls, rig.state("h0")), (1, Some(Published)));
+}
+
+#[test]
+fn a_default_ttl_fills_in_and_is_no_lower_bound() {
+    let mut rig = Rig::new(GateSettings { dialect: Dialect::V014, default_ttl: Some(300), ..settings(RFC2136) });
+    rig.put("crd/a/both", vec![record("h0", "192.0.2.1"), Endpoint { ttl: Some(60), ..record("h1", "192.0.2.1") }]);
+    rig.run(200);
+    let addresses = rig.provider.records().values().filter(|record| record.record_type == "A");
+    assert_eq!((addresses.map(|record| record.ttl).collect(), rig.provider.calls), (vec![Some(300), Some(60)], 1));
 }

@@ -42,9 +42,16 @@ fn run(row: &Value) -> Rig {
         "late" => rig.provider.faults.lag = 10_000,
         "drops" => rig.provider.faults.write = Some((WriteFault::Dropped(0), usize::MAX)),
         "alters" => rig.provider.least_ttl = 600,
-        other => assert_eq!(other, ""),
+        "" | "is overwritten" => {}
+        other => panic!("{other}"),
     }
     ask(&mut rig, row["asks"].items());
+    for (record, ..) in
+        row["asks"].items().iter().cycle().take(3).map(parse).filter(|_| row["provider"] == "is overwritten")
+    {
+        rig.run(70);
+        rig.edit_zone(&record.name(), &[], &[Endpoint::new(&record.dns_name, "A", "203.0.113.1")]);
+    }
     rig.run(row["seconds"].as_i64().unwrap_or(8));
     rig
 }

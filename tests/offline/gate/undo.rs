@@ -71,7 +71,7 @@ fn a_pin_outlasts_an_absence_within_the_delay() {
 #[test]
 fn an_undo_leaves_out_and_names_what_has_changed_since() {
     for later in ["192.0.2.1", "192.0.2.7", "lb.example.net"] {
-        let mut rig = Rig::with(2, GateSettings { deletion_delay_seconds: 0, ..settings(RFC2136) });
+        let mut rig = Rig::with(3, GateSettings { deletion_delay_seconds: 0, ..settings(RFC2136) });
         ["h0", "h1"].iter().for_each(|label| rig.unwant(label));
         rig.run(10);
         rig.put("ingress/b/h0", vec![record("h0", later)]);

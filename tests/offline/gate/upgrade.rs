@@ -3,7 +3,7 @@
 use external_dns_operator::{
     gate::{
         io::journal::{self, format},
-        model::{Endpoint, history::Page},
+        model::{Cause, Change, Endpoint, history::Page},
         sync::StoredLedger,
     },
     resource::{
@@ -93,5 +93,21 @@ fn its_entries_can_be_undone() {
         rig.undo(entry);
         rig.run(10);
         assert_eq!(rig.dig("h2"), "A 192.0.2.2", "{entry}");
+    }
+}
+
+#[test]
+fn an_apex_that_it_created_gets_an_owner_and_one_made_by_hand_does_not() {
+    for is_journalled in [true, false] {
+        let (mut rig, apex) = (upgraded(), |address| Endpoint::new("example.com", "A", address));
+        let created = Change::new(None, Some(apex("192.0.2.1")), Cause::Sources);
+        rig.journal.content.pages.get_mut(&0).unwrap().entries[0].changes.extend(is_journalled.then_some(created));
+        rig.edit_zone("example.com", &[], &[apex("192.0.2.1")]);
+        for address in ["192.0.2.1", "192.0.2.2"] {
+            rig.put("ingress/a/apex", vec![apex(address)]);
+            rig.run(20);
+        }
+        let address = &rig.provider.records()[&apex("").key()].targets[0];
+        assert_eq!(address, if is_journalled { "192.0.2.2" } else { "192.0.2.1" });
     }
 }

@@ -81,6 +81,7 @@ pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, 
     }
     // A resource from the OpenShift operator has no owner id in its spec, and the dry run's name would give another.
     defaults::spell_out(&mut spec, &name);
+    defaults::keep_ttl(&mut spec);
     disarm(&mut spec);
     Ok((name, spec))
 }
@@ -113,8 +114,9 @@ fn disarm(spec: &mut Value) {
     let Some(fields) = spec.as_object_mut() else { return };
     fields.remove("suspend");
     fields.insert("dryRun".into(), true.into());
-    if fields.get("safety").is_none_or(Value::is_null) {
-        fields.insert("safety".into(), json!({}));
+    let safety = fields.entry("safety").or_insert(Value::Null);
+    if safety.is_null() || safety.is_object() {
+        safety["enabled"] = true.into();
     }
 }
 
@@ -151,7 +153,7 @@ mod tests {
         let [mut bare, mut purging] = [json!({"suspend": true, "dryRun": false}), json!({"safety": {"purge": true}})];
         disarm(&mut bare);
         disarm(&mut purging);
-        assert_eq!(bare, json!({"dryRun": true, "safety": {}}));
-        assert_eq!(purging, json!({"dryRun": true, "safety": {"purge": true}}));
+        assert_eq!(bare, json!({"dryRun": true, "safety": {"enabled": true}}));
+        assert_eq!(purging, json!({"dryRun": true, "safety": {"enabled": true, "purge": true}}));
     }
 }

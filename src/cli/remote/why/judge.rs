@@ -101,10 +101,10 @@ impl Witness {
             (example.reason, example.message.clone())
         } else if let Some(cause) = self.snapshot.staleness() {
             (NameReason::Pending, format!("nothing is against it, but {cause}"))
-        } else if self.spec.safety.is_none() && self.spec.is_dry_run() {
+        } else if !self.spec.has_gate() && self.spec.is_dry_run() {
             (NameReason::Held, "the resource is a dry run; remove spec.dryRun".into())
-        } else if self.spec.safety.is_none() {
-            (NameReason::Unverified, "nothing in the object or the spec is against it, but only a gate sees the zone; check with dig, or add spec.safety".into())
+        } else if !self.spec.has_gate() {
+            (NameReason::Unverified, "nothing in the object or the spec is against it, but only a gate sees the zone; check with dig, or turn the gate on".into())
         } else if self.states.is_none() {
             (
                 NameReason::Unverified,

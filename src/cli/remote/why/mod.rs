@@ -102,7 +102,7 @@ async fn witness(cluster: &Cluster, resource: Resource, names: &[String]) -> Res
     };
     let mut snapshot = Snapshot { resource, gates: Vec::new() };
     let states = async {
-        if spec.safety.is_none() {
+        if !spec.has_gate() {
             return Ok(None);
         }
         snapshot.gates = cluster.gates(&snapshot.resource).await?;

@@ -102,8 +102,8 @@ fn check_peculiarities(builtin: &Builtin, cx: &Context<'_>, report: &mut Report)
         "aws-sd" if !is_legacy && !["AWS_REGION", "AWS_DEFAULT_REGION"].iter().any(|v| may_have(builtin, cx, v)) => {
             report.warn("spec.workload.env", "without AWS_REGION, aws-sd works only where the cluster supplies it");
         }
-        "ovh" if is_legacy && spec.is_dry_run() && spec.safety.is_none() => {
-            report.refuse("spec.dryRun", "ovh has no dry run in v0.14, and would exit; use spec.safety with it");
+        "ovh" if is_legacy && spec.is_dry_run() && !spec.has_gate() => {
+            report.refuse("spec.dryRun", "ovh has no dry run in v0.14, and would exit; turn the gate on");
         }
         "pihole" if spec.registry_kind() == RegistryType::TXT && spec.policy() != Policy::CreateOnly => {
             let message = "Pi-hole holds no TXT records, so none of its records is ever updated or deleted; use None";

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use external_dns_operator::{
     gate::{
         model::{
-            Change, Endpoint, Key, Millis, OWNED_RECORD, Registry, Request, SECOND,
+            Cause, Change, Endpoint, Key, Millis, OWNED_RECORD, Registry, Request, SECOND,
             history::{Entry, Outcome},
         },
         sync::Save,
     },
     resource::{
-        HoldReason, Limit,
+        Approval, HoldReason, Limit,
         gate::{GateFault, GateSettings},
     },
 };
@@ -31,6 +31,7 @@ const LONGEST_REPAIR: Millis = 100 * SECOND;
 #[derive(Default)]
 pub struct Invariants {
     pub last_fault: Millis,
+    pub is_taking_over: bool,
     /// By name, when someone else last changed it, and when the gate last sent anything for it.
     pub touched: BTreeMap<String, Millis>,
     pub written: BTreeMap<String, Millis>,
@@ -143,8 +144,15 @@ impl Invariants {
         self.held.retain(|_, own| own != name);
     }
 
-    pub fn note_approval(&mut self, id: &str, now: Millis) {
-        for change in self.plans.get(id).into_iter().flatten() {
+    pub fn note_approval(&mut self, approval: &str, settings: &GateSettings, now: Millis) {
+        let approval = Approval::parse(approval);
+        let listed = self.plans.get(&approval.ids[0]).into_iter().flatten();
+        let mut chosen: Vec<&Change> =
+            listed.filter(|change| approval.selects(&change.name(), change.namespace())).collect();
+        if !chosen.iter().all(|change| settings.protects(&change.name())) {
+            chosen.retain(|change| !settings.protects(&change.name()));
+        }
+        for change in chosen {
             self.held.remove(&change.id());
             self.approved.entry(change.id()).or_insert(now);
         }
@@ -175,10 +183,15 @@ impl Invariants {
         self.ledger_saved_at = now;
         if let Some(plan) = journal.content.report.plan.as_ref().filter(|plan| !self.plans.contains_key(&plan.id)) {
             let holds = journal.content.ledger.holds.listed().filter(|hold| hold.reason != HoldReason::DryRun);
-            let listed: Vec<Change> = holds.map(|hold| hold.change.clone()).collect();
+            let holds: Vec<_> = holds.collect();
+            let listed: Vec<Change> = holds.iter().map(|hold| hold.change.clone()).collect();
+            // These end by themselves: after an hour, or with the namespace.
+            let lasting = holds
+                .iter()
+                .filter(|hold| hold.reason != HoldReason::Contested && hold.change.cause != Cause::NamespaceLeft);
             let earlier: BTreeSet<String> = self.plans.values().flatten().map(Change::id).collect();
             self.held.extend(
-                listed.iter().map(|change| (change.id(), change.name())).filter(|(id, _)| !earlier.contains(id)),
+                lasting.map(|hold| (hold.change.id(), hold.change.name())).filter(|(id, _)| !earlier.contains(id)),
             );
             self.plans.insert(plan.id.clone(), listed);
         }
@@ -269,12 +282,14 @@ impl Invariants {
                 continue;
             }
             let approved_at = self.approved.get(&change.id());
-            assert!(!self.held.contains_key(&change.id()), "invariant 7: {} was held, and is made", change.summary());
+            let is_held = self.held.contains_key(&change.id()) && (is_deletion || !self.is_taking_over);
+            assert!(!is_held, "invariant 7: {} was held, and is made", change.summary());
             assert!(approved_at.is_some() || !settings.protects(name), "invariant 7: the protected {name} is changed");
             let is_own = self.written.get(name).is_some_and(|at| now - at < SECOND);
             assert!(is_own || is_owned(records, live, settings), "invariant 1: {live:?} is not ours, and is changed");
             let is_final = is_deletion && change.after.is_empty();
             let is_known = self.known.get(&key).is_some_and(|all| !is_final || all.contains(&live.values()));
+            let is_known = is_known || (self.is_taking_over && !is_final);
             assert!(is_known || approved_at.is_some(), "invariant 1: {live:?} is not known, and is changed");
             if is_final && !settings.purge {
                 let is_ripe = self.absences.get(&key).is_some_and(|absence| now <= absence.ripe_until);
@@ -317,7 +332,7 @@ impl Invariants {
             }
             if !change.after.is_empty() {
                 self.gaps.entry(key.0).or_insert((now, change.replaces && provider.faults.lag == 0));
-            } else if !self.approved.contains_key(&change.id()) && !settings.purge {
+            } else if !self.approved.contains_key(&change.id()) && !settings.purge && !settings.is_transient(&key.0) {
                 self.deletions.retain(|at| now - at < 3600 * SECOND);
                 self.deletions.push(now);
                 if let Limit::Count(most) = settings.max_deletions {

@@ -2,28 +2,36 @@
 //!
 //! The rig stands where the driver does. [`Invariants`] sees every effect, so each test checks them all.
 
+pub mod cluster;
 mod invariants;
 pub mod journal;
 pub mod provider;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use external_dns_operator::{
     dialect::Dialect,
     gate::{
         model::{Endpoint, Millis, OWNER, Registry, SECOND, SOURCE},
-        plan::{Objects, Screen, Wanted},
+        plan::{Cluster, Screen, Wanted},
         sync::{Effect, Event, Machine},
     },
-    names::{domains::ProviderFilter, stamp::Stamp},
+    names::{Reader, domains::ProviderFilter, stamp::Stamp},
     resource::{
         HoldReason, Limit, NameReason, Policy, RegistryType,
-        gate::{GateReport, GateSettings, Position},
+        gate::{GateReport, GateSettings, Orders, Position},
         providers::ProviderType,
     },
 };
 
+use harness::Json;
+use serde_json::{Value, json};
+
 use self::{
+    cluster::Snapshot,
     invariants::Invariants,
     journal::{Content, Journal},
     provider::{Provider, ZONE},
@@ -39,6 +47,7 @@ pub fn settings(provider: ProviderType) -> GateSettings {
         namespace: "n".into(),
         ledger: "l".into(),
         listing_scope: "scope".into(),
+        source_settings: "first".into(),
         owner: "us".into(),
         resource: "public".into(),
         uid: "uid".into(),
@@ -63,6 +72,8 @@ pub fn settings(provider: ProviderType) -> GateSettings {
         max_updates: None,
         deletion_delay_seconds: 120,
         protect: Vec::new(),
+        transient: Vec::new(),
+        default_ttl: None,
         policy: Policy::Sync,
         dry_run: false,
         purge: false,
@@ -89,6 +100,10 @@ pub struct Rig {
     pub settings: GateSettings,
     /// By source, such as `ingress/a/shop`.
     pub objects: BTreeMap<String, Vec<Endpoint>>,
+    /// Objects that are not what their records suggest, and namespaces that are not read.
+    pub described: BTreeMap<String, Value>,
+    pub unread: BTreeSet<String>,
+    reader: Arc<Reader>,
     pub provider: Provider,
     pub journal: Journal,
     pub invariants: Invariants,
@@ -110,6 +125,9 @@ impl Rig {
         Self {
             now,
             objects: BTreeMap::new(),
+            described: BTreeMap::new(),
+            unread: BTreeSet::new(),
+            reader: cluster::reader(&json!({})),
             provider: Provider::new(&settings),
             journal: Journal::default(),
             invariants: Invariants::default(),
@@ -146,6 +164,12 @@ impl Rig {
     pub fn reconfigure(&mut self, edit: impl FnOnce(&mut GateSettings)) {
         edit(&mut self.settings);
         self.restart();
+    }
+
+    /// An edit of the resource's source.
+    pub fn edit_source(&mut self, changes: &Value) {
+        self.reader = cluster::reader(changes);
+        self.reconfigure(|settings| settings.source_settings = changes.to_string());
     }
 
     pub fn tell(&mut self, event: Event) {
@@ -250,8 +274,10 @@ impl Rig {
         };
         let records =
             self.objects.iter().flat_map(|(source, records)| records.iter().map(move |record| stamped(source, record)));
-        let objects = Objects {
-            namespace_labels: &|namespace| namespace.starts_with("app").then(|| [("tier".into(), "app".into())].into()),
+        let (reader, described, unread) = (self.reader.clone(), self.described.clone(), self.unread.clone());
+        let objects = Cluster {
+            inventory: Box::new(Snapshot { reader: reader.clone(), records: self.objects.clone(), described, unread }),
+            reader,
             created: &|source| Some(if source.ends_with("older") { 1 } else { 2 }),
             flaws: Vec::new(),
         };
@@ -261,9 +287,18 @@ impl Rig {
     /// With no records, the object is deleted.
     pub fn put(&mut self, source: &str, records: Vec<Endpoint>) {
         let old = self.objects.remove(source);
+        for rule in self.described.remove(source).iter().flat_map(|object| object["spec"]["rules"].items()) {
+            self.invariants.note_new_cause(rule["host"].text());
+        }
         old.iter().flatten().chain(&records).for_each(|record| self.invariants.note_new_cause(&record.name()));
         self.objects.extend((!records.is_empty()).then(|| (source.into(), records)));
         self.tell(Event::SourcesChanged { arrivals: 1 });
+    }
+
+    /// The object stays, and yields no record.
+    pub fn silence(&mut self, source: &str, object: Value) {
+        self.put(source, Vec::new());
+        self.described.insert(source.into(), object);
     }
 
     pub fn want(&mut self, label: &str, targets: &str) {
@@ -296,10 +331,23 @@ impl Rig {
         self.tell(Event::OrdersChanged);
     }
 
-    pub fn approve(&mut self, id: &str) {
-        self.invariants.note_approval(id, self.now);
-        self.journal.orders.approved = vec![id.into()];
+    pub fn order(&mut self, edit: impl FnOnce(&mut Orders)) {
+        edit(&mut self.journal.orders);
+        self.invariants.is_taking_over = self.journal.orders.takeover;
         self.note_ledger_change();
+    }
+
+    /// `approval` is an id, and then any hosts and namespaces.
+    pub fn approve(&mut self, approval: &str) {
+        self.invariants.note_approval(approval, &self.settings, self.now);
+        self.order(|orders| orders.approved = vec![approval.into()]);
+    }
+
+    /// Approves the present plan, and then that of its protected names.
+    pub fn approve_everything(&mut self) {
+        self.approve_plan();
+        self.run(1);
+        self.approve_plan();
     }
 
     /// Approves the present plan, if there is one.
