@@ -208,6 +208,16 @@ fn liveness(port: u16) -> Probe {
     Probe { timeout_seconds: Some(10), failure_threshold: Some(6), ..probe("/healthz", port, 20) }
 }
 
+/// Plain external-dns exits when its session has ended, and so signs in again. As a server it only reports errors.
+fn provider_liveness(provider: &Behaviour) -> Probe {
+    if !provider.signs_in_once {
+        return liveness(PROVIDER_METRICS_PORT);
+    }
+    let probe = probe(gate::PROVIDER_HEALTH_PATH, FIRST_METRICS_PORT, 5);
+    // The gate starts later, and needs a moment to try again after a restart.
+    Probe { initial_delay_seconds: Some(60), timeout_seconds: Some(10), ..probe }
+}
+
 fn external_dns(cx: &Context<'_>, name: &str, args: &Arguments, port: u16, memory: &str) -> Container {
     let base = container(cx, name, &cx.image().reference, &args.0);
     let unset = cx.spec.workload().resources.is_none();
@@ -230,6 +240,7 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
             env: unless_empty(containers::provider_environment(cx, &launch.provider)),
             env_from: launch.provider.env_from_credentials.then(|| containers::all_credentials(cx)),
             volume_mounts: unless_empty(volumes.for_provider(cx, &launch.provider)),
+            liveness_probe: Some(provider_liveness(slot.behaviour(cx))),
             ..external_dns(cx, PROVIDER, &slot.provider_arguments(cx, launch), PROVIDER_METRICS_PORT, "32Mi")
         })],
     };

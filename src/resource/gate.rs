@@ -34,6 +34,8 @@ pub const EXAMPLES: usize = 20;
 /// Where the gate listens, and where external-dns serves a provider.
 pub const ADDRESS: &str = "127.0.0.1:7976";
 pub const PROVIDER_PORT: u16 = 8888;
+/// On the port of the gate's metrics. It fails while the provider cannot be read.
+pub const PROVIDER_HEALTH_PATH: &str = "/provider-healthz";
 
 /// Whether an entry of `extraArgs` would upset the gate's pace, or have the provider answer from a cache.
 pub fn is_pacing(argument: &str) -> bool {

@@ -112,7 +112,8 @@ fn warn_of_takeover(spec: &Value, name: &str, report: &mut Report) {
     let is_ours = |owner: &str| {
         owner.strip_prefix(&operand_name(name)).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
     };
-    if get(spec, &OWNER_ID).as_str().is_none_or(is_ours) {
+    // A gate holds what would change.
+    if spec["safety"]["enabled"] != false || get(spec, &OWNER_ID).as_str().is_none_or(is_ours) {
         return;
     }
     let mut defaults: Vec<String> = pinned(name, spec)

@@ -16,10 +16,10 @@ pub(super) fn check(spec: &Spec, report: &mut Report) {
 fn walk(value: &Value, field: &str, report: &mut Report) {
     match value {
         Value::String(text) if text.trim().trim_start_matches("https://") == PLACEHOLDER => {
-            report.refuse_as(Rule::Schema, field, REFUSAL)
+            report.refuse_as(Rule::Schema, field, REFUSAL);
         }
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, item)| walk(item, &format!("{field}[{index}]"), report))
+            items.iter().enumerate().for_each(|(index, item)| walk(item, &format!("{field}[{index}]"), report));
         }
         Value::Object(fields) => fields.iter().for_each(|(name, item)| walk(item, &format!("{field}.{name}"), report)),
         _ => {}

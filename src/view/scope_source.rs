@@ -50,7 +50,7 @@ mod tests {
         };
         let scope = read("one", r#"{"sources":["a"],"gateways":["b"]}"#).unwrap();
         assert_eq!(serde_json::to_string(&scope).unwrap(), r#"{"gateways":["b"],"routes":["a"]}"#);
-        assert!(read("one", r#"{"sources":[]}"#).unwrap().values().all(|names| names.is_empty()));
+        assert!(read("one", r#"{"sources":[]}"#).unwrap().values().all(std::collections::BTreeSet::is_empty));
         assert_eq!(read("two", r#"{"sources":["a"]}"#), None);
         for coverage in ["{}", "["] {
             assert_eq!(read("one", coverage), None, "{coverage}");

@@ -66,7 +66,7 @@ fn a_refused_transfer_is_reported() {
         spec["registry"] = json!({"txtPrefix": ""});
     }
     create("blind", &spec);
-    assert_contains(&await_reason("blind", "Synced", "ZoneNotListed"), "the server refuses a zone transfer");
+    resources::await_cause("blind", "Synced", "ZoneNotListed", "the server refuses a zone transfer");
     assert_eq!(condition(&status("blind"), "Ready")["status"], "False");
     assert_eq!(dns::query("www.example.com", "CNAME"), "lb.example.org.");
     let events = api::list("/api/v1/namespaces/default/events?fieldSelector=involvedObject.name%3Dblind");
@@ -88,8 +88,14 @@ fn a_panic_shows_its_cause() {
     let mut spec = merged(publishing(&server, &source), &json!({"extraArgs": [template]}));
     spec["source"]["fqdnTemplate"] = Value::Null;
     let created = try_create("panics", &spec);
-    assert_contains(&await_reason("panics", "Ready", "OperandCrashing"), "panic: runtime error");
+    resources::await_cause("panics", "Ready", "OperandCrashing", "panic: runtime error");
     created.warns("over 63 characters");
+
+    // The gate's view hides the object, and tells it why.
+    resources::edit("panics", &json!({"safety": {"enabled": true}}));
+    service("panics", "short");
+    await_address("short-panics", "192.0.2.1");
+    await_reason("panics", "Ready", "Running");
 }
 
 fn a_resource_made_again_beside_an_unreadable_namespace_deletes_nothing() {

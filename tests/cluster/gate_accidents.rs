@@ -67,10 +67,10 @@ fn each_accident_is_held_and_ends_with_its_cause() {
             drop(hosts("acc-main", "example.com", 1..9));
         }),
         ("a typo in a filter", "ResourceEdited", 9, &|| filter(json!({"matchLabels": {"tpyo": "x"}})), &|| {
-            filter(Value::Null)
+            filter(Value::Null);
         }),
         ("a label taken off", "ResourceEdited", 9, &|| api::namespace("acc-main", &json!({})), &|| {
-            api::namespace("acc-main", &public)
+            api::namespace("acc-main", &public);
         }),
         (
             "annotations under another prefix",

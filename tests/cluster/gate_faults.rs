@@ -157,7 +157,7 @@ fn a_collector_that_dies_loses_nothing() {
     let serial = dns::serial();
 
     let fatal = api::path_of(&api::apply(&service(NAME, "fatal", &[("target", "192.0.2.2")])));
-    assert_contains(&await_reason(NAME, "Ready", "OperandCrashing"), "nil pointer");
+    resources::await_cause(NAME, "Ready", "OperandCrashing", "nil pointer");
     assert_contains(resources::condition(&status(NAME), "Synced")["message"].text(), "nil pointer");
     assert_eq!((address("kept"), dns::serial()), ("192.0.2.1".into(), serial));
     api::patch(&fatal, &sticky);

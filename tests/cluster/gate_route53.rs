@@ -153,7 +153,7 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
 
     valve.set(Flow::WritesThrottled);
     api::delete(&paths[5]);
-    until("the gate's report", || await_reason(NAME, "Synced", "SyncFailing").contains("takes no writes"));
+    resources::await_cause(NAME, "Synced", "SyncFailing", "takes no writes");
     valve.set(Flow::AllDenied);
     until("the provider's own words", || {
         resources::condition(&resources::status(NAME), "Ready")["message"].text().contains("AccessDenied")
@@ -169,6 +169,6 @@ fn a_batch_survives_a_bad_provider_and_any_death() {
         r#"kubectl get configmaps -n {NAMESPACE} -l {JOURNAL}=ledger -o name | xargs kubectl patch -n {NAMESPACE} -p '{{"data":{{"version":"2"}}}}'"#
     ));
     approve(NAME, &id);
-    assert_contains(&await_reason(NAME, "Ready", "SyncFailing"), "nothing is written without the journal");
+    resources::await_cause(NAME, "Ready", "SyncFailing", "nothing is written without the journal");
     assert_eq!(records(), 4);
 }

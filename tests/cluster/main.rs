@@ -101,7 +101,7 @@ const TIERS: &[Tier] = &[
         real_operand: true,
         programs: &["named", "dig", "pdns_server", "sqlite3"],
         clusters: &[
-            &[clouds::TESTS],
+            &[clouds::TESTS, clouds::legacy::TESTS],
             &[gate_route53::TESTS, provider_credentials::TESTS, random_specs::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_accidents::TESTS, takeover::TESTS],

@@ -107,7 +107,7 @@ fn one_bad_name_harms_no_other_and_is_explained() {
     a_flood_delays_no_other_team();
     assert_eq!(events("bad").len(), told.len() + 1, "a restart repeats no Event: {:?}", events("bad"));
     Server::set_tsig_secret("d3Jvbmc=");
-    until("the cause", || await_reason(NAME, "Ready", "ZoneNotListed").contains("does not accept the TSIG key"));
+    resources::await_cause(NAME, "Ready", "ZoneNotListed", "does not accept the TSIG key");
 }
 
 fn a_live_record_outlasts_a_typo() {

@@ -8,14 +8,18 @@ use prometheus::{CounterVec, GaugeVec, Opts, Registry, TextEncoder};
 
 use crate::{
     gate::{model::Millis, sync::Figures},
-    resource::RECORD_TYPES,
+    resource::{RECORD_TYPES, gate::PROVIDER_HEALTH_PATH},
 };
 
 pub(super) fn routes(figures: Arc<Mutex<Figures>>) -> Router {
     let scrape = async |State(figures): State<Arc<Mutex<Figures>>>| {
         encode(&figures.lock()).map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
     };
-    Router::new().route("/metrics", get(scrape)).route("/healthz", get("OK")).with_state(figures)
+    let provider_health = async |State(figures): State<Arc<Mutex<Figures>>>| {
+        if figures.lock().is_unreadable { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK }
+    };
+    let routes = Router::new().route("/metrics", get(scrape)).route("/healthz", get("OK"));
+    routes.route(PROVIDER_HEALTH_PATH, get(provider_health)).with_state(figures)
 }
 
 fn encode(figures: &Figures) -> prometheus::Result<String> {

@@ -151,6 +151,12 @@ impl Endpoint {
         ["CNAME", "DNAME"].contains(&self.record_type.as_str()) || self.is_alias()
     }
 
+    /// Whether only one of its several targets can be written.
+    pub fn has_surplus_targets(&self, provider: &Behaviour) -> bool {
+        self.targets.len() > 1
+            && (self.has_one_target() || provider.single_value_types.contains(&self.record_type.as_str()))
+    }
+
     /// Leaves the options that the provider acts on, in order, and in the form that it lists.
     pub fn normalise_options(&mut self, provider: &Behaviour) {
         self.options.retain_mut(|option| {

@@ -58,7 +58,7 @@ pub fn spelled(value: &str, form: Text) -> Result<String, &'static str> {
     let is_printable = strings.iter().flatten().all(|byte| (b' '..=b'~').contains(byte));
     let fits = strings.iter().all(|string| string.len() <= STRING_LENGTH);
     match form {
-        Text::AsTyped => Ok(value.into()),
+        Text::AsTyped | Text::InProperties => Ok(value.into()),
         Text::QuotedOctal if is_quoted(value) && value.is_ascii() && fits => Ok(value.into()),
         Text::QuotedOctal if !is_printable => Err("the provider takes only ASCII; use quotes and octal escapes"),
         Text::Quoted | Text::QuotedOctal => Ok(quote(&strings)),
@@ -92,9 +92,23 @@ pub fn join_strings(listed: &[String]) -> Box<[String]> {
     listed.chunk_by(|string, _| bytes(string).len() == STRING_LENGTH).map(<[String]>::concat).collect()
 }
 
+/// The name and the value in a listing of [`Text::InProperties`].
+pub fn from_properties(listed: &str) -> Option<(String, String)> {
+    let escaped = listed.replace("\\|", "\0");
+    let property = |start: &str| escaped.split('|').find_map(|part| Some(part.strip_prefix(start)?.replace('\0', "|")));
+    Some((property("absoluteName=")?, property("txt=")?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_and_a_value_are_found_among_properties() {
+        let found = from_properties(r#"ttl=5|absoluteName=a.example.com|txt="k=v\|txt=w"|parentId=7|"#);
+        assert_eq!(found, Some(("a.example.com".into(), r#""k=v|txt=w""#.into())));
+        assert_eq!(from_properties("heritage=external-dns"), None);
+    }
 
     #[test]
     fn a_long_text_is_split_for_the_server_and_joined_from_its_listing() {

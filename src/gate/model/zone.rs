@@ -69,6 +69,12 @@ impl Row {
         if provider.text == Text::ListedBare && record.record_type == "TXT" && record.targets.len() > 1 {
             record.targets = text::join_strings(&record.targets);
         }
+        if provider.text == Text::InProperties
+            && record.record_type == "TXT"
+            && let Some((name, value)) = record.targets.first().and_then(|listed| text::from_properties(listed))
+        {
+            record = Endpoint::new(&name, "TXT", &value);
+        }
         // A later version may list them.
         if provider.hides_priority(&record.record_type) {
             record.hide_priorities();

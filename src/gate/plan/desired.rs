@@ -10,7 +10,7 @@ use super::{
     wanted::Ask,
 };
 use crate::{
-    gate::model::{Endpoint, Row, Zone},
+    gate::model::{Endpoint, Row, Zone, value},
     names::{namespace_of, plain},
     resource::NameReason,
 };
@@ -41,15 +41,16 @@ fn alias_loop(record: &Endpoint, zone: &Zone) -> Option<Verdict> {
     is_loop.then(|| (NameReason::InvalidTarget, message.into()))
 }
 
-/// Gives a merged record the form of a listed one, and settles what it leaves open in favour of what is live: which of several targets an alias has, and an option
-/// that the provider cannot read.
+/// Gives a merged record the form of a listed one, and settles what it leaves open in favour of what is live: which
+/// of several targets it keeps, and an option that the provider cannot read.
 fn fit(record: &mut Cow<'_, Endpoint>, Inputs { config, wanted, zone, .. }: Inputs<'_>) {
     if config.provider.hides_priority(&record.record_type) {
         record.to_mut().hide_priorities();
     }
-    if record.has_one_target() && record.targets.len() > 1 {
+    if record.has_surplus_targets(config.provider) {
         let live = zone.get(record).map(|row| row.record.values()).unwrap_or_default();
-        let target = record.targets.iter().min_by_key(|target| (!live.contains(&plain(target)), *target)).cloned();
+        let is_live = |target: &str| live.contains(&value::canonical(&record.record_type, target));
+        let target = record.targets.iter().min_by_key(|target| (!is_live(target), *target)).cloned();
         record.to_mut().targets = target.into_iter().collect();
     }
     let unread = wanted.warnings_of(record.source(), &record.dns_name).filter_map(|warning| warning.option.as_ref());

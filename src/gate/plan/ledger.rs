@@ -26,6 +26,7 @@ const MOST_OPEN: usize = 10_000;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", default)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Ledger {
     /// It is random, and ties the shards of known records to this ledger. Format 1 had none.
     pub id: String,

@@ -168,8 +168,9 @@ fn warnings_of(record: &mut Endpoint, provider: &Behaviour) -> Vec<Warning> {
         option.value = "0".into();
         form == Form::Integer
     });
-    if record.has_one_target() && record.targets.len() > 1 && record.values().len() > 1 {
-        let message = "only one of its targets is used, as an alias can have no more; keep one".into();
+    if record.has_surplus_targets(provider) && record.values().len() > 1 {
+        let limit = if record.has_one_target() { "an alias can have" } else { "this provider is sent" };
+        let message = format!("only one of its targets is used, as {limit} no more; keep one");
         warnings.push(Warning { message, ..Warning::default() });
     }
     warnings

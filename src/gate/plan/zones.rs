@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Config, Verdict};
 use crate::{
-    gate::model::{Endpoint, Registry, Zone},
+    gate::model::{Endpoint, Registry, Row, Zone},
     names::ancestry,
     resource::{NameReason, domains::covers, providers::Zones},
 };
@@ -78,7 +78,7 @@ impl Config {
         if !self.filter.zones.is_empty() {
             return self.filter.zones.clone();
         }
-        let owned = zone.owned().filter(|_| !self.registry.has_records()).map(|row| row.name());
+        let owned = zone.owned().filter(|_| !self.registry.has_records()).map(Row::name);
         let mut domains: BTreeSet<&str> = zone.domains().chain(owned).collect();
         for labels in (1..8).rev() {
             domains = domains
@@ -119,7 +119,7 @@ impl<'a> Cuts<'a> {
             "NS" => is_delegation(row.name(), &row.record),
             other => other == "DNAME",
         });
-        Self { config, zone, names: cuts.map(|row| row.name()).collect() }
+        Self { config, zone, names: cuts.map(Row::name).collect() }
     }
 
     /// Why DNS will not answer with a record that the zone holds.

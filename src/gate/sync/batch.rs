@@ -16,6 +16,7 @@ use crate::{
 };
 
 /// Its writes are the last of those in flight, which each method takes.
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(super) struct Batch {
     /// The place of its first write.
     pub first: usize,

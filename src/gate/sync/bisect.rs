@@ -31,6 +31,7 @@ impl Item {
 }
 
 #[derive(Default)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
 pub(super) struct Bisect {
     parts: VecDeque<Vec<Item>>,
     /// These go last, one at a time.

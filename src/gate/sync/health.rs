@@ -27,6 +27,8 @@ pub struct Figures {
     pub last_sync: Millis,
     pub last_attempt: Millis,
     pub consecutive_errors: u32,
+    /// Whether the last try to read the provider failed.
+    pub is_unreadable: bool,
     pub registry_errors: u32,
     pub source_errors: u32,
     pub plans_without_change: u32,
@@ -131,6 +133,7 @@ impl Health {
 
     pub fn figures(&self) -> Figures {
         let consecutive_errors = self.figures.consecutive_errors.max(self.outage.is_some().into());
-        Figures { consecutive_errors, ..self.figures.clone() }
+        let is_unreadable = matches!(self.fault, Some(GateFault::Unreadable(_)));
+        Figures { consecutive_errors, is_unreadable, ..self.figures.clone() }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Calls, MX_TARGETS, RecordOption};
 
 #[derive(Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct Behaviour {
     /// For how long a listing may show the zone as it was, or only part of it.
     pub lag_seconds: u8,
@@ -17,9 +18,13 @@ pub struct Behaviour {
     pub filters_writes: bool,
     /// Whether an asterisk may stand anywhere but as the first label, as in the ownership name of a wildcard.
     pub takes_inner_asterisk: bool,
+    /// Whether it signs in only as it starts, so that only a restart renews its session.
+    pub signs_in_once: bool,
     pub unsupported_types: &'static [&'static str],
     /// Types that it writes and never lists.
     pub unlisted_types: &'static [&'static str],
+    /// Types of which it writes only the first value.
+    pub single_value_types: &'static [&'static str],
     /// The options of a record that it acts on. It ignores any other. `None` if they are not known.
     pub options: Option<&'static [RecordOption]>,
     /// All sets of one name and type must use the same one of these.
@@ -69,6 +74,8 @@ pub enum Text {
     ListedBare,
     /// It keeps one value of one string, and serves any quotes as part of that.
     OneString,
+    /// It takes one as typed, and lists it under a relative name as `absoluteName=NAME|txt=VALUE|`.
+    InProperties,
 }
 
 /// How its zones can be learned.
@@ -104,8 +111,10 @@ impl Behaviour {
         drops_conflicts: false,
         filters_writes: false,
         takes_inner_asterisk: true,
+        signs_in_once: false,
         unsupported_types: &[],
         unlisted_types: &[],
+        single_value_types: &[],
         options: None,
         routing_policies: &[],
         calls: Calls::UNKNOWN,

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Traits,
+    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Text, Traits,
     credentials::{field, json_object, single, text},
     description::BLOCK,
+    infoblox,
 };
 use crate::{
     resource::{
@@ -21,7 +22,7 @@ pub(super) const TRAITS: Traits = Traits {
     secret_field: "configFile",
     legacy_only: true,
     secret_forms: &[&[FILE.key]],
-    behaviour: Behaviour::WITHOUT_SETS,
+    behaviour: BEHAVIOUR,
     ..Traits::new(
         "bluecat",
         "bluecat-",
@@ -31,6 +32,15 @@ pub(super) const TRAITS: Traits = Traits {
             sample: r#"{block: {configFile: {name: s}}, secret: {bluecat.json: '{"dnsDeployType": "no-deploy"}'}}"#,
         },
     )
+};
+
+const BEHAVIOUR: Behaviour = Behaviour {
+    text: Text::InProperties,
+    signs_in_once: true,
+    unsupported_types: &["AAAA", "MX", "NS", "SRV", "PTR", "NAPTR", "DNAME"],
+    single_value_types: &["A", "TXT"],
+    options: Some(&[]),
+    ..infoblox::BEHAVIOUR
 };
 
 const FILE: File = File { volume: "bluecat-config-file", key: "bluecat.json", name: "bluecat.json" };

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Behaviour, Manual, Origin, Provider, SecretData, SecretError, SecretReference, Server, Traits,
+    Behaviour, Calls, Errors, Form, Manual, Order, Origin, Provider, RecordOption, SecretData, SecretError,
+    SecretReference, Server, Traits, Zones,
     credentials::line,
     description::{BLOCK, SECRET},
 };
@@ -24,7 +25,7 @@ pub(super) const TRAITS: Traits = Traits {
     filter_flags: &["infoblox-view", "infoblox-*-regex"],
     legacy_only: true,
     secret_forms: &[&KEYS],
-    behaviour: Behaviour::WITHOUT_SETS,
+    behaviour: BEHAVIOUR,
     ..Traits::new(
         "infoblox",
         "infoblox-",
@@ -35,6 +36,17 @@ pub(super) const TRAITS: Traits = Traits {
                 secret: {EXTERNAL_DNS_INFOBLOX_WAPI_USERNAME: u, EXTERNAL_DNS_INFOBLOX_WAPI_PASSWORD: p}}"#,
         },
     )
+};
+
+pub(super) const BEHAVIOUR: Behaviour = Behaviour {
+    order: Order::DeletionsFirst,
+    errors: Errors::Logged,
+    zones: Zones::Unnamed { own_servers: &[] },
+    unsupported_types: &["AAAA", "MX", "NS", "SRV", "NAPTR", "DNAME"],
+    single_value_types: &["TXT"],
+    options: Some(&[RecordOption::listed("infoblox-ptr-record-exists", Form::Boolean)]),
+    calls: Calls::UNLIMITED,
+    ..Behaviour::WITHOUT_SETS
 };
 
 /// Each is both a key of the Secret and a variable of the operand.

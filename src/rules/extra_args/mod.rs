@@ -106,6 +106,7 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
                 if name.ends_with("target-template")
                     && let Some(analysis) = templates::check_template(cx, text, &[], field, report)
                     && bare == "fqdn-target-template"
+                    && !cx.spec.has_gate()
                     && hosts::may_overflow_a_label(&analysis.tree)
                 {
                     report.warn(field, LONG_LABEL);

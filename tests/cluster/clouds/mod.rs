@@ -1,6 +1,7 @@
 //! The gate beside plain external-dns on stand-ins of the clouds, and on PowerDNS: the same records, no longer gaps, and
 //! no more calls.
 
+pub mod legacy;
 mod pair;
 
 use std::{
@@ -10,10 +11,10 @@ use std::{
 
 use harness::{
     accounts::Service::{self, Azure, Cloudflare, Google, PowerDns, Route53},
-    assert_contains, dns,
+    dns,
     names::{await_event, await_state, command, events},
     operand::{V022, install},
-    resources::{await_reason, status},
+    resources::{await_cause, await_reason, status},
     stand_ins, until,
 };
 use serde_json::json;
@@ -101,10 +102,10 @@ fn ask(pair: &Pair, is_after: bool) {
             }
         }
         Azure => {
-            pair.point("tags.example.com", "192.0.2.3", &[("azure-tags", pick("team=a,env=b,x=1", "team=c,env=b"))])
+            pair.point("tags.example.com", "192.0.2.3", &[("azure-tags", pick("team=a,env=b,x=1", "team=c,env=b"))]);
         }
-        Google => {}
         PowerDns => pair.point("shop.xn--bcher-kva.example", pick("192.0.2.3", "192.0.2.4"), &[]),
+        _ => {}
     }
 }
 
@@ -152,7 +153,7 @@ fn change_types_while_listings_lag(pair: &Pair) {
 fn outlast_an_outage_and_delete(pair: &Pair) {
     pair.gated.state().refuses_writes = true;
     pair.point("a.example.com", "192.0.2.7,2001:db8::2", &[]);
-    assert_contains(&await_reason(&pair.name, "Synced", "SyncFailing"), "the provider takes no writes");
+    await_cause(&pair.name, "Synced", "SyncFailing", "the provider takes no writes");
     pair.gated.state().refuses_writes = false;
     pair.compare("an outage", 1);
     assert!(events(&pair.name).iter().all(|event| event.contains("stray")), "{:?}", events(&pair.name));
@@ -225,7 +226,8 @@ fn idle_with_refused_names(pair: &Pair) {
     pair.await_history();
     await_state(&pair.name, "a.example.com", &format!("ingress/{}/a-example-com", pair.name), "Published");
     // Its first sync with the refused names also writes their ownership records.
-    let plain = (0..2).map(|_| pair.sync_plain().0).last().unwrap();
+    pair.sync_plain();
+    let plain = pair.sync_plain().0;
     // For just under an interval, so that no call of a sync can be counted twice.
     let (count, started) = (|| pair.gated.state().calls, Instant::now());
     let readings = std::iter::repeat_with(count).take_while(|_| started.elapsed() < Duration::from_secs(59));

@@ -80,7 +80,9 @@ impl Cloud {
                 Request { method, path, query: decode(uri.query().unwrap_or_default()).into_iter().collect(), body };
             let (status, body) = sign_in(uri.path()).map_or_else(|| api(&request), |body| (200, body.to_string()));
             let media_type = if body.starts_with('<') { "text/xml" } else { "application/json" };
-            (StatusCode::from_u16(status).unwrap(), [(header::CONTENT_TYPE, media_type)], body)
+            // BlueCat's provider panics without a cookie.
+            let headers = [(header::CONTENT_TYPE, media_type), (header::SET_COOKIE, "session=dummy")];
+            (StatusCode::from_u16(status).unwrap(), headers, body)
         });
         let listener = Tunnels { tcp, tls: Arc::new(tls).into() };
         let server = RUNTIME.spawn(async { axum::serve(listener, routes).await.unwrap() });

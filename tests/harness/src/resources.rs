@@ -115,6 +115,15 @@ pub fn await_reason(name: &str, kind: &str, reason: &str) -> String {
     })
 }
 
+/// For a cause that comes from a log or a gate's report, and so may reach the message after the reason.
+#[track_caller]
+pub fn await_cause(name: &str, kind: &str, reason: &str, cause: &str) {
+    eventually(&format!("{kind} of {name} to say {cause:?}"), || {
+        let message = await_reason(name, kind, reason);
+        if message.contains(cause) { Ok(()) } else { Err(message) }
+    });
+}
+
 /// Ready is always there. Reconciling or Stalled, never both, is there exactly when Ready is false.
 #[track_caller]
 fn assert_kstatus(status: &Value) {

@@ -110,9 +110,9 @@ fn an_outage_blames_not_even_a_lone_name_and_is_tried_less_and_less() {
         let mut rig = Rig::with(count, GateSettings { deletion_delay_seconds: 0, ..settings(provider) });
         rig.provider.faults.write = Some((WriteFault::Refused, usize::MAX));
         if target.is_empty() {
-            rig.unwant(label)
+            rig.unwant(label);
         } else {
-            rig.want(label, target)
+            rig.want(label, target);
         }
         for seconds in [25, 100, 100] {
             rig.run(seconds);

@@ -3,8 +3,10 @@
 //! Their rules come from external-dns's source and the providers' SDKs. None has been compared with the real service.
 
 mod azure;
+mod blue_cat;
 mod cloudflare;
 mod google;
+mod infoblox;
 mod power_dns;
 mod route53;
 
@@ -28,6 +30,8 @@ pub enum Service {
     Cloudflare,
     Azure,
     Google,
+    Infoblox,
+    BlueCat,
     /// The real server, behind the stand-in's counter.
     PowerDns,
 }
@@ -65,6 +69,8 @@ pub struct State {
     /// Listings show the zones as they were this long ago.
     pub lag: Duration,
     pub refuses_writes: bool,
+    /// Only BlueCat's has sessions.
+    pub has_session: bool,
     pub calls: usize,
     pub gaps: BTreeMap<String, Gap>,
     /// The zones before each write.
@@ -94,6 +100,12 @@ impl Record {
 impl State {
     fn place(&self, id: &str) -> usize {
         self.zones.iter().position(|zone| zone.id == id).unwrap_or_else(|| panic!("no zone has the id {id}"))
+    }
+
+    /// The innermost zone that holds a name.
+    fn place_of_name(&self, name: &str) -> Option<usize> {
+        let holds = |zone: &Zone| format!(".{name}").ends_with(&format!(".{}", zone.name));
+        (0..self.zones.len()).filter(|at| holds(&self.zones[*at])).max_by_key(|at| self.zones[*at].name.len())
     }
 
     /// A zone's records, as a listing shows them.
@@ -156,7 +168,7 @@ impl Account {
             };
             match service {
                 Service::Route53 => route53::open(&mut zone),
-                Service::Cloudflare => {}
+                Service::Cloudflare | Service::Infoblox | Service::BlueCat => {}
                 Service::Azure => azure::open(&mut zone),
                 Service::Google => google::open(&mut zone),
                 Service::PowerDns => power_dns::open(&mut zone, &state),
@@ -173,6 +185,8 @@ impl Account {
                 Service::Cloudflare => cloudflare::answer(state, request),
                 Service::Azure => azure::answer(state, request),
                 Service::Google => google::answer(state, request),
+                Service::Infoblox => infoblox::answer(state, request),
+                Service::BlueCat => blue_cat::answer(state, request),
                 Service::PowerDns => power_dns::answer(state, request),
             }
         });
@@ -236,6 +250,19 @@ impl Account {
                 });
                 let block = json!({"credentials": reference, "project": "dns"});
                 (json!({"type": "GCP", "gcp": block}), json!({"gcp-credentials.json": key.to_string()}))
+            }
+            Service::Infoblox => {
+                let block = json!({"credentials": reference, "gridHost": HOST, "wapiPort": self.cloud.port, "wapiVersion": "2.12"});
+                let keys = ["USERNAME", "PASSWORD"].map(|key| (format!("EXTERNAL_DNS_INFOBLOX_WAPI_{key}"), "dummy"));
+                (json!({"type": "Infoblox", "infoblox": block}), keys.into_iter().collect())
+            }
+            Service::BlueCat => {
+                let file =
+                    json!({"gatewayHost": url, "dnsConfiguration": "c", "dnsView": "v", "dnsDeployType": "no-deploy"});
+                (
+                    json!({"type": "BlueCat", "blueCat": {"configFile": reference}}),
+                    json!({"bluecat.json": file.to_string()}),
+                )
             }
             Service::PowerDns => {
                 let block = json!({"server": url, "credentials": reference});
