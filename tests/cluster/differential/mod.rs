@@ -181,7 +181,7 @@ impl Case<'_> {
     }
 
     fn run(&self, seed: u64) {
-        let (mut random, mut has_two_objects) = (Rng::with_seed(seed), Vec::new());
+        let (mut random, mut has_two_objects, mut last_asks) = (Rng::with_seed(seed), Vec::new(), BTreeMap::new());
         api::namespaces(&[&self.name]);
         // moto refuses to create a record that it has once had.
         for round in 0..if matches!(self.plain, Zone::Bind(..)) { 3 } else { 2 } {
@@ -190,7 +190,15 @@ impl Case<'_> {
                 has_two_objects.extend((slots == 2).then(|| Self::host(label)));
                 let edited =
                     if round == 0 { 0..slots } else { Some(random.usize(..slots)).map(|slot| slot..slot + 1).unwrap() };
-                edited.for_each(|slot| self.put((number, label), slot, random.choice(asks).unwrap()));
+                for slot in edited {
+                    let ask = random.choice(asks).unwrap();
+                    // Of two equal records that it does not merge, external-dns names either object, and then follows it.
+                    let is_merged = operand::dialect() == V022 && !ask.to_string().contains("example.net");
+                    let is_tie = !is_merged && last_asks.get(&(number, 1 - slot)) == Some(&ask);
+                    let ask = if is_tie { &NO_OBJECT } else { ask };
+                    last_asks.insert((number, slot), ask);
+                    self.put((number, label), slot, ask);
+                }
             }
             if round == 0 {
                 let resource = self.resource(&self.gated, &json!({"namespaces": [self.name]}));

@@ -258,7 +258,7 @@ impl Account {
             }
             Service::BlueCat => {
                 let file =
-                    json!({"gatewayHost": url, "dnsConfiguration": "c", "dnsView": "v", "dnsDeployType": "no-deploy"});
+                    json!({"gatewayHost": url, "dnsConfiguration": "c", "dnsView": "v", "rootZone": "com", "dnsDeployType": "no-deploy"});
                 (
                     json!({"type": "BlueCat", "blueCat": {"configFile": reference}}),
                     json!({"bluecat.json": file.to_string()}),
