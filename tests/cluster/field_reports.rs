@@ -9,7 +9,7 @@ use harness::{
     process::shell,
     resources::{self, await_reason, condition, create, status, try_create},
     stand_ins::DNS_ENDPOINT,
-    until,
+    until, until_equal,
 };
 use serde_json::{Value, json};
 
@@ -19,6 +19,7 @@ tests![
     a_filtered_out_dns_endpoint_costs_no_other_its_record,
     a_refused_transfer_is_reported,
     a_panic_shows_its_cause: [Need::Dialect(operand::V022)],
+    pointers_follow_their_addresses: [Need::Dialect(operand::V022)],
     a_resource_made_again_beside_an_unreadable_namespace_deletes_nothing,
     a_new_ceiling_ends_publishing_from_outside_and_deletes_nothing,
 ];
@@ -75,7 +76,7 @@ fn a_refused_transfer_is_reported() {
     server.allow_transfers();
     api::delete("/apis/networking.k8s.io/v1/namespaces/blind/ingresses/www");
     await_reason("blind", "Ready", "Running");
-    harness::until_equal(|| dns::query("www.example.com", "CNAME"), &"");
+    until_equal(|| dns::query("www.example.com", "CNAME"), &"");
 }
 
 fn a_panic_shows_its_cause() {
@@ -96,6 +97,32 @@ fn a_panic_shows_its_cause() {
     service("panics", "short");
     await_address("short-panics", "192.0.2.1");
     await_reason("panics", "Ready", "Running");
+}
+
+fn pointers_follow_their_addresses() {
+    let server = Server::bind();
+    operand::install(&json!({}));
+    api::namespaces(&["reverse"]);
+    let settings = json!({
+        "provider": {"rfc2136": {"zones": ["example.com", dns::REVERSE_ZONE]}},
+        "extraArgs": ["--create-ptr"],
+        "recordTypes": ["A", "PTR"],
+        "safety": {"deletionDelaySeconds": 0},
+    });
+    create("reverse", &merged(publishing(&server, &json!({"type": "Ingress", "namespaces": ["reverse"]})), &settings));
+    let point = |label: &str, host: u8| {
+        api::apply(&ingress("reverse", label, &format!("{label}.example.com"), &format!("192.0.2.{host}")))
+    };
+    let pointers = || [7, 8, 200].map(|host| dns::query(&format!("{host}.{}", dns::REVERSE_ZONE), "PTR"));
+    point("old", 200);
+    point("vm", 7);
+    until_equal(pointers, &["vm.example.com.", "", "old.example.com."]);
+    until_equal(|| status("reverse")["records"]["examples"][0]["reason"].take(), &"Unowned");
+    let path = api::path_of(&point("vm", 8));
+    until_equal(pointers, &["", "vm.example.com.", "old.example.com."]);
+    api::delete(&path);
+    until_equal(pointers, &["", "", "old.example.com."]);
+    api::delete("/apis/networking.k8s.io/v1/namespaces/reverse/ingresses");
 }
 
 fn a_resource_made_again_beside_an_unreadable_namespace_deletes_nothing() {

@@ -17,6 +17,8 @@ use crate::{
 };
 
 pub const TSIG_SECRET: &str = "dGhlLWtleS1vZi10aGUtdGVzdC1zZXJ2ZXItMDAwMQ==";
+/// BIND has this too. It starts with a record for 192.0.2.200.
+pub const REVERSE_ZONE: &str = "2.0.192.in-addr.arpa";
 const PORT: u16 = 53;
 const TRUNCATED: u8 = 2;
 const ANYONE: &str = "any";
@@ -83,6 +85,9 @@ impl Server {
         let dir = files.path().display();
         let zone = format!("$TTL 60\n@ SOA ns hostmaster 1 60 60 60 60\n@ NS ns\nns A {HOST}\n{records}\n");
         std::fs::write(files.path().join("zone"), zone).unwrap();
+        let reverse =
+            "$TTL 60\n@ SOA ns.example.com. hostmaster 1 60 60 60 60\n@ NS ns.example.com.\n200 PTR old.example.com.\n";
+        std::fs::write(files.path().join("reverse"), reverse).unwrap();
         configure_bind(files.path(), transfers, port);
         Self::set_tsig_secret(TSIG_SECRET);
         let tsig = json!({"keyName": "external-dns", "secret": {"name": "tsig"}});
@@ -154,7 +159,9 @@ fn configure_bind(folder: &Path, transfers: &str, port: u16) {
            controls {{ }};
            key "external-dns" {{ algorithm hmac-sha256; secret "{TSIG_SECRET}"; }};
            zone "example.com" {{ type primary; file "zone";
-                                 allow-transfer {{ {transfers}; }}; allow-update {{ {updates}; }}; }};"#
+                                 allow-transfer {{ {transfers}; }}; allow-update {{ {updates}; }}; }};
+           zone "{REVERSE_ZONE}" {{ type primary; file "reverse";
+                                    allow-transfer {{ {transfers}; }}; allow-update {{ {updates}; }}; }};"#
     );
     std::fs::write(folder.join("named.conf"), config).unwrap();
 }

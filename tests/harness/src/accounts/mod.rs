@@ -257,8 +257,7 @@ impl Account {
                 (json!({"type": "Infoblox", "infoblox": block}), keys.into_iter().collect())
             }
             Service::BlueCat => {
-                let file =
-                    json!({"gatewayHost": url, "dnsConfiguration": "c", "dnsView": "v", "rootZone": "com", "dnsDeployType": "no-deploy"});
+                let file = json!({"gatewayHost": url, "dnsConfiguration": "c", "dnsView": "v", "rootZone": "com", "dnsDeployType": "no-deploy"});
                 (
                     json!({"type": "BlueCat", "blueCat": {"configFile": reference}}),
                     json!({"bluecat.json": file.to_string()}),

@@ -6,6 +6,7 @@ pub mod cluster;
 mod invariants;
 pub mod journal;
 pub mod provider;
+mod samples;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -13,7 +14,6 @@ use std::{
 };
 
 use external_dns_operator::{
-    dialect::Dialect,
     gate::{
         model::{Endpoint, Millis, OWNER, Registry, SECOND, SOURCE},
         plan::{Cluster, Screen, Wanted},
@@ -21,15 +21,15 @@ use external_dns_operator::{
     },
     names::{Reader, domains::ProviderFilter, stamp::Stamp},
     resource::{
-        HoldReason, Limit, NameReason, Policy, RegistryType,
-        gate::{GateReport, GateSettings, Orders, Position},
-        providers::ProviderType,
+        HoldReason, NameReason,
+        gate::{GateReport, GateSettings, Orders},
     },
 };
 
 use harness::Json;
 use serde_json::{Value, json};
 
+pub use self::samples::{host, record, settings};
 use self::{
     cluster::Snapshot,
     invariants::Invariants,
@@ -41,59 +41,6 @@ use self::{
 const LATENCY: Millis = 5;
 /// Several times what any test needs.
 const MOST_CALLS: usize = 1500;
-
-pub fn settings(provider: ProviderType) -> GateSettings {
-    GateSettings {
-        namespace: "n".into(),
-        ledger: "l".into(),
-        listing_scope: "scope".into(),
-        source_settings: "first".into(),
-        owner: "us".into(),
-        resource: "public".into(),
-        uid: "uid".into(),
-        position: Position::Only,
-        provider,
-        process: provider.traits().name.into(),
-        sharers: 1,
-        page_size: None,
-        dialect: Dialect::V022,
-        registry: RegistryType::TXT,
-        txt_prefix: "p-".into(),
-        txt_suffix: String::new(),
-        key: None,
-        domains: Vec::new(),
-        record_types: ["A", "AAAA", "CNAME"].map(String::from).into(),
-        tenants: None,
-        wildcard_replacement: String::new(),
-        zones: vec![ZONE.into()],
-        options: None,
-        interval_seconds: 60,
-        max_deletions: Limit::Percent(30),
-        max_updates: None,
-        deletion_delay_seconds: 120,
-        protect: Vec::new(),
-        transient: Vec::new(),
-        default_ttl: None,
-        policy: Policy::Sync,
-        dry_run: false,
-        purge: false,
-        provider_port: None,
-    }
-}
-
-pub fn host(label: &str) -> String {
-    format!("{label}.{ZONE}")
-}
-
-/// A record of LABEL.example.com, whose type follows from the targets, as for an Ingress.
-pub fn record(label: &str, targets: &str) -> Endpoint {
-    let record_type = match targets.split(',').next().unwrap().parse::<std::net::IpAddr>() {
-        Ok(address) if address.is_ipv4() => "A",
-        Ok(_) => "AAAA",
-        Err(_) => "CNAME",
-    };
-    Endpoint { targets: targets.split(',').map(String::from).collect(), ..Endpoint::new(&host(label), record_type, "") }
-}
 
 pub struct Rig {
     pub now: Millis,
