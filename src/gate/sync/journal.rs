@@ -259,9 +259,10 @@ impl Machine {
             journal.stored = saved.or(journal.stored.take());
             (journal.must_save, journal.has_unsaved_shards) = (false, false);
             journal.unsaved_pages.clear();
-            let open = journal.pages.pop();
+            let (was_full, open) = (!journal.has_room(), journal.pages.pop());
             journal.pages.retain(|page| page.entries.iter().any(|entry| self.in_flight.has_entry(&entry.id)));
             journal.pages.extend(open);
+            self.reading.needs_plan |= was_full && journal.has_room();
             self.health.note_stored(now);
         } else if is_journalling {
             self.abandon_batch();

@@ -139,3 +139,12 @@ fn listings_that_fail_are_tried_once_per_interval_in_the_end() {
         assert!(calls_in_ten_minutes(&mut rig).0 <= most, "{provider:?}");
     }
 }
+
+#[test]
+fn more_changes_than_the_journal_holds_are_all_made() {
+    let mut rig = Rig::new(settings(RFC2136));
+    let addresses = (0..2000).map(|n| format!("198.18.{}.{}", n / 250, n % 250)).collect::<Vec<_>>().join(",");
+    (0..200).for_each(|n| rig.want(&format!("h{n}"), &addresses));
+    rig.run(30);
+    assert_eq!(rig.count(), 200);
+}

@@ -34,7 +34,7 @@ use self::{
     cluster::Snapshot,
     invariants::Invariants,
     journal::{Content, Journal},
-    provider::{Provider, ZONE},
+    provider::Provider,
 };
 
 /// How long each call takes.
