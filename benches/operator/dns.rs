@@ -102,14 +102,15 @@ pub fn load_on_provider(records: u32) -> Figures {
     figures
 }
 
-/// After a first large deletion, the hour's allowance is spent and each further one is held.
 fn approval_and_undo(records: u32) -> Figures {
     let withdraw = |index: u32| api::delete(&api::path_of(&gated::ingress(APPS, &format!("h{index}"))));
-    (0..records / 2).for_each(withdraw);
-    harness::gate::approve(NAME, &await_plan(NAME, "TooManyDeletions", (records / 2).into()));
-    gated::await_published(records / 2);
+    resources::edit(NAME, &json!({"safety": {"maxDeletions": 0}}));
+    resources::await_reason(NAME, "Ready", "Running");
+    withdraw(0);
+    harness::gate::approve(NAME, &await_plan(NAME, "TooManyDeletions", 1));
     let round = |index: u32| {
         let label = format!("h{index}");
+        harness::until("the end of the last hold", || resources::status(NAME)["plan"].is_null());
         withdraw(index);
         let plan = await_plan(NAME, "TooManyDeletions", 1);
         pause(4000);

@@ -67,7 +67,7 @@ fn a_refused_transfer_is_reported() {
         spec["registry"] = json!({"txtPrefix": ""});
     }
     create("blind", &spec);
-    resources::await_cause("blind", "Synced", "ZoneNotListed", "the server refuses a zone transfer");
+    resources::await_cause("blind", "Synced", "ZoneNotListed", "may not allow transfers");
     assert_eq!(condition(&status("blind"), "Ready")["status"], "False");
     assert_eq!(dns::query("www.example.com", "CNAME"), "lb.example.org.");
     let events = api::list("/api/v1/namespaces/default/events?fieldSelector=involvedObject.name%3Dblind");
