@@ -1,7 +1,5 @@
 //! An object as the collector is to see it: stamped, and without what would crash it or be dropped in silence.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use serde_json::{Value, json};
 
 use super::{
@@ -10,7 +8,10 @@ use super::{
     stamp::Stamp,
     validity::{endpoint_fault, has_long_label, name_fault},
 };
-use crate::resource::sources::{Kind, SourceType};
+use crate::{
+    resource::sources::{Kind, SourceType},
+    syntax::hash::hash,
+};
 
 /// What the view keeps beside an object.
 #[derive(Debug, Default)]
@@ -73,7 +74,7 @@ impl Reader {
 
     fn examine(&self, subject: &Subject<'_>) -> Findings {
         let names = self.asks(subject);
-        let request = BuildHasherDefault::<DefaultHasher>::default().hash_one((&names, self.addresses(subject)));
+        let request = hash((&names, self.addresses(subject)));
         // The collector passes on every name of a DNSEndpoint.
         let dropped = names.iter().filter(|_| subject.source != SourceType::CRD);
         let mut flaws: Vec<Flaw> = dropped.filter_map(|name| flaw(name)).collect();

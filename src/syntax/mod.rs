@@ -1,6 +1,7 @@
 //! The small languages that a resource holds, judged as the program that will read them does.
 
 pub mod digest;
+pub mod hash;
 pub mod names;
 pub mod pattern;
 pub mod quantity;

@@ -32,7 +32,7 @@ impl Cause {
         *self == Self::default()
     }
 
-    pub fn words(self, action: Action) -> &'static str {
+    pub(super) fn words(self, action: Action) -> &'static str {
         match self {
             Self::Sources => match action {
                 Action::Create => "an object asks for it",

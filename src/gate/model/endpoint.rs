@@ -138,6 +138,11 @@ impl Endpoint {
         self.label(SOURCE)
     }
 
+    /// For a record in a request. A listed one has no labels, so only its text can tell.
+    pub fn is_sent_as_ownership(&self) -> bool {
+        self.label(OWNED_RECORD).is_some()
+    }
+
     pub fn option(&self, name: &str) -> Option<&str> {
         self.options.iter().find(|option| option.name == name).map(|option| option.value.as_str())
     }

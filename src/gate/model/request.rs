@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Endpoint, OWNED_RECORD, value};
+use super::{Endpoint, value};
 use crate::resource::providers::{Behaviour, MX_TARGETS, Text};
 
 /// Go reads keys in any letter case, so these suit v0.14 too.
@@ -56,7 +56,7 @@ impl Request {
         };
         let old = self.update_old.iter_mut().chain(&mut self.delete).filter(is_respelled);
         // Plain external-dns sends an ownership record with its quotes, and looks for them.
-        let keeps_quotes = |record: &Endpoint| provider.text == Text::OneString && record.label(OWNED_RECORD).is_some();
+        let keeps_quotes = |record: &Endpoint| provider.text == Text::OneString && record.is_sent_as_ownership();
         for record in self.create.iter_mut().chain(&mut self.update_new).filter(|new| !keeps_quotes(new)).chain(old) {
             let spell = |typed: &String| {
                 value::spelled(&record.record_type, typed, provider.text).unwrap_or_else(|_| typed.clone())

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::resource::providers::Text;
 
 /// The most bytes in one string.
-pub const STRING_LENGTH: usize = 255;
+const STRING_LENGTH: usize = 255;
 
 fn is_quoted(value: &str) -> bool {
     value.len() > 1 && value.starts_with('"') && value.ends_with('"')

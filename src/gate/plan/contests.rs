@@ -2,13 +2,13 @@
 //!
 //! The count is not stored. The hold that it leads to is.
 
-use std::{
-    collections::HashMap,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-};
+use std::collections::HashMap;
 
 use super::hour::Hour;
-use crate::gate::model::{Cause, Change, Endpoint, Millis};
+use crate::{
+    gate::model::{Cause, Change, Endpoint, Millis},
+    syntax::hash::hash,
+};
 
 /// The next change by someone else is the third.
 const MOST_REPAIRS: usize = 2;
@@ -22,10 +22,6 @@ struct Written {
     content: u64,
     at: Millis,
     repairs: Vec<Millis>,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 fn key(record: &Endpoint) -> u64 {

@@ -1,10 +1,6 @@
 //! From what the collector sends to a wanted set: each record gets one spelling, and is judged on its own.
 
-use std::{
-    collections::BTreeSet,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use itertools::Itertools;
 
@@ -27,6 +23,7 @@ use crate::{
         gate::GateSettings,
         providers::{Behaviour, Form},
     },
+    syntax::hash::hash,
 };
 
 /// What the view knows of the cluster's objects.
@@ -75,8 +72,7 @@ impl Screen {
         let sources = contested.flatten().filter_map(|ask| ask.record.source());
         wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
         wanted.flaws = flaws;
-        wanted.digest =
-            BuildHasherDefault::<DefaultHasher>::default().hash_one((&wanted.asks, &wanted.flaws, &wanted.warnings));
+        wanted.digest = hash((&wanted.asks, &wanted.flaws, &wanted.warnings));
         wanted
     }
 

@@ -107,22 +107,18 @@ pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
     request
 }
 
-fn is_ownership(record: &Endpoint) -> bool {
-    record.label(OWNED_RECORD).is_some()
-}
-
 /// The call for a replacement that may fail half way. The old ownership stays until the new records are read back, in
 /// case the old ones must return.
 pub fn replacement(change: &Change, config: &Config, zone: &Zone) -> Request {
     let mut request = request(change, config, zone);
-    request.delete.retain(|record| !is_ownership(record));
+    request.delete.retain(|record| !record.is_sent_as_ownership());
     request
 }
 
 /// The same as two calls: the first takes the old records away, and the second makes the new ones.
 pub fn two_steps(change: &Change, config: &Config, zone: &Zone) -> [Request; 2] {
     let mut first = replacement(change, config, zone);
-    let create = first.create.extract_if(.., |record| !is_ownership(record)).collect();
+    let create = first.create.extract_if(.., |record| !record.is_sent_as_ownership()).collect();
     [first, Request { create, ..Request::default() }]
 }
 
@@ -143,7 +139,10 @@ pub fn probe(refused: &Change, is_busy: impl Fn(&str) -> bool, known: &Known, co
     });
     match nearest {
         Some(ownership) => probe.update(ownership.clone(), ownership),
-        None => probe.create = request(refused, config, zone).create.into_iter().filter(is_ownership).collect(),
+        None => {
+            probe.create =
+                request(refused, config, zone).create.into_iter().filter(Endpoint::is_sent_as_ownership).collect();
+        }
     }
     probe
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     gate::{
-        model::{Endpoint, OWNED_RECORD, Zone},
+        model::{Endpoint, Zone},
         plan::{Config, Failure, Known, writes},
     },
     resource::providers::{Errors, Sets},
@@ -27,7 +27,7 @@ impl Landed {
     pub fn teach(&self, known: &mut Known, config: &Config, zone: &Zone) {
         let Write { change, completion, .. } = &self.write;
         let restored = change.before.iter().filter(|_| self.write.was_put_back());
-        let restored = restored.chain(completion.create.iter().filter(|record| record.label(OWNED_RECORD).is_none()));
+        let restored = restored.chain(completion.create.iter().filter(|record| !record.is_sent_as_ownership()));
         restored.filter(|old| writes::is_listed(old, config, zone)).for_each(|old| known.learn(old, config.provider));
         // A twin in another zone may stay, and that one is not known.
         change.removed().filter(|_| self.is_made).for_each(|old| known.forget(old));

@@ -1,15 +1,16 @@
 //! The stored states of a gate's names. They are a report: a gate that loses them only repeats its Events.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Client;
 use serde::{Deserialize, Serialize};
 
 use super::{JournalError, encode, read_all};
-use crate::resource::{
-    NameState,
-    gate::{NAMES, SHARDS, shard_name},
+use crate::{
+    resource::{
+        NameState,
+        gate::{NAMES, SHARDS, shard_name},
+    },
+    syntax::hash::hash,
 };
 
 /// What a ConfigMap holds, less room for its metadata.
@@ -25,10 +26,6 @@ pub struct Shard {
 
 pub async fn read_shards(client: &Client, namespace: &str, ledger: &str) -> Result<Vec<Shard>, JournalError> {
     read_all(client, namespace, (0..SHARDS).map(|shard| shard_name(ledger, NAMES, shard))).await
-}
-
-pub(super) fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// The same name always goes to the same shard, so that one change rewrites one ConfigMap.

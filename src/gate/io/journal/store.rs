@@ -23,6 +23,7 @@ use crate::{
         gate::{GateSettings, KNOWN, NAMES, ORDERS, REPORT, SHARDS, page_name, shard_name},
     },
     syntax::digest::canonical,
+    syntax::hash::hash,
 };
 
 pub struct Store {
@@ -104,7 +105,7 @@ impl Store {
     pub async fn save_states(&self, mut states: Vec<NameState>) {
         for index in 0..SHARDS {
             let own: Vec<NameState> = states.extract_if(.., |state| names::shard_of(state) == index).collect();
-            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(names::hash(&own)));
+            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash(&own)));
             if self.states.lock()[index] == digest {
                 continue;
             }
