@@ -117,7 +117,7 @@ fn pointers_follow_their_addresses() {
     point("old", 200);
     point("vm", 7);
     until_equal(pointers, &["vm.example.com.", "", "old.example.com."]);
-    until_equal(|| status("reverse")["records"]["examples"][0]["reason"].take(), &"Unowned");
+    until_equal(|| status("reverse")["records"]["examples"][0]["reason"].clone(), &"Unowned");
     let path = api::path_of(&point("vm", 8));
     until_equal(pointers, &["", "vm.example.com.", "old.example.com."]);
     api::delete(&path);

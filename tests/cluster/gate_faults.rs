@@ -92,7 +92,7 @@ fn strangers_records_stay_and_an_undo_harms_none() {
     point(NAME, "theirs", "192.0.2.1");
     let [shop, gone] = ["shop", "gone"].map(|label| point(NAME, label, "192.0.2.1"));
     let spec = publishing(&server, &ingresses_of(&[NAME, "neighbour"]));
-    create(NAME, &gated(spec, &json!({"deletionDelaySeconds": 5})));
+    create(NAME, &gated(spec, &json!({"deletionDelaySeconds": 20})));
     await_plan(NAME, "FirstContact", 2);
     await_address("shop", "192.0.2.1");
 
@@ -112,6 +112,7 @@ fn strangers_records_stay_and_an_undo_harms_none() {
     await_address("gone", "");
     point("neighbour", "gone", "192.0.2.7");
     await_address("gone", "192.0.2.7");
+    until("the read-back", || history(NAME).iter().all(|entry| entry["result"] != "Unconfirmed"));
     let deletion = history(NAME).into_iter().find(|entry| entry["changes"][0]["action"] == "Delete").unwrap();
     let refused = command(&format!("undo {NAME} {}", deletion["id"].text()));
     assert_contains(&refused.stderr, "has changed since: gone.example.com");
@@ -128,7 +129,8 @@ fn strangers_records_stay_and_an_undo_harms_none() {
     let mut copy: Value = serde_json::from_str(&bash(&format!("kubectl get configmaps {ledger} -o json"))).unwrap();
     approve(NAME, &await_plan(NAME, "FirstContact", 2));
     await_address("by-hand", "");
-    await_no_plan(NAME);
+    // Until it is read back, the approved deletion would be tried again.
+    until("the read-back", || history(NAME).iter().all(|entry| entry["result"] != "Unconfirmed"));
     update_zone(&format!(
         "update add by-hand.example.com 60 A 203.0.113.1\nupdate add external-dns-a-by-hand.example.com 60 TXT {text}"
     ));
