@@ -97,6 +97,7 @@ rules:
       - external-dns-source-skipper-routegroup
       - external-dns-source-traefik-proxy
       - external-dns-source-traefik-proxy-legacy
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [list, deletecollection]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -108,6 +109,18 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 rules:
   - {apiGroups: [externaldns.olm.openshift.io], resources: [externaldnses], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: external-dns-report-viewer
+  labels:
+    app.kubernetes.io/name: external-dns-operator
+    app.kubernetes.io/instance: "external-dns-operator"
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -179,6 +192,7 @@ metadata:
     argocd.argoproj.io/sync-options: Delete=false,Prune=false
 rules:
   - {apiGroups: ["events.k8s.io"], resources: ["events"], verbs: ["create"]}
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [list, create, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -715,6 +729,11 @@ webhooks:
       - name: spec-changes
         expression: >-
           request.operation == 'CREATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+          || [has(object.metadata.annotations) ? object.metadata.annotations : {}].exists(now,
+          [has(oldObject.metadata.annotations) ? oldObject.metadata.annotations : {}].exists(before,
+          ['confirm', 'undo', 'order', 'given-by'].map(name, 'externaldns.olm.openshift.io/' + name).exists(key,
+          key in now ? (!(key in before) || now[key] != before[key]) && (!key.endsWith('confirm') || now[key].contains('plan'))
+          : key in before && key.endsWith('given-by'))))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

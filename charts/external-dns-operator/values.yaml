@@ -33,7 +33,7 @@ trustedCAConfigMap: ""
 openshift: auto
 
 crds:
-  # Turn this off to manage the CRD yourself; `external-dns-operator crd` prints it.
+  # Turn this off to manage the two CRDs yourself; `external-dns-operator crd` and `crd --reports` print them.
   enabled: true
 
 replicaCount: 2
@@ -93,6 +93,8 @@ metrics:
     enabled: false
   prometheusRule:
     enabled: false
+    # Where your people can read docs/monitoring.md. Each alert's runbook_url is this, with the alert's anchor.
+    runbookURL: docs/monitoring.md
   # A ConfigMap for Grafana's sidecar.
   dashboard:
     enabled: false

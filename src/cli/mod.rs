@@ -30,7 +30,7 @@ struct Cli {
     serve: serve::Options,
 }
 
-/// Explains names, and previews, approves and undoes the DNS changes of ExternalDNS resources.
+/// Explains names, moves their ownership, and previews, approves and undoes the DNS changes of ExternalDNS resources.
 #[derive(Parser)]
 #[command(name = PLUGIN_FILE, bin_name = PLUGIN_CALL, version, args_override_self = true)]
 struct Plugin {
@@ -48,7 +48,11 @@ enum Command {
     /// Turn Deployments of external-dns into resources. Exits 1 if records may differ
     Import(Box<import::Options>),
     /// Print the CustomResourceDefinition
-    Crd,
+    Crd {
+        /// Print that of DNSReport instead
+        #[arg(long)]
+        reports: bool,
+    },
     /// Check resources with the webhook's rules, without a cluster
     Check(check::Options),
     /// Print the objects that the operator would make, without a cluster
@@ -117,7 +121,8 @@ impl Command {
             Self::Import(options) => block_on(import::run(&options, program)),
             Self::View(options) => block_on(view::run(options)).map(|()| ExitCode::SUCCESS),
             Self::WaitForProvider(options) => Ok(wait::run(&options)),
-            Self::Crd => print(&yaml(&crd::definition())?).map(|()| ExitCode::SUCCESS),
+            Self::Crd { reports } => print(&yaml(&if reports { crd::report_definition() } else { crd::definition() })?)
+                .map(|()| ExitCode::SUCCESS),
             Self::Completions(options) => {
                 let command = if program == PLUGIN_CALL { plugin().bin_name(PLUGIN_FILE) } else { command() };
                 print(&completions::script(&options, command)).map(|()| ExitCode::SUCCESS)

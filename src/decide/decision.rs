@@ -20,6 +20,7 @@ pub struct Decision {
     /// `None` when it is to stay as it is.
     pub status: Option<Status>,
     pub events: Vec<Event>,
+    pub stale_reports: Option<StaleReports>,
     pub announced: Option<Announcement>,
     pub outcome: Outcome,
     /// Whether it waits for something that no watch announces.
@@ -77,6 +78,13 @@ pub enum Write {
         name: String,
         uid: String,
     },
+}
+
+/// Where the resource has `DNSReport`s that no gate keeps up any more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum StaleReports {
+    Everywhere,
+    In(Vec<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -38,11 +38,13 @@ impl Pass<'_> {
         let exists = |name: &str| self.facts.namespaces.get(name).is_some_and(|found| !found.terminating);
         let Subject { name, resource, spec, .. } = self.subject;
         let confirmed = Confirmations::from(resource.confirmed.as_str());
+        let orders = resource.orders();
         Orders {
             zones,
+            preview_of: orders.preview_of.filter(|_| spec.as_ref().is_ok_and(Spec::cannot_write)),
             namespaces: unread.map(|name| (name.clone(), exists(name))).collect(),
             takeover: spec.as_ref().is_ok_and(|spec| confirmed.has("takeover", &spec.owner_id(name))),
-            ..resource.orders()
+            ..orders
         }
     }
 

@@ -17,7 +17,7 @@ mod status;
 
 pub use cause::Reason;
 pub use credentials::{secret_names, secrets_to_read};
-pub use decision::{Decision, Event, Outcome, Write};
+pub use decision::{Decision, Event, Outcome, StaleReports, Write};
 pub use facts::{Announcement, Facts, Managed, ProviderErrors, Rival, Subject, SyncState};
 pub use revocation::{after_deletion, outside_ceiling};
 

@@ -109,13 +109,13 @@ fn domains(draft: &mut Draft<'_>, provider: &Traits) {
 }
 
 fn pace(draft: &mut Draft<'_>, is_gated: bool) {
-    let interval = draft.seconds("interval", 60..=3600);
+    let interval = draft.seconds("interval", 10..=3600);
     draft.set("intervalSeconds", interval.filter(|seconds| *seconds != 60));
     let is_long = draft.seconds("interval", 3601..=u64::MAX).is_some();
     draft.set("intervalSeconds", is_long.then_some(3600));
     if is_long || !draft.old.take("interval").is_empty() {
         let more = if is_gated { "; a change to an object is published at once" } else { "" };
-        draft.remark(format!("--interval is kept between 1m and 1h{more}"));
+        draft.remark(format!("--interval is kept between 10s and 1h{more}"));
     }
     let paced = draft.old.flags.extract_if(.., |flag| is_gated && gate::is_pacing(&flag.name));
     let paced: Vec<String> = paced.map(|flag| format!("--{}", flag.name)).collect();

@@ -18,6 +18,7 @@ use super::{PROGRAM, watch::api_path};
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
 const JSON: &str = "application/json";
+const JSON_PATCH: &str = "application/json-patch+json";
 const APPLY: &str = "application/apply-patch+yaml";
 
 /// Hears of each request, with its status if it got an answer.
@@ -58,6 +59,15 @@ pub async fn get<T: DeserializeOwned>(client: &Client, path: &str) -> kube::Resu
     absent_if_not_found(send(client, Method::GET, path, None).await)
 }
 
+/// The items of a collection. `None` if it is not served.
+pub async fn list<T: DeserializeOwned>(client: &Client, path: &str) -> kube::Result<Option<Vec<T>>> {
+    #[derive(serde::Deserialize)]
+    struct List<T> {
+        items: Vec<T>,
+    }
+    Ok(get::<List<T>>(client, path).await?.map(|list| list.items))
+}
+
 pub async fn create<T: DeserializeOwned>(
     client: &Client,
     collection: &str,
@@ -81,15 +91,37 @@ pub async fn merge<T: DeserializeOwned>(client: &Client, path: &str, patch: &imp
     send(client, Method::PATCH, path, body("application/merge-patch+json", patch)?).await
 }
 
-/// A JSON patch, which unlike a merge can replace a whole field.
-pub async fn patch<T: DeserializeOwned>(client: &Client, path: &str, operations: &impl Serialize) -> kube::Result<T> {
-    send(client, Method::PATCH, path, body("application/json-patch+json", operations)?).await
-}
-
 /// Deletes the object unless it is gone already, or is another one of the same name.
 pub async fn delete(client: &Client, path: &str, uid: &str) -> kube::Result<()> {
     let options = serde_json::json!({"preconditions": {"uid": uid}});
     absent_if_not_found(send::<IgnoredAny>(client, Method::DELETE, path, body(JSON, &options)?).await).map(drop)
+}
+
+/// Deletes whatever is at the path, which may be a collection.
+pub async fn delete_any(client: &Client, path: &str) -> kube::Result<()> {
+    absent_if_not_found(send::<IgnoredAny>(client, Method::DELETE, path, None).await).map(drop)
+}
+
+/// A creation, or with `is_patch` a JSON patch. Returns the object, and the warnings of admission.
+pub async fn with_warnings<T: DeserializeOwned>(
+    client: &Client,
+    path: &str,
+    is_patch: bool,
+    content: &impl Serialize,
+) -> kube::Result<(T, Vec<String>)> {
+    let (method, media_type) = if is_patch { (Method::PATCH, JSON_PATCH) } else { (Method::POST, JSON) };
+    let request = Request::builder().method(method).uri(path).header(header::CONTENT_TYPE, media_type);
+    let content = serde_json::to_vec(content).map_err(kube::Error::SerdeError)?;
+    let (head, body) =
+        in_time(client.send(request.body(content.into()).map_err(kube::Error::HttpError)?)).await?.into_parts();
+    let json = in_time(body.collect_bytes()).await?;
+    if !head.status.is_success() {
+        return Err(kube::Error::Api(serde_json::from_slice(&json).map_err(kube::Error::SerdeError)?));
+    }
+    // Each is `299 - "TEXT"`, quoted as in JSON.
+    let text = |value: &HeaderValue| serde_json::from_slice(value.as_bytes().strip_prefix(b"299 - ")?).ok();
+    let warnings = head.headers.get_all(header::WARNING).iter().filter_map(text).collect();
+    Ok((serde_json::from_slice(&json).map_err(kube::Error::SerdeError)?, warnings))
 }
 
 /// The end of the log of a container's present or previous run.

@@ -18,6 +18,15 @@ use crate::{
     },
 };
 
+/// A name that an object mentions where it is not read.
+pub struct Unread {
+    pub host: String,
+    /// With the fix.
+    pub cause: String,
+    /// It is none if a setting chooses so, or if the annotation is not meant for DNS at all.
+    pub is_mistake: bool,
+}
+
 impl Reader {
     /// The filter that hides the whole object, and the fix.
     pub fn filter_against(&self, subject: &Subject<'_>) -> Option<String> {
@@ -46,6 +55,11 @@ impl Reader {
                 quoted(other)
             ));
         }
+        self.class_against(subject)
+    }
+
+    pub(super) fn class_against(&self, subject: &Subject<'_>) -> Option<String> {
+        let (source, object) = (self.source(), subject.object);
         let class = || {
             let annotated = &object["metadata"]["annotations"]["kubernetes.io/ingress.class"];
             object["spec"]["ingressClassName"].as_str().or(annotated.as_str()).into_iter().collect()
@@ -63,8 +77,7 @@ impl Reader {
             .then(|| format!("only the {what} {} is read, and it has {has}; change either", listed(allowed)))
     }
 
-    /// The names that the object mentions where they are not read, each with the cause and the fix.
-    pub fn unread_names(&self, subject: &Subject<'_>) -> Vec<(String, String)> {
+    pub fn unread_names(&self, subject: &Subject<'_>) -> Vec<Unread> {
         let chosen = || {
             let (annotation, choice) = self.choice(subject)?;
             Some(format!("the annotation {} is {}; remove it", self.key(annotation), quoted(&choice)))
@@ -72,7 +85,11 @@ impl Reader {
         let mut found = Vec::new();
         for path in subject.kind.hosts {
             let flagged = self.ignoring_flag(subject, path).map(|flag| format!("extraArgs has {flag}; remove it"));
-            found.extend(subject.hosts_at(path).filter_map(|host| Some((host, flagged.clone().or_else(chosen)?))));
+            found.extend(
+                subject.hosts_at(path).filter_map(|host| {
+                    Some(Unread { host, cause: flagged.clone().or_else(chosen)?, is_mistake: false })
+                }),
+            );
         }
         for (key, value) in subject.object["metadata"]["annotations"].as_object().into_iter().flatten() {
             let Some((prefix, name)) = key.rsplit_once('/').filter(|(_, name)| HOST_ANNOTATIONS.contains(name)) else {
@@ -93,10 +110,11 @@ impl Reader {
                 chosen()
             };
             let hosts = split_hosts(value.as_str().unwrap_or_default());
-            found.extend(hosts.filter_map(|host| Some((host, cause.clone()?))));
+            let is_mistake = cause != chosen() && (*key == ours || prefix.contains("dns"));
+            found.extend(hosts.filter_map(|host| Some(Unread { host, cause: cause.clone()?, is_mistake })));
         }
-        let read = self.asks(subject);
-        found.retain(|(host, _)| !read.contains(host));
+        let read = if found.is_empty() { Vec::new() } else { self.asks(subject) };
+        found.retain(|unread| !read.contains(&unread.host));
         found
     }
 

@@ -13,8 +13,8 @@ pub mod tenancy;
 pub mod validity;
 
 pub use inventory::{Inventory, Presence};
-pub use presentation::{Findings, Flaw, Flawed};
-pub use reader::{Reader, Reading, Subject};
+pub use presentation::{Findings, Flaw, FlawKind, Flawed};
+pub use reader::{LAST_APPLIED, Reader, Reading, Subject};
 pub use requests::Request;
 
 /// A name as it is compared: in lower case, with no final dot, and if it is international, in its xn-- form.
@@ -30,6 +30,11 @@ pub fn plain(name: &str) -> String {
 /// The name, then each domain above it.
 pub fn ancestry(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| Some(name.split_once('.')?.1))
+}
+
+/// The name, then each wildcard that could answer for it, the nearest first.
+pub fn covering_names(name: &str) -> Vec<String> {
+    [name.to_owned()].into_iter().chain(ancestry(name).skip(1).map(|parent| format!("*.{parent}"))).collect()
 }
 
 /// The namespace in a source such as `ingress/team-a/shop`. A Node has none.

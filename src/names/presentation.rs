@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{
+    filters::Unread,
     plain,
     reader::{HOST_ANNOTATIONS, Reader, Subject, Templates},
     stamp::Stamp,
@@ -23,6 +24,8 @@ pub struct Findings {
     pub request: u64,
     /// The names that it asks for, if it has no address.
     pub without_address: Box<[String]>,
+    /// See [`Subject::revision`].
+    pub revision: u64,
 }
 
 /// A fault of an object that the gate will not hear of from the collector.
@@ -31,8 +34,19 @@ pub struct Flaw {
     /// Empty if a template fails.
     pub name: String,
     pub message: String,
-    /// Whether its names are published all the same. Otherwise this name is invalid.
-    pub is_warning: bool,
+    pub kind: FlawKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FlawKind {
+    InvalidName,
+    /// A setting has no effect, and the names are published all the same.
+    Ignored,
+    /// A wrong class or annotation prefix is taken for a mistake. A filter on labels is not.
+    Filtered {
+        is_mistake: bool,
+    },
+    NoTarget,
 }
 
 /// A flaw, with its object.
@@ -44,15 +58,25 @@ pub struct Flawed {
 }
 
 fn flaw(name: &str) -> Option<Flaw> {
-    Some(Flaw { name: name.into(), message: name_fault(name).filter(|_| has_long_label(name))?, is_warning: false })
+    Some(Flaw {
+        name: name.into(),
+        message: name_fault(name).filter(|_| has_long_label(name))?,
+        kind: FlawKind::InvalidName,
+    })
 }
 
 impl Reader {
     pub fn present(&self, (source, kind): (SourceType, &'static Kind), object: &mut Value) -> Findings {
         let subject = Subject { source, kind, object };
         let label = subject.label();
-        let findings =
-            if self.filter_against(&subject).is_some() { Findings::default() } else { self.examine(&subject) };
+        let findings = match self.filter_against(&subject) {
+            Some(message) => {
+                let kind = FlawKind::Filtered { is_mistake: self.class_against(&subject).as_ref() == Some(&message) };
+                let flaw = |name| Flaw { name, message: message.clone(), kind };
+                Findings { flaws: self.own_names(&subject).into_iter().map(flaw).collect(), ..Findings::default() }
+            }
+            None => self.examine(&subject),
+        };
         for key in HOST_ANNOTATIONS.map(|name| self.key(name)) {
             if let Some(Value::String(hosts)) =
                 object.pointer_mut("/metadata/annotations").and_then(|all| all.get_mut(key))
@@ -88,19 +112,31 @@ impl Reader {
             let mut runners = [names, targets, pairs].into_iter().flatten();
             if let Some(cause) = runners.find_map(|runner| runner.run(subject.kind.name, subject.object).err()) {
                 let message = format!("a template fails on this object ({cause}); give it what the template reads");
-                flaws.push(Flaw { name: own.first().cloned().unwrap_or_default(), message, is_warning: false });
+                flaws.push(Flaw {
+                    name: own.first().cloned().unwrap_or_default(),
+                    message,
+                    kind: FlawKind::InvalidName,
+                });
                 is_hidden = true;
             }
         }
         if subject.source != SourceType::CRD {
-            let warning = |message| Flaw { name: String::new(), message, is_warning: true };
+            let warning = |message| Flaw { name: String::new(), message, kind: FlawKind::Ignored };
             flaws.extend(self.unreadable_annotations(subject.object).into_iter().map(warning));
         }
-        let is_idle = names.is_empty() || self.lack_of_address(subject).is_some();
+        let mistaken = self.unread_names(subject).into_iter().filter(|unread| unread.is_mistake);
+        let kind = FlawKind::Filtered { is_mistake: true };
+        flaws.extend(mistaken.map(|Unread { host, cause, .. }| Flaw { name: host, message: cause, kind }));
+        let lack = self.lack_of_address(subject);
+        let is_idle = names.is_empty() || lack.is_some();
         // A Node or a Pod has no address for a while as a matter of course.
         let is_member = [SourceType::Node, SourceType::Pod].contains(&subject.source);
-        let without_address = if is_idle && !is_member { names.into() } else { Box::default() };
-        Findings { flaws: flaws.into(), is_hidden, request: if is_idle { 0 } else { request }, without_address }
+        let without_address: Box<[String]> = if is_idle && !is_member { names.into() } else { Box::default() };
+        let unaddressed =
+            |name: &String| Some(Flaw { name: name.clone(), message: lack.clone()?, kind: FlawKind::NoTarget });
+        flaws.extend(without_address.iter().filter_map(unaddressed));
+        let request = if is_idle { 0 } else { request };
+        Findings { flaws: flaws.into(), is_hidden, request, without_address, revision: 0 }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
         Spec,
         sources::{HostnameAnnotation, Kind, Naming, Source, SourceType},
     },
-    syntax::text::distinct,
+    syntax::{digest::digest, text::distinct},
 };
 
 /// The flags of `extraArgs` that decide which names and targets an object gets.
@@ -31,6 +31,7 @@ const FLAGS: [&str; 13] = [
     "--resolve-service-load-balancer-hostname",
     "--target-net-filter",
 ];
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub(super) const HOST_ANNOTATIONS: [&str; 2] = ["hostname", "internal-hostname"];
 
 /// What a [`Reader`] needs of a spec. It has no namespaces, so that those can change on their own.
@@ -102,6 +103,17 @@ impl<'a> Subject<'a> {
     pub fn label(&self) -> String {
         let parts = [Some(self.kind.label), self.namespace(), self.object["metadata"]["name"].as_str()];
         parts.into_iter().flatten().collect::<Vec<_>>().join("/")
+    }
+
+    /// A digest of all in the object that can decide its records. A command and a gate of any release must agree on it.
+    pub fn revision(&self) -> u64 {
+        let (object, metadata) = (self.object, &self.object["metadata"]);
+        let annotations = metadata["annotations"].as_object().into_iter().flatten();
+        let annotations: BTreeMap<_, _> = annotations.filter(|(key, _)| *key != LAST_APPLIED).collect();
+        let addresses: Vec<&str> =
+            self.kind.addresses.into_iter().flatten().flat_map(|path| self.texts(path)).collect();
+        let parts = (&object["spec"], &metadata["labels"], annotations, addresses, &object["status"]["loadBalancer"]);
+        u64::from_str_radix(&digest(serde_json::to_vec(&parts).unwrap_or_default())[..16], 16).unwrap_or_default()
     }
 
     pub(super) fn texts(&self, path: &str) -> Vec<&'a str> {

@@ -30,7 +30,8 @@ impl Reader {
                 && (asks.is_empty()
                     || asks.iter().filter_map(|own| own.strip_prefix('*')).any(|end| name.ends_with(end)))
         };
-        if self.filter_against(subject).is_some() || self.unread_names(subject).iter().any(|(host, _)| host == name) {
+        if self.filter_against(subject).is_some() || self.unread_names(subject).iter().any(|unread| unread.host == name)
+        {
             Request::Filtered
         } else if has_members && (subject.source == SourceType::Pod || asks.iter().any(|own| covers(own, name))) {
             Request::OfMembers

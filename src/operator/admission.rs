@@ -68,7 +68,11 @@ impl Admission for Reviewer {
         counted(Hook::Mutate, request.operation, || {
             let Some(written) = &request.object else { return Default::default() };
             let (mut defaulted, mut report) = (written.clone(), Report::default());
-            defaults::apply(&mut defaulted, request.old_object.as_ref(), &self.cluster.settings, &mut report);
+            let stored = request.old_object.as_ref();
+            if stored.is_none_or(|stored| stored["spec"] != written["spec"]) {
+                defaults::apply(&mut defaulted, stored, &self.cluster.settings, &mut report);
+            }
+            defaults::note_givers(&mut defaulted, stored, &request.user_info.username);
             (report, json_patch::diff(written, &defaulted))
         })
     }

@@ -94,7 +94,19 @@ pub fn journal(cx: &Context<'_>, uid: &str, orders: &Orders) -> Vec<JournalObjec
         verbs: ["list", "watch"].map(String::from).into(),
         non_resource_urls: None,
     };
-    let (name, rules) = (gate::journal_prefix(cx.name), vec![rule, own_deployments]);
+    let previewed = orders.preview_of.as_ref().map(|resource| {
+        let ledgers = slots(cx).into_iter().map(|slot| gate::same_zones_ledger(&slot.ledger(cx.name), resource));
+        let with_shards = |name: String| {
+            (0..SHARDS).map(|shard| gate::shard_name(&name, KNOWN, shard)).chain([name.clone()]).collect_vec()
+        };
+        PolicyRule {
+            resource_names: Some(ledgers.flat_map(with_shards).collect()),
+            verbs: vec!["get".into()],
+            ..rule.clone()
+        }
+    });
+    let (name, rules) =
+        (gate::journal_prefix(cx.name), [rule, own_deployments].into_iter().chain(previewed).collect_vec());
     let annotations = strings([(APPLIED, digest(canonical(&rules)))]);
     let mut metadata = labelled(metadata(cx.name, uid, namespace, name.clone(), annotations), "access");
     let role_ref = RoleRef { api_group: bindings::RBAC.into(), kind: "Role".into(), name };

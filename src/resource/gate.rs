@@ -4,14 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, Plan, Policy, RegistryType, Tally, Tenant, domains::Domain, operand_name, providers::ProviderType};
+use super::{
+    FindingKind, Limit, Plan, Policy, RegistryType, SharingTally, Tally, Tenant,
+    domains::Domain,
+    operand_name,
+    order::{Givers, Order, OrderAnswer},
+    providers::ProviderType,
+};
 use crate::dialect::Dialect;
 
-/// On a resource: `ENTRY/NONCE` undoes a journal entry, and `release/NONCE` drops every pin.
+/// On a resource: `ENTRY/NONCE` undoes a journal entry, and `release/NONCE` drops every pin. Hosts may follow.
 pub const UNDO: &str = "externaldns.olm.openshift.io/undo";
 pub const RELEASE: &str = "release";
 /// On a gated dry run: the seconds after its creation at which the operator deletes it.
 pub const LIFETIME: &str = "externaldns.olm.openshift.io/lifetime-seconds";
+/// On a gated dry run: the resource whose journal it starts from.
+pub const PREVIEW_OF: &str = "externaldns.olm.openshift.io/preview-of";
 /// On a gate's ledger, from the operator: its [`Orders`].
 pub const ORDERS: &str = "externaldns.olm.openshift.io/orders";
 /// On a gate's ledger, from the gate: its [`GateReport`].
@@ -65,6 +73,11 @@ impl Plan {
 /// The name of the Role and the RoleBinding for a resource's journals, and how those of the ConfigMaps begin.
 pub fn journal_prefix(resource: &str) -> String {
     operand_name(resource) + "-journal"
+}
+
+/// The ledger that another resource has for the same zone.
+pub fn same_zones_ledger(ledger: &str, resource: &str) -> String {
+    format!("{}-{}", journal_prefix(resource), ledger.rsplit('-').next().unwrap_or_default())
 }
 
 pub fn page_name(ledger: &str, page: u64) -> String {
@@ -127,10 +140,14 @@ pub struct GateSettings {
     pub max_deletions: Limit,
     pub max_updates: Option<Limit>,
     pub deletion_delay_seconds: i64,
-    /// These two are in lower case, without final dots.
+    /// These three are in lower case, without final dots.
     pub protect: Vec<String>,
     pub transient: Vec<String>,
-    /// The TTL of a record without one, if the collector cannot set that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub drain: bool,
+    /// The TTL of a record without one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default_ttl: Option<i64>,
     pub policy: Policy,
@@ -171,9 +188,14 @@ impl GateSettings {
     pub fn is_transient(&self, name: &str) -> bool {
         has_match(&self.transient, name)
     }
+
+    pub fn shares(&self, name: &str) -> bool {
+        has_match(&self.shared, name)
+    }
 }
 
-fn has_match(entries: &[String], name: &str) -> bool {
+/// For entries as in `safety.protect`.
+pub fn has_match(entries: &[String], name: &str) -> bool {
     entries.iter().any(|entry| entry.strip_prefix('*').map_or(entry == name, |parent| name.ends_with(parent)))
 }
 
@@ -191,6 +213,13 @@ pub struct Orders {
     pub namespaces: BTreeMap<String, bool>,
     /// See [`UNDO`].
     pub undo: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
+    #[serde(rename = "givenBy", skip_serializing_if = "Givers::is_empty")]
+    pub givers: Givers,
+    /// See [`PREVIEW_OF`].
+    #[serde(rename = "previewOf", skip_serializing_if = "Option::is_none")]
+    pub preview_of: Option<String>,
     /// With several gates, the zones of all, once each has reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub zones: Option<Vec<String>>,
@@ -220,15 +249,27 @@ pub struct GateReport {
     pub pins: usize,
     pub pin_examples: Vec<String>,
     pub undo: Option<UndoOutcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<OrderAnswer>,
+    /// Who approved the last hold, if that is how it ended. It is empty if the user is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub findings: BTreeMap<FindingKind, u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sharing: Option<SharingTally>,
     pub purged: bool,
     pub fault: Option<GateFault>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, PartialEq, Eq)]
+#[serde(default)]
 pub struct Counts {
     pub create: u32,
     pub update: u32,
     pub delete: u32,
+    pub adopt: u32,
+    pub release: u32,
 }
 
 /// What came of the last [`Orders::undo`].

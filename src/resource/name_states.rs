@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gate::EXAMPLES;
+use super::{Member, gate::EXAMPLES};
 use crate::syntax::text::printable;
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,24 +20,27 @@ pub enum NameReason {
     OwnedByOther,
     Unowned,
     Contested,
+    Evicted,
     NoZone,
     Occluded,
     Policy,
     Held,
+    Pinned,
     OutsideDomains,
     NoTarget,
     Filtered,
     OutsideScope,
     Leftover,
-    Pinned,
+    Deleted,
     Pending,
+    Drained,
     Unverified,
     Published,
 }
 
 impl NameReason {
     /// The reasons that a gate counts, and tells objects of.
-    pub const PROBLEMS: [Self; 14] = [
+    pub const PROBLEMS: [Self; 16] = [
         Self::Rejected,
         Self::NotApplied,
         Self::InvalidName,
@@ -47,17 +50,25 @@ impl NameReason {
         Self::OwnedByOther,
         Self::Unowned,
         Self::Contested,
+        Self::Evicted,
         Self::NoZone,
         Self::Occluded,
         Self::Policy,
         Self::Held,
+        Self::Pinned,
         Self::OutsideDomains,
     ];
+
+    /// Whether the name may be meant for another resource, and so be no problem at all.
+    pub fn may_be_for_another(self) -> bool {
+        matches!(self, Self::Filtered | Self::OutsideScope | Self::OutsideDomains | Self::NoZone | Self::OwnedByOther)
+    }
 }
 
 /// One record, as one object asks for it. A gate's journal stores these.
-#[derive(Clone, Debug, Deserialize, Serialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq, Hash)]
 #[serde(rename_all = "camelCase")]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts")]
 pub struct NameState {
     pub name: String,
     /// Empty if the name never became a record.
@@ -82,12 +93,34 @@ pub struct NameState {
     /// What the object asks for that has no effect, such as an annotation that cannot be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
+    /// Whether it only waits for time to pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub delayed: bool,
+    /// Whether DNS may answer with other values than its targets, as for an alias, a proxy or a weighted set.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub indirect: bool,
+    /// The resources that answer a shared name together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
+    /// Whether its object gets no Event, as it is left out on purpose.
+    #[serde(skip)]
+    pub is_quiet: bool,
 }
 
 impl NameState {
     /// Whether the zone has this record though it is not wanted.
     pub fn lingers(&self) -> bool {
         !self.wanted && self.reason != NameReason::Filtered && !self.record_type.is_empty()
+    }
+
+    /// Whether its object names it in a way that the collector makes no record of.
+    pub fn is_uncollected(&self) -> bool {
+        self.record_type.is_empty() && [NameReason::Filtered, NameReason::NoTarget].contains(&self.reason)
+    }
+
+    /// Whether all has been done that was asked for.
+    pub fn is_done(&self) -> bool {
+        self.published || [NameReason::Unverified, NameReason::Drained].contains(&self.reason)
     }
 
     pub fn is_problem(&self) -> bool {
@@ -132,6 +165,7 @@ pub struct Records {
 pub struct Tally {
     pub wanted: u32,
     pub published: u32,
+    pub drained: u32,
     pub problems: BTreeMap<NameReason, u32>,
     /// Ownership records that mark no record.
     pub leftovers: u32,
@@ -142,6 +176,7 @@ impl Tally {
     pub fn count(&mut self, state: &NameState) {
         self.leftovers += u32::from(state.reason == NameReason::Leftover);
         self.wanted += u32::from(state.wanted);
+        self.drained += u32::from(state.reason == NameReason::Drained);
         self.published += u32::from(state.wanted && state.published);
         if state.is_problem() {
             *self.problems.entry(state.reason).or_default() += 1;
@@ -161,6 +196,7 @@ impl Tally {
     pub fn join(mut self, other: Self) -> Self {
         self.wanted += other.wanted;
         self.published += other.published;
+        self.drained += other.drained;
         self.leftovers += other.leftovers;
         other.problems.into_iter().for_each(|(reason, count)| *self.problems.entry(reason).or_default() += count);
         self.add_examples(other.examples);

@@ -31,7 +31,7 @@ impl Context<'_> {
         self.spec.default_ttl_seconds.filter(|seconds| *seconds > 0)
     }
 
-    /// The flag that carries `defaultTTLSeconds`. v0.14 has only a lower bound, so there a gate sets the TTL itself.
+    /// The flag that `defaultTTLSeconds` stands for. v0.14 has only a lower bound.
     pub fn ttl_flag(&self) -> Option<&'static str> {
         match self.dialect() {
             Dialect::V022 => Some("min-ttl"),
@@ -43,7 +43,8 @@ impl Context<'_> {
 
 pub(super) fn configure(cx: &Context<'_>, launch: &mut Launch) {
     launch.controller.flags("managed-record-types", cx.spec.listed_record_types());
-    if let Some((flag, seconds)) = cx.ttl_flag().zip(cx.default_ttl()) {
+    // A gate sets the TTL itself, as it must tell a default from an object's choice.
+    if let Some((flag, seconds)) = cx.ttl_flag().zip(cx.default_ttl()).filter(|_| !cx.spec.has_gate()) {
         let is_providers = flag.starts_with(cx.spec.provider.traits().flag_prefix);
         let args = if is_providers { &mut launch.provider.args } else { &mut launch.controller };
         args.flag(flag, format_args!("{seconds}s"));

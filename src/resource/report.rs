@@ -23,6 +23,7 @@ pub enum Rule {
     Guarded,
     Safety,
     Tenants,
+    Sharing,
 }
 
 impl Rule {
@@ -44,6 +45,7 @@ impl Rule {
             Self::Guarded => "guarded",
             Self::Safety => "safety",
             Self::Tenants => "tenants",
+            Self::Sharing => "sharing",
         }
     }
 }

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Registry, Safety, Status, Tenant, domains::Domain, providers::ProviderSpec, sources::Source, workload::Workload,
+    Registry, Safety, Sharing, Status, Tenant, domains::Domain, providers::ProviderSpec, sources::Source,
+    workload::Workload,
 };
 use crate::syntax::text::distinct;
 
@@ -44,13 +45,13 @@ pub struct Spec {
     #[schemars(range(min = 0, max = 604_800))]
     pub default_ttl_seconds: Option<i32>,
     /// Seconds between syncs. Default: 60.
-    #[schemars(range(min = 60, max = 3600))]
+    #[schemars(range(min = 10, max = 3600))]
     pub interval_seconds: Option<i32>,
     /// Sync creates, updates and deletes records. UpsertOnly never deletes. CreateOnly never updates or deletes.
     /// Default: Sync, stored on create.
     pub policy: Option<Policy>,
-    /// How records are marked as this resource's own. A change orphans them, so it must be confirmed with the
-    /// annotation externaldns.olm.openshift.io/confirm.
+    /// How records are marked as this resource's own. A change rewrites or orphans their ownership, so it must be
+    /// confirmed with the annotation externaldns.olm.openshift.io/confirm.
     pub registry: Option<Registry>,
     /// Tunes the gate, which delays deletions, holds suspicious changes for approval, and keeps a journal to undo from.
     /// Every resource has the gate, except under the registries DynamoDB and AWSSD.
@@ -59,6 +60,8 @@ pub struct Spec {
     /// no entry publishes nothing. It needs the gate. Default: every namespace may publish every name.
     #[schemars(length(max = 500))]
     pub tenants: Option<Vec<Tenant>>,
+    /// Names that this resource answers together with others, such as those of other clusters. It needs the gate.
+    pub sharing: Option<Box<Sharing>>,
     /// Stops external-dns. Its records stay.
     pub suspend: Option<bool>,
     /// Logs changes without making them. PowerDNS, Webhook and some Builtin providers need the gate for it.

@@ -5,10 +5,14 @@ use serde_json::{Value, json};
 use crate::{
     dialect::Dialect,
     resource::{
-        DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings, gate::PROVIDER_PORT, operand_name, scope,
+        DEFAULT_TXT_PREFIX, DEFAULTED_NAMESPACES, Report, Settings,
+        gate::PROVIDER_PORT,
+        operand_name,
+        order::{GIVEN_BY, Givers},
+        scope,
         sources::DEFAULT_ANNOTATION_PREFIX,
     },
-    syntax::text::listed,
+    syntax::{digest::canonical, text::listed},
 };
 
 const OWNER_ID: [&str; 2] = ["registry", "ownerID"];
@@ -69,6 +73,17 @@ pub fn apply(resource: &mut Value, stored: Option<&Value>, settings: &Settings, 
     match stored {
         None => on_create(resource, settings, report),
         Some(stored) => on_update(resource, stored, report),
+    }
+}
+
+/// Records who gives each new approval and order, in place of whatever the request says of that.
+pub fn note_givers(resource: &mut Value, stored: Option<&Value>, user: &str) {
+    let (written, path) = (&*resource, ["metadata", "annotations", GIVEN_BY]);
+    let before = |key: &str| stored?["metadata"]["annotations"][key].as_str();
+    let givers = Givers::after_write(&before, &|key| written["metadata"]["annotations"][key].as_str(), user);
+    resource.pointer_mut("/metadata/annotations").map(|annotations| remove(annotations, GIVEN_BY));
+    if !givers.is_empty() {
+        fill(resource, &path, canonical(&givers).into());
     }
 }
 

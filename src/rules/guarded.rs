@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::resource::{CONFIRM, Confirmations, Context, RegistryType, Report, Rule, scope::Scope};
 
 const ORPHANS: &str = "orphans the existing records: they keep resolving but are never updated or deleted";
+const RENAMES: &str =
+    "has the gate rewrite the ownership of each record that it knows; any other with the old ownership is left alone";
 const SWEEPS: &str = "deletes every record in its domains that no source asks for, whoever made it";
 
 /// The values whose change orphans, deletes or exposes records.
@@ -163,33 +165,35 @@ impl Guarded {
             }
             _ => ORPHANS,
         };
+        let renames = self.gate.and(old.gate).is_some() && [was.kind, now.kind] == [RegistryType::TXT; 2];
+        let unless_renamed = |effect| if renames { RENAMES } else { effect };
         let changes = [
             (was.kind != now.kind, "registry.type", kind.as_str(), kind_effect),
             (was.kind == now.kind && now.sweeps && !was.sweeps, "policy", "Sync", SWEEPS),
-            (was.suffix != now.suffix, "registry.txtSuffix", &now.suffix, ORPHANS),
+            (was.suffix != now.suffix, "registry.txtSuffix", &now.suffix, unless_renamed(ORPHANS)),
             (
                 was.encryption != now.encryption,
                 "registry.encryption",
                 now.encryption.as_deref().unwrap_or("off"),
-                if was.encryption.is_some() {
+                unless_renamed(if was.encryption.is_some() {
                     ORPHANS
                 } else {
                     "keeps existing records from being updated or deleted, as their ownership records are not encrypted"
-                },
+                }),
             ),
-            (old.owner != self.owner, "registry.ownerID", self.owner.as_str(), ORPHANS),
+            (old.owner != self.owner, "registry.ownerID", self.owner.as_str(), unless_renamed(ORPHANS)),
             // A suffix takes the prefix's place, which is one change.
             (
                 old.txt_prefix != self.txt_prefix && now.suffix.is_empty(),
                 "registry.txtPrefix",
                 &self.txt_prefix,
-                ORPHANS,
+                unless_renamed(ORPHANS),
             ),
             (
                 old.wildcard != self.wildcard && old.wildcard() != self.wildcard(),
                 "registry.wildcardReplacement",
                 self.wildcard(),
-                "orphans the wildcard records",
+                unless_renamed("orphans the wildcard records"),
             ),
             (
                 old.annotation_prefix != self.annotation_prefix,

@@ -15,6 +15,7 @@ pub mod review;
 mod safety;
 pub mod schema;
 pub mod selector;
+mod sharing;
 mod sources;
 mod templates;
 mod tenants;
@@ -30,7 +31,7 @@ use crate::{
 
 type Check = fn(&Context<'_>, &mut Report);
 
-const CHECKS: [(Rule, Check); 11] = [
+const CHECKS: [(Rule, Check); 12] = [
     (Rule::Name, check_name),
     (Rule::Provider, providers::check),
     (Rule::Domains, domains::check),
@@ -42,6 +43,7 @@ const CHECKS: [(Rule, Check); 11] = [
     (Rule::Workload, workload::check),
     (Rule::Safety, safety::check),
     (Rule::Tenants, tenants::check),
+    (Rule::Sharing, sharing::check),
 ];
 
 /// The rules that need nothing but one resource.

@@ -17,14 +17,8 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
             report.check(format_args!("spec.safety.{field}"), Limit::parse(written));
         }
     }
-    for (field, entries) in [("protect", &safety.protect), ("transient", &safety.transient)] {
-        for (index, name) in entries.iter().map(|entry| names::normal_domain(entry)).enumerate() {
-            report.check(
-                format_args!("spec.safety.{field}[{index}]"),
-                names::domain(name.strip_prefix("*.").unwrap_or(&name)),
-            );
-        }
-    }
+    check_names("spec.safety.protect", &safety.protect, report);
+    check_names("spec.safety.transient", &safety.transient, report);
     if cx.spec.is_purging() && cx.spec.suspend == Some(true) {
         report.warn("spec.safety.purge", "nothing is deleted while the resource is suspended");
     }
@@ -35,5 +29,11 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
     for (index, argument) in cx.spec.extra_args.iter().enumerate().filter(|(_, argument)| is_dropped(argument)) {
         let message = format!("{} is not used, as the gate sets the pace; remove it", argument.trim());
         report.warn(format_args!("spec.extraArgs[{index}]"), message);
+    }
+}
+
+pub(super) fn check_names(field: &str, entries: &[String], report: &mut Report) {
+    for (index, name) in entries.iter().map(|entry| names::normal_domain(entry)).enumerate() {
+        report.check(format_args!("{field}[{index}]"), names::domain(name.strip_prefix("*.").unwrap_or(&name)));
     }
 }

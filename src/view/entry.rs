@@ -71,6 +71,11 @@ impl Entry {
         })
     }
 
+    /// Such as `ingress/team-a/shop`, for the label of its kind.
+    pub fn source(&self, label: &str) -> String {
+        [label, &self.key.0, &self.key.1].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")
+    }
+
     pub fn labels(&self) -> BTreeMap<String, String> {
         serde_json::from_str(&self.labels).unwrap_or_default()
     }

@@ -1,7 +1,7 @@
 //! What the view knows of its objects, for the gate beside it.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     sync::{
         Arc, OnceLock,
         atomic::{AtomicU64, Ordering},
@@ -11,7 +11,8 @@ use std::{
 
 use k8s_openapi::api::core::v1::ObjectReference;
 use kube::core::PartialObjectMeta;
-use tokio::sync::Notify;
+use parking_lot::Mutex;
+use tokio::{sync::Notify, time::Instant};
 
 use super::{entry::Entry, scope_lock::ScopeLock, store::Store};
 use crate::names::Flawed;
@@ -32,6 +33,8 @@ pub struct Objects {
     pub(super) arrivals: AtomicU64,
     arrivals_by_scope: AtomicU64,
     pub scope_lock: ScopeLock,
+    /// By source, when each object last changed that the collector may not have read yet.
+    revised: Mutex<HashMap<String, Instant>>,
 }
 
 impl Objects {
@@ -75,14 +78,37 @@ impl Objects {
         self.stores.get().into_iter().flatten().filter_map(|(_, store)| Some((store.source_label()?, &**store)))
     }
 
-    /// The object behind a source such as `ingress/team-a/shop`, and when it was made.
-    pub fn find(&self, source: &str) -> Option<(ObjectReference, i64)> {
+    pub(super) fn note_revision(&self, source: &str) {
+        self.revised.lock().insert(source.into(), Instant::now());
+    }
+
+    /// Takes out the sources whose last change was before this.
+    pub fn take_revised(&self, before: Instant) -> Vec<String> {
+        let mut revised = self.revised.lock();
+        let taken = revised.extract_if(|_, at| *at < before).map(|(source, _)| source).collect();
+        revised.shrink_to_fit();
+        taken
+    }
+
+    /// There is none until its last change has been taken out.
+    pub fn revision(&self, source: &str) -> Option<u64> {
+        Some(self.entry(source)?.1.findings.revision).filter(|_| !self.revised.lock().contains_key(source))
+    }
+
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.sources().any(|(_, store)| store.covers(namespace))
+    }
+
+    fn entry(&self, source: &str) -> Option<(&Store, Arc<Entry>)> {
         let (label, rest) = source.split_once('/')?;
         let (namespace, name) = rest.split_once('/')?;
-        let (store, entry) = self
-            .sources()
-            .filter(|(own, _)| *own == label)
-            .find_map(|(_, store)| Some((store, store.get(&(namespace.into(), name.into()))?)))?;
+        let stores = self.sources().filter(|(own, _)| *own == label);
+        stores.into_iter().find_map(|(_, store)| Some((store, store.get(&(namespace.into(), name.into()))?)))
+    }
+
+    /// The object behind a source such as `ingress/team-a/shop`, and when it was made.
+    pub fn find(&self, source: &str) -> Option<(ObjectReference, i64)> {
+        let (store, entry) = self.entry(source)?;
         let metadata = serde_json::from_str::<PartialObjectMeta>(&entry.json(entry.version)).ok()?.metadata;
         let reference = ObjectReference {
             api_version: Some(store.api_version.clone()),
@@ -99,9 +125,8 @@ impl Objects {
         let mut found = Vec::new();
         for (label, store) in self.sources() {
             for entry in store.flawed() {
-                let Entry { key: (namespace, name), findings, .. } = &*entry;
-                let source = [label, namespace, name].into_iter().filter(|part| !part.is_empty());
-                let (source, is_hidden) = (source.collect::<Vec<_>>().join("/"), findings.is_hidden);
+                let (source, findings) = (entry.source(label), &entry.findings);
+                let is_hidden = findings.is_hidden;
                 found.extend(findings.flaws.iter().map(|flaw| Flawed {
                     source: source.clone(),
                     flaw: flaw.clone(),

@@ -7,11 +7,9 @@ use serde_json::Value;
 use super::{Extras, Objects, Rewrite, entry::Entry, objects::NAMESPACES};
 use crate::{
     k8s::watch::Object,
-    names::{Findings, Reader},
+    names::{Findings, LAST_APPLIED, Reader, Subject},
     resource::sources::{Kind, SourceType},
 };
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Default)]
 pub struct Presenter {
@@ -38,6 +36,7 @@ impl Presenter {
     pub fn present(&self, object: &mut Object) -> Findings {
         let shown = self.reader.as_ref().and_then(|reader| {
             let mut json: Value = serde_json::from_str(object.json.get()).ok()?;
+            let revision = self.kind.map_or(0, |(source, kind)| Subject { source, kind, object: &json }.revision());
             reader.resolve_aliases(&mut json);
             self.rewrite.iter().for_each(|rewrite| rewrite(&mut json));
             let findings = self.kind.map(|kind| reader.present(kind, &mut json)).unwrap_or_default();
@@ -46,7 +45,7 @@ impl Presenter {
                 .and_then(Value::as_object_mut)
                 .map(|all| all.remove(LAST_APPLIED));
             object.json = serde_json::value::to_raw_value(&json).ok()?;
-            Some(findings)
+            Some(Findings { revision, ..findings })
         });
         shown.unwrap_or_default()
     }
@@ -56,7 +55,11 @@ impl Presenter {
         let Some(objects) = &self.objects else { return };
         let request = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.findings.request);
         objects.arrivals.fetch_add(u64::from(request(old) != request(new)), Ordering::Relaxed);
-        if self.has_labels_for_gate || old.into_iter().chain(new).any(|entry| entry.findings.is_hidden) {
+        let is_revised = |new: &&Entry| old.is_none_or(|old| old.findings.revision != new.findings.revision);
+        if let Some(((_, kind), new)) = self.kind.zip(new.filter(is_revised)) {
+            objects.note_revision(&new.source(kind.label));
+        }
+        if self.has_labels_for_gate || old.into_iter().chain(new).any(|entry| !entry.findings.flaws.is_empty()) {
             objects.changed.notify_one();
         }
     }

@@ -16,6 +16,9 @@ tests:
       - {series: 'external_dns_operator_changes_waiting{name="a"}', values: 2x30}
       - {series: 'external_dns_operator_record_problems{name="a",reason="OutsideDomains"}', values: 2x30}
       - {series: 'external_dns_operator_record_problems{name="a",reason="Rejected"}', values: 1x10 0x20}
+      - {series: 'external_dns_operator_record_problems{name="a",reason="Pinned"}', values: 1x30}
+      - {series: 'external_dns_operator_pins{name="a"}', values: 1x30}
+      - {series: 'external_dns_operator_shared_claims_not_taken_up{name="a"}', values: 0x27 1x2}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
   - name: everything at once
@@ -46,3 +49,17 @@ tests:
           - {labels: '{alertname="ExternalDNSOperatorFailing"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorCRDOutdated"}', value: 1}
           - {labels: '{alertname="ExternalDNSOperatorCertificateExpiring"}', value: 1}
+  - name: a pin that is forgotten, a holder that is down and a damaged claim
+    interval: 1m
+    input_series:
+      - {series: 'external_dns_operator_pins{name="a"}', values: 1x70}
+      - {series: 'external_dns_operator_shared_claims_not_taken_up{name="a"}', values: 1x70}
+      - {series: 'external_dns_operator_shared_claims_not_taken_up{name="b"}', values: 0x70}
+      - {series: 'external_dns_operator_shared_claims_unreadable{name="b"}', values: 1x70}
+    promql_expr_test:
+      - expr: count by (alertname, name) (ALERTS{alertstate="firing",name!=""})
+        eval_time: 65m
+        exp_samples:
+          - {labels: '{alertname="ExternalDNSNamesPinned",name="a"}', value: 1}
+          - {labels: '{alertname="ExternalDNSClaimNotTakenUp",name="a"}', value: 1}
+          - {labels: '{alertname="ExternalDNSClaimNotTakenUp",name="b"}', value: 1}

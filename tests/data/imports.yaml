@@ -51,7 +51,7 @@
 - {args: [--source=gateway-httproute, --namespace=a, --gateway-namespace=b], spec: {source.gateway.namespaces: [b]}}
 - {args: [--source=connector], differs: ['--source "connector" is not offered']}
 - {args: [--source=crd, --crd-source-kind=Record], differs: [--crd-source-kind is left out]}
-- {args: [--aws-zone-type=public, --openshift-router-name=a, --events, --interval=10s], remarks: [--aws-zone-type is left out, --openshift-router-name is left out, "sets the pace: --events", --interval is kept]}
+- {args: [--aws-zone-type=public, --openshift-router-name=a, --events, --interval=5s], remarks: [--aws-zone-type is left out, --openshift-router-name is left out, "sets the pace: --events", --interval is kept]}
 - {args: [--kubeconfig=/other, --new-api-token, hunter2, --brand-new=1], spec: {extraArgs: null}, differs: [--kubeconfig is left out, --new-api-token is left out, has no flag "--brand-new"]}
 
 # Registries

@@ -25,7 +25,7 @@
   zone: [a.@ CNAME lb.example.net ingress/y/j blue]
   states: [OwnedByOther ingress/x/i]
   says: the owner "blue"
-- {case: made by hand, asks: [a.@ A 192.0.2.1 ingress/x/i], zone: [a.@ A 192.0.2.9], states: [Unowned ingress/x/i], says: add the TXT record p-a-a.example.com}
+- {case: made by hand, asks: [a.@ A 192.0.2.1 ingress/x/i], zone: [a.@ A 192.0.2.9], states: [Unowned ingress/x/i], says: kubectl externaldns adopt public a.example.com}
 - case: another record where the ownership record belongs
   asks: [a.@ A 192.0.2.1 ingress/x/i]
   zone: [p-a-a.@ TXT hello]

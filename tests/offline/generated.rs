@@ -18,6 +18,7 @@ pub fn assert_current(file: &str, wanted: &str) {
 #[test]
 fn the_charts_crd() {
     assert_current("charts/external-dns-operator/files/crd.yaml", &operator(&["crd"], "").ok());
+    assert_current("charts/external-dns-operator/files/report-crd.yaml", &operator(&["crd", "--reports"], "").ok());
     let outline: crd::Outline = serde_json::from_value(crd::definition()).unwrap();
     assert_current("src/resource/crd/fields.txt", &(outline.paths().join("\n") + "\n"));
 }

@@ -118,7 +118,7 @@ spec:
                 description: "Seconds between syncs. Default: 60."
                 format: int32
                 maximum: 3600.0
-                minimum: 60.0
+                minimum: 10.0
                 type: integer
               logLevel:
                 description: "How much external-dns logs. Default: Info."
@@ -746,8 +746,9 @@ spec:
                 type: array
               registry:
                 description: >-
-                  How records are marked as this resource's own. A change orphans them, so it
-                  must be confirmed with the annotation externaldns.olm.openshift.io/confirm.
+                  How records are marked as this resource's own. A change rewrites or orphans
+                  their ownership, so it must be confirmed with the annotation
+                  externaldns.olm.openshift.io/confirm.
                 properties:
                   encryption:
                     description: >-
@@ -835,6 +836,23 @@ spec:
                     description: >-
                       Names that come and go, such as those of previews, written as in protect. Their
                       deletions count toward no limit.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
+                type: object
+              sharing:
+                description: >-
+                  Names that this resource answers together with others, such as those of other
+                  clusters. It needs the gate.
+                properties:
+                  drain:
+                    description: Withdraws this resource's addresses from those names, unless they are the last.
+                    type: boolean
+                  names:
+                    description: >-
+                      Names that answer with the addresses of every resource that lists them, written
+                      as in safety.protect.
                     items:
                       type: string
                     maxItems: 200
@@ -2279,17 +2297,20 @@ spec:
                           - OwnedByOther
                           - Unowned
                           - Contested
+                          - Evicted
                           - NoZone
                           - Occluded
                           - Policy
                           - Held
+                          - Pinned
                           - OutsideDomains
                           - NoTarget
                           - Filtered
                           - OutsideScope
                           - Leftover
-                          - Pinned
+                          - Deleted
                           - Pending
+                          - Drained
                           - Unverified
                           - Published
                           type: string
@@ -2458,7 +2479,7 @@ spec:
                 description: "Seconds between syncs. Default: 60."
                 format: int32
                 maximum: 3600.0
-                minimum: 60.0
+                minimum: 10.0
                 type: integer
               logLevel:
                 description: "How much external-dns logs. Default: Info."
@@ -3086,8 +3107,9 @@ spec:
                 type: array
               registry:
                 description: >-
-                  How records are marked as this resource's own. A change orphans them, so it
-                  must be confirmed with the annotation externaldns.olm.openshift.io/confirm.
+                  How records are marked as this resource's own. A change rewrites or orphans
+                  their ownership, so it must be confirmed with the annotation
+                  externaldns.olm.openshift.io/confirm.
                 properties:
                   encryption:
                     description: >-
@@ -3175,6 +3197,23 @@ spec:
                     description: >-
                       Names that come and go, such as those of previews, written as in protect. Their
                       deletions count toward no limit.
+                    items:
+                      type: string
+                    maxItems: 200
+                    type: array
+                type: object
+              sharing:
+                description: >-
+                  Names that this resource answers together with others, such as those of other
+                  clusters. It needs the gate.
+                properties:
+                  drain:
+                    description: Withdraws this resource's addresses from those names, unless they are the last.
+                    type: boolean
+                  names:
+                    description: >-
+                      Names that answer with the addresses of every resource that lists them, written
+                      as in safety.protect.
                     items:
                       type: string
                     maxItems: 200
@@ -4619,17 +4658,20 @@ spec:
                           - OwnedByOther
                           - Unowned
                           - Contested
+                          - Evicted
                           - NoZone
                           - Occluded
                           - Policy
                           - Held
+                          - Pinned
                           - OutsideDomains
                           - NoTarget
                           - Filtered
                           - OutsideScope
                           - Leftover
-                          - Pinned
+                          - Deleted
                           - Pending
+                          - Drained
                           - Unverified
                           - Published
                           type: string

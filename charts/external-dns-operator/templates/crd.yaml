@@ -1,6 +1,9 @@
 {{- if .Values.crds.enabled }}
-{{- $crd := .Files.Get "files/crd.yaml" | fromYaml }}
-{{- $_ := set $crd.metadata "labels" (include "operator.labels" . | fromYaml) }}
-{{- $_ := set $crd.metadata "annotations" (include "operator.keep" . | fromYaml) }}
+{{- range list "files/crd.yaml" "files/report-crd.yaml" }}
+{{- $crd := $.Files.Get . | fromYaml }}
+{{- $_ := set $crd.metadata "labels" (include "operator.labels" $ | fromYaml) }}
+{{- $_ := set $crd.metadata "annotations" (include "operator.keep" $ | fromYaml) }}
+---
 {{ toYaml $crd }}
+{{- end }}
 {{- end }}

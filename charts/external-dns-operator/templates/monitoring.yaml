@@ -52,7 +52,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata: {{- include "operator.metadata" (list . "external-dns-operator" $metrics.labels) | nindent 2 }}
-spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+spec: {{- .Files.Get "files/alerts.yaml" | replace "OPERATOR_NAMESPACE" .Release.Namespace | replace "\"docs/monitoring.md#" (printf "%s#" ($metrics.prometheusRule.runbookURL | default "docs/monitoring.md") | quote | trimSuffix "\"") | nindent 2 }}
 {{- end }}
 {{- if $metrics.dashboard.enabled }}
 ---

@@ -33,6 +33,8 @@ rules:
   {{- include "operator.bind" (list . true) | nindent 2 }}
   {{- if not $ceiling }}
   {{- include "operator.bind" (list . false) | nindent 2 }}
+  # To remove the reports of a namespace that a gate no longer reads.
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [list, deletecollection]}
   {{- end }}
   {{- if or $ceiling .Values.metrics.secure }}
   # To tell who may read metrics, and whether an operand can still read a namespace that the operator cannot see into.

@@ -14,6 +14,7 @@ metadata:
 rules:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], resourceNames: [external-dns-operator], verbs: [list, watch]}
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [deletecollection]}
   {{- include "operator.bind" (list $ false) | nindent 2 }}
 ---
 {{ include "operator.roleBinding" (list $ "external-dns-operator" .) }}

@@ -13,4 +13,7 @@ rules:
   {{- range $group, $resources := $role.updates }}
   - {apiGroups: [{{ quote $group }}], resources: {{ toJson $resources }}, verbs: [update]}
   {{- end }}
+  {{- if eq $name "events" }}
+  - {apiGroups: [externaldns.olm.openshift.io], resources: [dnsreports], verbs: [list, create, patch, delete]}
+  {{- end }}
 {{- end }}

@@ -52,4 +52,12 @@ webhooks:
       - name: spec-changes
         expression: >-
           request.operation == 'CREATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+          {{- if eq $verb "mutate" }}
+          {{- /* It records who gives an approval or an order, and lets nobody else write that. */}}
+          || [has(object.metadata.annotations) ? object.metadata.annotations : {}].exists(now,
+          [has(oldObject.metadata.annotations) ? oldObject.metadata.annotations : {}].exists(before,
+          ['confirm', 'undo', 'order', 'given-by'].map(name, 'externaldns.olm.openshift.io/' + name).exists(key,
+          key in now ? (!(key in before) || now[key] != before[key]) && (!key.endsWith('confirm') || now[key].contains('plan'))
+          : key in before && key.endsWith('given-by'))))
+          {{- end }}
 {{- end }}

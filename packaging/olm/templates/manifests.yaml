@@ -24,7 +24,7 @@
   {{- else if eq .kind "Deployment" }}
     {{- $deployment = . }}
   {{- else if not (or .roleRef (eq .kind "ServiceAccount")) }}
-    {{- if eq .kind "CustomResourceDefinition" }}{{ $crd = . }}{{ end }}
+    {{- if eq .metadata.name "externaldnses.externaldns.olm.openshift.io" }}{{ $crd = . }}{{ end }}
     {{- $_ := unset .metadata "namespace" }}
 ---
 # File: {{ .metadata.name }}.{{ lower .kind }}.yaml
@@ -36,6 +36,8 @@
 {{- range $crd.spec.versions }}
   {{- $examples = append $examples (set (fromYaml $.Values.example) "apiVersion" (print $crd.spec.group "/" .name)) }}
 {{- end }}
+{{- $report := dict "apiVersion" (print $crd.spec.group "/v1beta1") "kind" "DNSReport" "metadata" (dict "name" "public") }}
+{{- $examples = append $examples $report }}
 {{- $version := index $deployment.metadata.labels "app.kubernetes.io/version" }}
 {{- $image := (first $deployment.spec.template.spec.containers).image }}
 ---
@@ -78,6 +80,11 @@ spec:
         displayName: External DNS
         description: One external-dns, and the records that it publishes.
       {{- end }}
+      - name: dnsreports.{{ $crd.spec.group }}
+        version: v1beta1
+        kind: DNSReport
+        displayName: DNS Report
+        description: What became of the names that one namespace asks for.
   webhookdefinitions: {{- toYaml $webhooks | nindent 4 }}
   install:
     strategy: deployment

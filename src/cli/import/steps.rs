@@ -3,7 +3,7 @@
 use crate::{
     cli::remote::terminal::Call,
     import::Imported,
-    resource::{Settings, Spec, operand_name, providers::ProviderType},
+    resource::{RegistryType, Settings, Spec, operand_name, providers::ProviderType},
     syntax::{names, text::distinct},
 };
 
@@ -64,6 +64,13 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
     for (number, (sentence, commands)) in (1..).zip(steps) {
         lines.push(format!("  {number}. {sentence}"));
         lines.extend(commands.iter().map(|command| format!("       {command}")));
+    }
+    if spec.has_gate() && spec.registry_kind() == RegistryType::TXT {
+        let from = format!("--from={}", spec.owner_id(&name));
+        lines.push(
+            "To move some names first, while the old one runs, apply it with another registry.ownerID, and:".into(),
+        );
+        lines.push(format!("       {}", call.command(&["adopt", &name, "HOST", &from])));
     }
     lines
 }

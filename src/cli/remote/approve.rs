@@ -1,21 +1,22 @@
 //! `approve`: releases what one plan lists, or a part of that.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use clap::Args;
 
 use super::{
     cluster::{Cluster, Gate, Snapshot},
     error::Error,
-    options::{Common, Patience},
+    options::{self, Common, Patience},
+    orders,
     outcome::Outcome,
     wait::{self, Wait},
 };
 use crate::{
-    gate::plan::Hold,
+    gate::model::Change,
     names::{plain, validity::name_fault},
     resource::{Approval, CONFIRM, Confirmations, HoldReason, Plan},
-    syntax::{names, text::quoted},
+    syntax::text::quoted,
 };
 
 #[derive(Args)]
@@ -29,7 +30,7 @@ pub struct Options {
     #[arg(value_name = "HOST")]
     hosts: Vec<String>,
     /// Release only the changes of this namespace; may be repeated
-    #[arg(long, short, value_parser = parse_namespace)]
+    #[arg(long, short, value_parser = options::namespace)]
     namespace: Vec<String>,
     #[command(flatten)]
     patience: Patience,
@@ -37,15 +38,15 @@ pub struct Options {
     pub common: Common,
 }
 
-fn parse_namespace(text: &str) -> Result<String, names::NameError> {
-    let name = text.trim().to_lowercase();
-    names::namespace(&name).map(|()| name)
+fn proposed<'a>(gate: &'a Gate, approval: &'a Approval) -> impl Iterator<Item = &'a Change> {
+    gate.ledger.proposals.all().iter().flat_map(|proposal| proposal.selected(approval)).map(|item| &item.change)
 }
 
 /// The id of lost records is in the report alone.
 fn is_open(gate: &Gate, approval: &Approval) -> bool {
     let is_loss = |plan: &Plan| plan.reason == HoldReason::RecordsLost && approval.has_id(&plan.id);
     gate.ledger.holds.released(approval).next().is_some()
+        || proposed(gate, approval).next().is_some()
         || (approval.is_whole() && gate.report.plan.iter().any(is_loss))
 }
 
@@ -53,14 +54,19 @@ fn is_open(gate: &Gate, approval: &Approval) -> bool {
 fn check(approval: &Approval, snapshot: &Snapshot, id: &str, cluster: &Cluster) -> Result<(), Error> {
     let (name, gates) = (snapshot.resource.name(), &snapshot.gates);
     let (see, is_open) = (cluster.call.command(&["plan", name]), gates.iter().any(|gate| is_open(gate, approval)));
-    let is_known = is_open || gates.iter().any(|gate| approval.ids.iter().any(|id| gate.ledger.holds.knows(id)));
+    let whole = Approval { ids: approval.ids.clone(), ..Approval::default() };
+    let knows = |gate: &Gate| {
+        approval.ids.iter().any(|id| gate.ledger.holds.knows(id)) || proposed(gate, &whole).next().is_some()
+    };
+    let is_known = is_open || gates.iter().any(knows);
     // A comma or a space would add to the annotation.
     if !is_known || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
         return Err(Error::StalePlan { name: name.into(), id: quoted(id), see });
     }
-    let selected: Vec<&Hold> = gates.iter().flat_map(|gate| gate.ledger.holds.selected(approval)).collect();
-    let hosts: BTreeSet<String> = selected.iter().map(|hold| hold.change.name()).collect();
-    let has_namespace = |own: &String| selected.iter().any(|hold| hold.change.namespace() == Some(own));
+    let held = gates.iter().flat_map(|gate| gate.ledger.holds.selected(approval)).map(|hold| &hold.change);
+    let selected: Vec<&Change> = held.chain(gates.iter().flat_map(|gate| proposed(gate, approval))).collect();
+    let hosts: BTreeSet<String> = selected.iter().map(|change| change.name()).collect();
+    let has_namespace = |own: &String| selected.iter().any(|change| change.namespace() == Some(own));
     if let Some(host) = approval.hosts.iter().find(|host| !hosts.contains(*host) || name_fault(host).is_some()) {
         Err(Error::NotInPlan { what: format!("of {}", quoted(host)), see })
     } else if let Some(namespace) = approval.namespaces.iter().find(|own| !has_namespace(own)) {
@@ -85,18 +91,28 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
     let before = cluster.snapshot(name).await?;
     before.takes_orders()?;
     check(&approval, &before, &id, cluster)?;
-    let gates = before.gates.iter().filter(|gate| is_open(gate, &approval));
-    let gates: Vec<&str> = gates.map(|gate| gate.name.as_str()).collect();
-    let entry = approval.to_string();
-    cluster.annotate(name, CONFIRM, |present| Some(confirming(present.unwrap_or_default(), &entry))).await?;
-
-    let advice = format!("the approval stands, so watch: kubectl describe externaldns {name}");
-    let has_taken = |gate: &Gate| !is_open(gate, &approval);
-    let after = Wait { name, timeout: options.patience.timeout, advice }
-        .until(cluster, |snapshot| Ok(wait::carried_out(snapshot, &gates, "the approval", has_taken)))
-        .await?;
+    let after = give(cluster, &before, &approval, options.patience.timeout).await?;
     let headline = format!("Approved {}plan {id}", if approval.is_whole() { "" } else { "part of " });
-    Ok(Outcome::between(&before, &after, Some(id), headline))
+    let (count, causes) = orders::left_out_since(&before, &after, &approval);
+    Ok(Outcome::between(&before, &after, Some(id), headline).with_left_out(count, causes))
+}
+
+/// Returns the gates once they have carried it out.
+pub(super) async fn give(
+    cluster: &Cluster,
+    before: &Snapshot,
+    approval: &Approval,
+    timeout: Duration,
+) -> Result<Snapshot, Error> {
+    let gates: Vec<&str> =
+        before.gates.iter().filter(|gate| is_open(gate, approval)).map(|gate| gate.name.as_str()).collect();
+    let (name, entry) = (before.resource.name(), approval.to_string());
+    cluster.annotate(name, CONFIRM, |present| Some(confirming(present.unwrap_or_default(), &entry))).await?;
+    let advice = format!("the approval stands, so watch: kubectl describe externaldns {name}");
+    let has_taken = |gate: &Gate| !is_open(gate, approval);
+    Wait { name, timeout, advice }
+        .until(cluster, |snapshot| Ok(wait::carried_out(snapshot, &gates, "the approval", has_taken)))
+        .await
 }
 
 /// The confirm annotation with this approval in place of any other.

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     gate::{
-        io::journal::{self, JournalError},
+        io::journal::{self, JournalError, names::Shard},
         model::history::Entry,
         plan::Ledger,
         sync::StoredLedger,
@@ -60,11 +60,6 @@ pub struct Snapshot {
     pub gates: Vec<Gate>,
 }
 
-#[derive(Deserialize)]
-struct List<T> {
-    items: Vec<T>,
-}
-
 pub fn collection() -> String {
     watch::path(API_VERSION, PLURAL, None)
 }
@@ -80,6 +75,10 @@ impl Resource {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+
+    pub fn spec(&self) -> Option<Spec> {
+        Spec::decode(&self.spec.to_string()).ok()
     }
 
     pub fn is_suspended(&self) -> bool {
@@ -125,6 +124,17 @@ impl Snapshot {
         if self.gates.is_empty() { Err(Error::NoGate(self.resource.name().into())) } else { Ok(()) }
     }
 
+    pub fn is_accounted(&self) -> bool {
+        !self.gates.is_empty() && self.gates.iter().all(|gate| gate.report.names.is_some())
+    }
+
+    /// For a command that shows what the gates have stored. It warns if that may be out of date.
+    pub fn has_names(&self) -> Result<(), Error> {
+        self.has_gates()?;
+        self.staleness().inspect(|cause| tell(&format!("warning: these are the last states known, as {cause}")));
+        if self.is_accounted() { Ok(()) } else { Err(Error::NotAccounted(self.resource.name().into())) }
+    }
+
     /// An order that cannot be carried out now would lie in wait, and surprise someone later.
     pub fn takes_orders(&self) -> Result<(), Error> {
         let name = self.resource.name().to_owned();
@@ -154,9 +164,8 @@ impl Cluster {
     }
 
     pub async fn resources(&self) -> Result<Vec<Resource>, Error> {
-        let all: Option<List<Resource>> =
-            client::get(&self.client, &collection()).await.map_err(|error| Right::Read.explain(&error))?;
-        Ok(all.ok_or(Error::NotInstalled)?.items)
+        let all = client::list(&self.client, &collection()).await.map_err(|error| Right::Read.explain(&error))?;
+        all.ok_or(Error::NotInstalled)
     }
 
     async fn resource(&self, name: &str) -> Result<Resource, Error> {
@@ -175,7 +184,7 @@ impl Cluster {
         let resource = self.resource(name).await?;
         // A gate that is to be turned off runs on while it holds a change.
         let gates = self.gates(&resource).await?;
-        match Spec::decode(&resource.spec.to_string()).ok().filter(|spec| gates.is_empty() && !spec.has_gate()) {
+        match resource.spec().filter(|spec| gates.is_empty() && !spec.has_gate()) {
             Some(spec) if spec.registry_kind().obstacle_to_gate().is_some() => {
                 Err(Error::RegistryWithoutGate(name.into(), spec.registry_kind()))
             }
@@ -191,9 +200,8 @@ impl Cluster {
         let selector = format!("app.kubernetes.io/instance={},{JOURNAL_LABEL}={LEDGER}", resource.name());
         let query = form_urlencoded::Serializer::new(String::new()).append_pair("labelSelector", &selector).finish();
         let path = format!("{}?{query}", watch::path("v1", "configmaps", Some(resource.namespace())));
-        let found: Option<List<ConfigMap>> =
-            client::get(&self.client, &path).await.map_err(|error| journal_error(resource, error.into()))?;
-        let mut ledgers = found.map(|list| list.items).unwrap_or_default();
+        let found = client::list(&self.client, &path).await.map_err(|error| journal_error(resource, error.into()))?;
+        let mut ledgers: Vec<ConfigMap> = found.unwrap_or_default();
         // Those of an earlier resource of this name stay until they are collected.
         let uid = resource.metadata.uid.as_ref();
         ledgers.retain(|ledger| ledger.owner_references().iter().any(|owner| Some(&owner.uid) == uid));
@@ -205,17 +213,26 @@ impl Cluster {
         ledgers.iter().map(open).collect()
     }
 
-    /// In the order of their names.
-    pub async fn states(&self, Snapshot { resource, gates }: &Snapshot) -> Result<Vec<NameState>, Error> {
+    /// All gates' shards as one, with the states in the order of their names.
+    pub async fn names(&self, Snapshot { resource, gates }: &Snapshot) -> Result<Shard, Error> {
         let reads =
             gates.iter().map(|gate| journal::names::read_shards(&self.client, resource.namespace(), &gate.name));
         let shards = futures::future::try_join_all(reads).await.map_err(|error| journal_error(resource, error))?;
-        let shards: Vec<_> = shards.into_iter().flatten().collect();
-        let omitted: usize = shards.iter().map(|shard| shard.omitted).sum();
-        if omitted > 0 {
-            tell(&format!("warning: {omitted} states of {} did not fit its journal", resource.name()));
+        let mut all = Shard::default();
+        for shard in shards.into_iter().flatten() {
+            all.states.extend(shard.states);
+            all.findings.extend(shard.findings);
+            (all.omitted, all.omitted_findings) =
+                (all.omitted + shard.omitted, all.omitted_findings + shard.omitted_findings);
         }
-        let mut states: Vec<NameState> = shards.into_iter().flat_map(|shard| shard.states).collect();
+        if all.omitted + all.omitted_findings > 0 {
+            let (states, findings) = (all.omitted, all.omitted_findings);
+            tell(&format!(
+                "warning: {states} states and {findings} findings of {} did not fit its journal",
+                resource.name()
+            ));
+        }
+        let states = &mut all.states;
         // Only the operator can read the provider's log, so its words are in the status alone.
         for example in resource.status.records.iter().flat_map(|records| &records.examples) {
             let same = |state: &&mut NameState| {
@@ -226,7 +243,21 @@ impl Cluster {
             states.iter_mut().filter(same).for_each(|state| state.message.clone_from(&example.message));
         }
         states.sort_by(|a, b| (&a.name, &a.record_type, &a.source).cmp(&(&b.name, &b.record_type, &b.source)));
-        Ok(states)
+        Ok(all)
+    }
+
+    /// Those of all gates, as people are shown them. Each gate's are oldest first.
+    pub async fn history(&self, Snapshot { resource, gates }: &Snapshot) -> Result<Vec<Entry>, Error> {
+        let reads = gates.iter().map(|gate| self.entries(resource, gate));
+        Ok(futures::future::try_join_all(reads).await?.into_iter().flatten().filter_map(Entry::shown).collect())
+    }
+
+    /// Takes an order's annotation off again, unless it is another's by now.
+    pub async fn withdraw(&self, name: &str, key: &str, order: &str) {
+        let unless_ours = |present: Option<&str>| present.filter(|present| *present != order).map(str::to_owned);
+        if let Err(error) = self.annotate(name, key, unless_ours).await {
+            tell(&format!("warning: the annotation {key} stays, and does no more: {error}"));
+        }
     }
 
     /// Oldest first.

@@ -40,6 +40,26 @@ pub struct Line {
     /// Why it is held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<HoldReason>,
+    /// These two are there if the change names owners, and are null for none.
+    #[serde(flatten)]
+    owners: Option<Owners>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ordered_by: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approved_by: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Owners {
+    #[serde(rename = "ownerBefore")]
+    before: Option<String>,
+    #[serde(rename = "ownerAfter")]
+    after: Option<String>,
+}
+
+/// The gate does not know the user of an annotation that never passed the webhook.
+fn user(name: Option<&str>) -> Option<String> {
+    name.map(|name| if name.is_empty() { "an unknown user" } else { name }.to_owned())
 }
 
 fn kind(side: &[Endpoint]) -> String {
@@ -62,7 +82,14 @@ fn options(side: &[Endpoint]) -> BTreeMap<String, String> {
 
 impl Line {
     pub fn of(change: &Change) -> Self {
-        let (before, after) = (&change.before[..], &change.after[..]);
+        let (before, after) = change.transfer.as_ref().map_or((&change.before[..], &change.after[..]), |transfer| {
+            let side = |is_absent: bool| &std::slice::from_ref(&transfer.record)[usize::from(is_absent)..];
+            (side(transfer.action == Action::Create), side(transfer.action == Action::Delete))
+        });
+        let owners = change
+            .transfer
+            .as_ref()
+            .map(|own| Owners { before: own.owner_before.clone(), after: own.owner_after.clone() });
         let now = if after.is_empty() { before } else { after };
         let then = if before.is_empty() { after } else { before };
         let source = after.iter().chain(before).find_map(|record| record.source().filter(|s| !s.is_empty()));
@@ -82,6 +109,9 @@ impl Line {
             previous_ttl: ttl(then).filter(|was| ttl(now).is_some_and(|ttl| ttl != *was)),
             previous_options: Some(options(then)).filter(|was| *was != options(now)),
             reason: None,
+            owners: owners.filter(|owners| owners.before.is_some() || owners.after.is_some()),
+            ordered_by: user(change.ordered_by.as_deref()),
+            approved_by: user(change.approved_by.as_deref()),
         }
     }
 
@@ -95,6 +125,8 @@ impl Line {
             Action::Create => '+',
             Action::Update => '~',
             Action::Delete => '-',
+            Action::Adopt => '>',
+            Action::Release => '<',
         };
         let set = self.set_identifier.as_ref().map(|set| format!(" [{set}]")).unwrap_or_default();
         let kind =
@@ -104,8 +136,20 @@ impl Line {
             kind,
             self.value(),
             self.source.clone().unwrap_or_default(),
-            self.because.into(),
+            self.cause_and_people(),
         ]
+    }
+
+    pub fn cause_and_people(&self) -> String {
+        let people = match (&self.ordered_by, &self.approved_by) {
+            (Some(giver), Some(approver)) if giver != approver => {
+                format!("; ordered by {giver}, approved by {approver}")
+            }
+            (_, Some(approver)) => format!("; approved by {approver}"),
+            (Some(giver), None) => format!("; ordered by {giver}"),
+            (None, None) => String::new(),
+        };
+        [self.because, &people].concat()
     }
 
     fn value(&self) -> String {
@@ -119,18 +163,49 @@ impl Line {
                 details.extend((was != is).then(|| format!("{name} {was} -> {is}")));
             }
         }
+        if let Some(Owners { before, after }) = &self.owners {
+            let [was, is] = [before, after].map(|owner| owner.as_deref().unwrap_or("none"));
+            let owners = match self.action {
+                Action::Create => is.into(),
+                Action::Delete => was.into(),
+                _ => distinct([was, is]).join(" -> "),
+            };
+            details.push(format!("owner {owners}"));
+        }
         if details.is_empty() { targets } else { format!("{targets} ({})", details.join(", ")) }
     }
 }
 
-/// Such as "1 to create, 2 to delete", with these words for the three actions.
-pub fn tally(counts: [usize; 3], words: [&str; 3]) -> String {
+/// The counts of creations, updates, deletions, adoptions and releases.
+pub type Counts = [usize; 5];
+
+fn tally(counts: Counts, words: [&str; 5]) -> String {
     let parts = counts.into_iter().zip(words).filter(|(count, _)| *count > 0);
     parts.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ")
 }
 
-pub fn count(lines: &[Line]) -> [usize; 3] {
-    [Action::Create, Action::Update, Action::Delete].map(|action| lines.iter().filter(|l| l.action == action).count())
+/// Such as "1 created, 2 deleted".
+pub fn made(counts: Counts) -> String {
+    tally(counts, ["created", "updated", "deleted", "adopted", "released"])
+}
+
+/// Such as "1 to create, 2 to delete".
+pub fn planned(lines: &[Line]) -> String {
+    let actions = [Action::Create, Action::Update, Action::Delete, Action::Adopt, Action::Release];
+    let counts = actions.map(|action| lines.iter().filter(|line| line.action == action).count());
+    tally(counts, ["to create", "to update", "to delete", "to adopt", "to release"])
+}
+
+/// A table of the changes and an empty line, or nothing. Each reason of a hold is shown, but for the `usual` one.
+pub fn table(changes: &[Line], usual: Option<HoldReason>) -> Vec<String> {
+    let row = |line: &Line| {
+        let [name, kind, value, source, cause] = line.cells();
+        let own_reason = line.reason.filter(|own| Some(*own) != usual || *own == HoldReason::Protected);
+        [name, kind, value, source, cause, own_reason.map(|reason| format!("({reason:?})")).unwrap_or_default()]
+    };
+    let mut lines = super::terminal::table(&changes.iter().map(row).collect::<Vec<_>>());
+    lines.extend((!lines.is_empty()).then(String::new));
+    lines
 }
 
 #[cfg(test)]

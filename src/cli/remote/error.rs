@@ -37,7 +37,7 @@ pub enum Error {
     DryRun(String),
     #[error("{0} is purging, so it restores nothing; remove spec.safety.purge first")]
     Purging(String),
-    #[error("{name} holds no plan {id}: it is mistyped, approved already, or its cause has gone; see: {see}")]
+    #[error("{name} holds no plan {id}: it is mistyped, approved already or lapsed, or its cause has gone; see: {see}")]
     StalePlan { name: String, id: String, see: String },
     #[error("the plan has no change {what}, so nothing was approved; see: {see}")]
     NotInPlan { what: String, see: String },
@@ -49,7 +49,15 @@ pub enum Error {
     NoEntry { name: String, id: String, see: String },
     #[error("nothing was undone: {0}")]
     UndoRefused(String),
-    #[error("another undo took the place of this one; see what was done with: {see}")]
+    #[error("nothing was proposed: {0}")]
+    OrderRefused(String),
+    #[error("the hosts are over {0} bytes; name them in parts, or by a pattern such as *.example.com")]
+    LongOrder(usize),
+    #[error("this cluster has no DNSReport API; ask for an upgrade of the operator and its CRDs")]
+    NoReports,
+    #[error("{0}")]
+    Usage(String),
+    #[error("another order took the place of this one; see what was done with: {see}")]
     Superseded { see: String },
     #[error("{0}")]
     Journal(JournalError),
@@ -74,6 +82,7 @@ pub enum Error {
 pub enum Right {
     Read,
     ReadJournal { namespace: String },
+    ReadNamespace(String),
     Annotate,
     Preview,
 }
@@ -85,6 +94,7 @@ impl fmt::Display for Right {
             Self::ReadJournal { namespace } => {
                 write!(f, "ask for a RoleBinding to the Role external-dns-viewer in the namespace {namespace}")
             }
+            Self::ReadNamespace(name) => write!(f, "ask for that right, or the role view, in the namespace {name}"),
             Self::Annotate => write!(f, "ask for the right to patch externaldnses"),
             Self::Preview => write!(f, "ask for the rights to create, patch and delete externaldnses"),
         }

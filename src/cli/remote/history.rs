@@ -11,10 +11,13 @@ use super::{
     cluster::Cluster,
     diff::Line,
     error::Error,
-    options::Common,
+    options::{self, Common},
     terminal::{self, Call},
 };
-use crate::gate::model::history::{Entry, Outcome};
+use crate::{
+    gate::model::history::{Entry, Outcome},
+    resource::gate::has_match,
+};
 
 /// Of one batch, in a table.
 const MOST_SHOWN: usize = 10;
@@ -24,6 +27,12 @@ const MOST_SHOWN: usize = 10;
 pub struct Options {
     /// The ExternalDNS resource
     name: String,
+    /// Show only the changes of this name, or with *. before it of those below it; may be repeated
+    #[arg(long, value_parser = options::pattern)]
+    host: Vec<String>,
+    /// Show only what came after this time, or after an age such as 10m
+    #[arg(long, value_name = "TIME", value_parser = options::moment)]
+    since: Option<i64>,
     /// Show every change of a large batch in the table, as JSON always does
     #[arg(long)]
     full: bool,
@@ -39,6 +48,9 @@ pub struct History {
     name: String,
     #[serde(skip)]
     full: bool,
+    /// Whether an empty list is down to the flags.
+    #[serde(skip)]
+    is_narrowed: bool,
 }
 
 #[derive(Serialize)]
@@ -52,9 +64,13 @@ struct Batch {
 pub async fn run(cluster: &Cluster, options: &Options) -> Result<History, Error> {
     let snapshot = cluster.snapshot(&options.name).await?;
     snapshot.has_gates()?;
-    let reads = snapshot.gates.iter().map(|gate| cluster.entries(&snapshot.resource, gate));
-    let entries = futures::future::try_join_all(reads).await?.into_iter().flatten().filter_map(Entry::shown).collect();
-    Ok(History { batches: newest_first(entries), name: options.name.clone(), full: options.full })
+    let mut entries = cluster.history(&snapshot).await?;
+    let is_narrowed = !entries.is_empty();
+    entries.retain_mut(|entry| {
+        entry.changes.retain(|change| options.host.is_empty() || has_match(&options.host, &change.name()));
+        !entry.changes.is_empty() && options.since.is_none_or(|since| entry.time >= since)
+    });
+    Ok(History { batches: newest_first(entries), name: options.name.clone(), full: options.full, is_narrowed })
 }
 
 fn newest_first(mut entries: Vec<Entry>) -> Vec<Batch> {
@@ -73,7 +89,8 @@ fn newest_first(mut entries: Vec<Entry>) -> Vec<Batch> {
 impl Answer for History {
     fn text(&self, _: &Call) -> String {
         if self.batches.is_empty() {
-            return terminal::lines([format!("The gate of {} has made no change yet.", self.name)]);
+            let what = if self.is_narrowed { "no such change that its journal still has" } else { "no change yet" };
+            return terminal::lines([format!("The gate of {} has made {what}.", self.name)]);
         }
         let mut rows = vec![["ID", "TIME", "RESULT", "CHANGE", "TYPE", "VALUE", "SOURCE", "CAUSE"].map(String::from)];
         for batch in &self.batches {
@@ -105,7 +122,8 @@ mod tests {
             entry("0000000c", 1_767_323_045_678, Outcome::Unconfirmed, samples()[4..].to_vec()),
             entry("0000000a", 1_767_000_000_000, Outcome::Applied, vec![samples().remove(0); 12]),
         ];
-        let mut history = History { batches: newest_first(entries), name: "public".into(), full: false };
+        let mut history =
+            History { batches: newest_first(entries), name: "public".into(), full: false, is_narrowed: false };
         let call = Call::new("external-dns-operator", &Connection::default());
         insta::assert_snapshot!(history.text(&call));
         history.full = true;

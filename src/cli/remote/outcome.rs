@@ -1,4 +1,4 @@
-//! What came of an approval or an undo.
+//! What came of an approval, an undo or a sync.
 
 use serde::Serialize;
 
@@ -24,6 +24,9 @@ pub struct Outcome {
     /// The names that an undo left out because they have changed since, and at most 20 of them.
     left_out: usize,
     left_out_examples: Vec<String>,
+    /// The same with their causes, for an order.
+    #[serde(skip)]
+    causes: Vec<(String, String)>,
     #[serde(skip)]
     name: String,
     #[serde(skip)]
@@ -35,6 +38,15 @@ struct Applied {
     create: usize,
     update: usize,
     delete: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    adopt: usize,
+    #[serde(skip_serializing_if = "is_zero")]
+    release: usize,
+}
+
+#[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Outcome {
@@ -46,6 +58,8 @@ impl Outcome {
                 create: gained(|report| report.applied.create as usize),
                 update: gained(|report| report.applied.update as usize),
                 delete: gained(|report| report.applied.delete as usize),
+                adopt: gained(|report| report.applied.adopt as usize),
+                release: gained(|report| report.applied.release as usize),
             },
             held: after.plan(),
             waiting: after.total(|report| report.waiting),
@@ -56,11 +70,26 @@ impl Outcome {
         }
     }
 
+    /// `causes` are names, each with why it was left out, and `count` is of all such names.
+    pub fn with_left_out(mut self, count: usize, causes: Vec<(String, String)>) -> Self {
+        self.left_out += count;
+        self.left_out_examples.extend(causes.iter().map(|(name, _)| name.clone()));
+        self.causes.extend(causes);
+        self
+    }
+
     pub fn leaving_out(mut self, answer: &UndoOutcome) -> Self {
         self.left_out += answer.left_out;
         self.left_out_examples.extend_from_slice(&answer.left_out_examples);
         self
     }
+}
+
+pub fn left_out(count: usize, causes: &[(String, String)]) -> Vec<String> {
+    let heading =
+        format!("Left out {}{}:", counted(count, "name"), if causes.len() < count { ", among them" } else { "" });
+    let names = causes.iter().map(|(name, cause)| format!("  {name}: {cause}"));
+    [heading].into_iter().chain(names).filter(|_| count > 0).collect()
 }
 
 /// What is neither done nor held.
@@ -75,11 +104,13 @@ pub fn pending(call: &Call, name: &str, waiting: usize, pins: usize) -> impl Ite
 
 impl Answer for Outcome {
     fn text(&self, call: &Call) -> String {
-        let Applied { create, update, delete } = self.applied;
-        let tally = diff::tally([create, update, delete], ["created", "updated", "deleted"]);
+        let Applied { create, update, delete, adopt, release } = self.applied;
+        let tally = diff::made([create, update, delete, adopt, release]);
         let tally = if tally.is_empty() { "no record has changed" } else { &tally };
         let mut lines = vec![format!("{}: {tally}.", self.headline)];
-        if self.left_out > 0 {
+        if !self.causes.is_empty() {
+            lines.extend(left_out(self.left_out, &self.causes));
+        } else if self.left_out > 0 {
             let (count, names) = (counted(self.left_out, "name"), self.left_out_examples.join(", "));
             lines.push(format!("Left out {count} that changed again after that entry: {names}"));
         }
@@ -104,7 +135,10 @@ mod tests {
         let outcome =
             |headline: &str| Outcome { name: "public".into(), headline: headline.into(), ..Outcome::default() };
         let outcomes = [
-            Outcome { applied: Applied { create: 0, update: 1, delete: 20 }, ..outcome("Approved plan 3f9a") },
+            Outcome {
+                applied: Applied { create: 0, update: 1, delete: 20, adopt: 0, release: 0 },
+                ..outcome("Approved plan 3f9a")
+            },
             Outcome {
                 held: serde_json::from_value(plan).unwrap(),
                 waiting: 2,

@@ -1,8 +1,8 @@
-//! `plan`: what is held, or what a file would change.
+//! `plan`: what is held. Previews and proposals have the same JSON.
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 
 use super::{
@@ -10,12 +10,13 @@ use super::{
     cluster::{Cluster, Snapshot},
     diff::{self, Line},
     error::Error,
-    options::{Common, Patience},
-    outcome, preview,
+    options::{Common, Connection, Patience},
+    outcome,
     terminal::{self, Call, counted},
     wait::{self, Wait},
 };
 use crate::{
+    cli::options::Format,
     resource::{
         HoldReason,
         gate::{GateFault, ID_SEPARATOR},
@@ -31,41 +32,55 @@ pub struct Options {
     name: Option<String>,
     /// Preview the new or edited ExternalDNS in this file against the real zone; - is standard input
     #[arg(long, short, value_name = "FILE")]
-    filename: Option<PathBuf>,
+    pub filename: Option<PathBuf>,
     #[command(flatten)]
-    patience: Patience,
+    pub patience: Patience,
     #[command(flatten)]
-    pub common: Common,
+    connection: Connection,
+    /// The form of the result: text, json, or with --filename markdown
+    #[arg(long, short, default_value = "text", requires_if("markdown", "filename"))]
+    pub output: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Form {
+    Text,
+    Json,
+    Markdown,
+}
+
+impl Options {
+    pub fn common(&self) -> Common {
+        let output = if self.output == Form::Json { Format::Json } else { Format::Text };
+        Common { connection: self.connection.clone(), output }
+    }
 }
 
 #[derive(Default, Serialize)]
 pub struct Listing {
-    id: Option<String>,
-    reason: Option<HoldReason>,
-    since: Option<String>,
-    changes: Vec<Line>,
+    pub id: Option<String>,
+    pub reason: Option<HoldReason>,
+    pub since: Option<String>,
+    pub changes: Vec<Line>,
     /// Further changes, for which the plan has no room.
-    unlisted: usize,
+    pub unlisted: usize,
     /// Changes that only wait for time to pass.
-    waiting: usize,
-    pins: usize,
+    pub waiting: usize,
+    pub pins: usize,
     /// Owned records that the provider no longer lists.
-    lost: usize,
+    pub lost: usize,
     #[serde(skip)]
-    name: String,
-    #[serde(skip)]
-    is_preview: bool,
+    pub name: String,
+    /// The ids of orders' plans that wait for approval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<String>,
 }
 
 pub async fn run(cluster: &Cluster, options: &Options) -> Result<Listing, Error> {
     let timeout = options.patience.timeout;
-    if let Some(file) = &options.filename {
-        let (name, snapshot) = preview::run(cluster, file, timeout).await?;
-        return Ok(Listing { name, is_preview: true, ..Listing::of(&snapshot) });
-    }
     let name = options.name.as_deref().unwrap_or_default();
     // Before its first plan a gate holds nothing, which must not read as "no change".
-    let judge = |snapshot: &Snapshot| wait::planned(snapshot, |gate| gate.report.planned);
+    let judge = |snapshot: &Snapshot| wait::planned(snapshot, |gate| gate.report.planned, "the first plan");
     let mut snapshot = cluster.snapshot(name).await?;
     if !matches!(judge(&snapshot)?, wait::Progress::Done) {
         let advice = format!("see: kubectl describe externaldns {name}");
@@ -81,7 +96,7 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Listing, Error>
 }
 
 impl Listing {
-    fn of(snapshot: &Snapshot) -> Self {
+    pub fn of(snapshot: &Snapshot) -> Self {
         let (mut changes, mut lost) = (Vec::new(), 0);
         for gate in &snapshot.gates {
             // Such a plan's id releases none of the gate's holds, so it must not seem to list them.
@@ -93,7 +108,8 @@ impl Listing {
             }
         }
         changes.sort_by(|a, b| a.name.cmp(&b.name));
-        let plan = snapshot.plan();
+        let (plan, proposals) = (snapshot.plan(), snapshot.gates.iter().flat_map(|gate| gate.ledger.proposals.all()));
+        let open = proposals.filter(|proposal| proposal.items.iter().any(|item| !item.is_approved()));
         Self {
             id: plan.as_ref().map(|plan| plan.id.clone()),
             reason: plan.as_ref().map(|plan| plan.reason),
@@ -104,23 +120,8 @@ impl Listing {
             pins: snapshot.total(|report| report.pins),
             lost,
             name: snapshot.resource.name().into(),
-            is_preview: false,
+            proposals: open.map(|proposal| proposal.id.clone()).collect(),
         }
-    }
-
-    pub fn has_changes(&self) -> bool {
-        self.id.is_some()
-    }
-
-    fn diff(&self) -> Vec<String> {
-        let row = |line: &Line| {
-            let [name, kind, value, source, cause] = line.cells();
-            let own_reason = line.reason.filter(|own| Some(*own) != self.reason || *own == HoldReason::Protected);
-            [name, kind, value, source, cause, own_reason.map(|reason| format!("({reason:?})")).unwrap_or_default()]
-        };
-        let mut lines = terminal::table(&self.changes.iter().map(row).collect::<Vec<_>>());
-        lines.extend((!lines.is_empty()).then(String::new));
-        lines
     }
 }
 
@@ -141,13 +142,15 @@ fn explain(reason: HoldReason) -> &'static str {
 }
 
 impl Answer for Listing {
+    fn is_negative(&self) -> bool {
+        self.id.is_some()
+    }
+
     fn text(&self, call: &Call) -> String {
-        let (name, mut lines) = (&self.name, self.diff());
-        let tally = diff::tally(diff::count(&self.changes), ["to create", "to update", "to delete"]);
+        let (name, mut lines) = (&self.name, diff::table(&self.changes, self.reason));
+        let tally = diff::planned(&self.changes);
         match self.id.as_ref().zip(self.reason) {
-            None if self.is_preview => lines.push(format!("Preview of {name}: no record would change.")),
             None => lines.push(format!("{name} holds no changes.")),
-            Some(_) if self.is_preview => lines.push(format!("Preview of {name}: {tally}. Nothing was written.")),
             Some((id, reason)) => {
                 let lost = (self.lost > 0).then(|| format!("{} missing", counted(self.lost, "record")));
                 let parts: Vec<_> = [tally].into_iter().filter(|tally| !tally.is_empty()).chain(lost).collect();
@@ -161,10 +164,13 @@ impl Answer for Listing {
             lines.push(format!("Not listed, for lack of room: {}{outlook}.", counted(self.unlisted, "more change")));
         }
         lines.extend(outcome::pending(call, name, self.waiting, self.pins));
+        lines.extend(
+            (!self.proposals.is_empty())
+                .then(|| format!("Proposed by an order, and not approved: {}.", self.proposals.join(", "))),
+        );
         let protected = self.changes.iter().filter(|line| line.reason == Some(HoldReason::Protected));
         let protected = distinct(protected.map(|line| line.name.as_str()));
         let invitation = match self.reason {
-            _ if self.is_preview => None,
             Some(HoldReason::DryRun) => {
                 lines.push("It cannot be approved. To make these changes, remove spec.dryRun.".into());
                 None
@@ -213,9 +219,8 @@ mod tests {
             Listing { id: Some("3f9a-77aa".into()), ..held(HoldReason::Protected) },
             Listing { changes: Vec::new(), lost: 40, ..held(HoldReason::RecordsLost) },
             Listing { changes: vec![held(HoldReason::DryRun).changes.remove(0)], ..held(HoldReason::DryRun) },
-            Listing { is_preview: true, ..held(HoldReason::DryRun) },
             Listing { name: "public".into(), waiting: 2, ..Listing::default() },
-            Listing { name: "public".into(), is_preview: true, ..Listing::default() },
+            Listing { name: "public".into(), proposals: vec!["5e01".into()], ..Listing::default() },
         ];
         let call = Call::new("kubectl externaldns", &Connection::default());
         insta::assert_snapshot!(listings.map(|listing| listing.text(&call)).join("=====\n"));

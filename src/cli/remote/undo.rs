@@ -5,13 +5,16 @@ use clap::Args;
 use super::{
     cluster::{Cluster, Gate, Snapshot},
     error::Error,
-    options::{Common, Patience},
+    options::{self, Common, Patience},
     outcome::Outcome,
     terminal::tell,
     wait::{self, Progress, Wait},
 };
 use crate::{
-    resource::gate::{RELEASE, UNDO, UndoOutcome},
+    resource::{
+        gate::{RELEASE, UNDO, UndoOutcome},
+        order::Order,
+    },
     syntax::text::quoted,
 };
 
@@ -20,10 +23,13 @@ use crate::{
 pub struct Options {
     /// The ExternalDNS resource
     name: String,
-    /// The batch's id, from the command history
-    #[arg(required_unless_present = "release", conflicts_with = "release")]
+    /// The batch's id, from the command history; leave it out with --release
+    #[arg(required_unless_present = "release")]
     id: Option<String>,
-    /// Drop every pin, so that the records follow their sources again
+    /// Only these names, or with *. before one those below it
+    #[arg(value_name = "HOST", value_parser = options::pattern)]
+    hosts: Vec<String>,
+    /// Drop the pins, so that the records follow their sources again
     #[arg(long)]
     release: bool,
     #[command(flatten)]
@@ -33,7 +39,13 @@ pub struct Options {
 }
 
 pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error> {
-    let (name, id) = (options.name.as_str(), options.id.as_ref().map(|id| id.trim().to_lowercase()));
+    let (name, mut id) = (options.name.as_str(), options.id.as_ref().map(|id| id.trim().to_lowercase()));
+    // With --release, the word in the place of the id is a host.
+    let first = id.take_if(|_| options.release).map(|word| {
+        let refusal = || Error::Usage(format!("--release takes hosts and no id, and {} is no host", quoted(&word)));
+        options::pattern(&word).ok().filter(|host| host.contains('.')).ok_or_else(refusal)
+    });
+    let hosts = first.transpose()?.into_iter().chain(options.hosts.iter().cloned());
     let before = cluster.snapshot(name).await?;
     before.takes_orders()?;
     let gates = match &id {
@@ -42,6 +54,10 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
     };
     // The nonce lets the same entry be undone again.
     let order = format!("{}/{:08x}", id.as_deref().unwrap_or(RELEASE), fastrand::u32(..));
+    let order = [order].into_iter().chain(hosts).collect::<Vec<_>>().join(" ");
+    if order.len() > Order::MOST_BYTES {
+        return Err(Error::LongOrder(Order::MOST_BYTES));
+    }
     cluster.annotate(name, UNDO, |_| Some(order.clone())).await?;
 
     let judge = |snapshot: &Snapshot| {
@@ -59,10 +75,7 @@ pub async fn run(cluster: &Cluster, options: &Options) -> Result<Outcome, Error>
     let advice = format!("the order stands in the annotation {UNDO}, so watch: kubectl describe externaldns {name}");
     let after = Wait { name, timeout: options.patience.timeout, advice }.until(cluster, judge).await;
     if matches!(after, Ok(_) | Err(Error::UndoRefused(_))) {
-        let unless_ours = |present: Option<&str>| present.filter(|present| *present != order).map(str::to_owned);
-        if let Err(error) = cluster.annotate(name, UNDO, unless_ours).await {
-            tell(&format!("warning: the annotation {UNDO} stays, and does no more: {error}"));
-        }
+        cluster.withdraw(name, UNDO, &order).await;
     }
     let headline = id.as_ref().map_or_else(|| "Released the pins".into(), |id| format!("Undo of {id}"));
     let after = after?;

@@ -106,8 +106,8 @@ pub fn carried_out(snapshot: &Snapshot, names: &[&str], order: &str, has_taken: 
     }
 }
 
-/// How far a resource is from its first plan.
-pub fn planned(snapshot: &Snapshot, is_ready: impl Fn(&Gate) -> bool) -> Result<Progress, Error> {
+/// How far a resource is from a plan. `what` names the thing that is waited for.
+pub fn planned(snapshot: &Snapshot, is_ready: impl Fn(&Gate) -> bool, what: &str) -> Result<Progress, Error> {
     let Snapshot { resource, gates } = snapshot;
     if !gates.is_empty() && gates.iter().all(is_ready) {
         return Ok(Progress::Done);
@@ -126,7 +126,7 @@ pub fn planned(snapshot: &Snapshot, is_ready: impl Fn(&Gate) -> bool) -> Result<
     Ok(match (failure(resource).map(str::to_owned).or(fault), resource.status.condition("Ready")) {
         (Some(cause), _) => Progress::Failing(cause),
         (None, None) => Progress::Waiting("the operator".into()),
-        (None, Some(ready)) if ready.status == ConditionStatus::True => Progress::Waiting("the first plan".into()),
-        (None, Some(ready)) => Progress::Waiting(format!("the first plan: {}", ready.message)),
+        (None, Some(ready)) if ready.status == ConditionStatus::True => Progress::Waiting(what.into()),
+        (None, Some(ready)) => Progress::Waiting(format!("{what}: {}", ready.message)),
     })
 }

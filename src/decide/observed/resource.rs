@@ -8,10 +8,11 @@ use crate::{
     resource::{
         self, Approval, Confirmations, Spec, Status,
         gate::{self, Orders},
+        order::{GIVEN_BY, Givers, ORDER, Order},
         scope::Scope,
     },
     rules::{account::AccountUse, defaults},
-    syntax::digest,
+    syntax::{digest, names},
 };
 
 #[derive(Deserialize, Debug, PartialEq)]
@@ -24,8 +25,9 @@ pub struct Resource {
     pub deleting: bool,
     /// The confirm annotation.
     pub confirmed: String,
-    /// See [`gate::UNDO`] and [`gate::LIFETIME`].
-    undo: Option<Box<str>>,
+    /// What its other annotations ask of its gates.
+    orders: Option<Box<Orders>>,
+    /// See [`gate::LIFETIME`].
     pub lifetime: Option<u32>,
     pub spec: Box<str>,
     status: Box<str>,
@@ -55,18 +57,32 @@ struct OperandNamespace {
     operand_namespace: Option<Box<str>>,
 }
 
+fn orders_in(metadata: &Meta) -> Orders {
+    let text =
+        |key: &str| metadata.annotations.get(key).map(String::as_str).filter(|text| text.len() <= Order::MOST_BYTES);
+    let givers = Givers::parse(text(GIVEN_BY));
+    let order = |json: &str| Some(Order { by: givers.of(json), ..serde_json::from_str(json).ok()? });
+    Orders {
+        undo: text(gate::UNDO).map(|order| order.trim().to_lowercase()),
+        order: text(ORDER).and_then(order),
+        preview_of: text(gate::PREVIEW_OF).filter(|name| names::object_name(name).is_ok()).map(String::from),
+        givers,
+        ..Orders::default()
+    }
+}
+
 impl From<Fields> for Resource {
     fn from(Fields { mut metadata, spec, status }: Fields) -> Self {
         let [spec, status] = [spec, status].map(|raw| raw.map_or_else(|| "{}".into(), Box::<str>::from));
         let decoded = Spec::decode(&spec).ok();
         let source = decoded.as_ref().map(|spec| &spec.source);
         Self {
+            orders: Some(orders_in(&metadata)).filter(|orders| *orders != Orders::default()).map(Box::new),
             uid: metadata.uid.into(),
             generation: metadata.generation,
             created: metadata.creation_timestamp.map_or(0, |time| time.0.as_second()),
             deleting: metadata.deletion_timestamp.is_some(),
             confirmed: metadata.annotations.remove(resource::CONFIRM).unwrap_or_default(),
-            undo: metadata.annotations.remove(gate::UNDO).map(Box::from),
             lifetime: metadata.annotations.get(gate::LIFETIME).and_then(|seconds| seconds.parse().ok()),
             secret: decoded.as_ref().and_then(|spec| spec.provider.named_secret()).map(Box::from),
             uncopied_secrets: decoded.iter().flat_map(Spec::uncopied_secrets).map(|(_, name)| name.into()).collect(),
@@ -95,12 +111,9 @@ impl Resource {
             bytes += text.len() + 3;
             bytes <= Approval::MOST_BYTES
         });
-        // Far more than any real order has, and far less than fits in an annotation.
-        let undo = self.undo.as_deref().filter(|order| order.len() <= 100);
         Orders {
             approved: approvals.map(str::to_lowercase).collect(),
-            undo: undo.map(|order| order.trim().to_lowercase()),
-            ..Orders::default()
+            ..self.orders.as_deref().cloned().unwrap_or_default()
         }
     }
 

@@ -7,9 +7,11 @@ use crate::{
         ConditionStatus::{False, True},
         Status,
     },
+    syntax::text::printable,
 };
 
-pub(super) fn transitions(previous: &Status, status: &Status) -> Vec<Event> {
+/// `approver` is who has ended the last hold, if a person has.
+pub(super) fn transitions(previous: &Status, status: &Status, approver: Option<&str>) -> Vec<Event> {
     let Some(ready) = status.condition("Ready") else { return Vec::new() };
     let changed = |kind: &str| {
         let now = status.condition(kind)?;
@@ -25,7 +27,11 @@ pub(super) fn transitions(previous: &Status, status: &Status) -> Vec<Event> {
     let ended = previous.plan.as_ref().filter(|_| status.plan.is_none()).map(|plan| Event {
         is_warning: false,
         reason: "HoldEnded".into(),
-        note: format!("the plan {} was approved, or its cause has gone", plan.id),
+        note: match approver {
+            Some("") => format!("the plan {} was approved", plan.id),
+            Some(user) => format!("the plan {} was approved by {}", plan.id, printable(user)),
+            None => format!("the cause of the plan {} went away, so it needs no approval", plan.id),
+        },
     });
     [changed("Ready").filter(|_| !rolling_out), namespaces, changed("LeftoverAccess"), changed("ChangesHeld"), purged]
         .into_iter()

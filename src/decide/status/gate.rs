@@ -3,13 +3,13 @@
 use super::{Answer, answer};
 use crate::{
     decide::{
-        Pass,
+        Pass, StaleReports,
         cause::{Cause, Reason},
     },
     resource::{
         CONFIRM,
         ConditionStatus::{False, True, Unknown},
-        HoldReason, NameReason, Pins, Plan, Spec, Tally,
+        HoldReason, NameReason, Pins, Plan, Spec, Status, Tally,
         gate::{EXAMPLES, GateFault, GateReport},
     },
     syntax::text::printable,
@@ -22,6 +22,30 @@ fn reports<'a>(pass: &'a Pass<'_>) -> impl Iterator<Item = &'a GateReport> {
 
 pub(super) fn plan(pass: &Pass<'_>) -> Option<Plan> {
     reports(pass).filter_map(|report| report.plan.clone()).reduce(Plan::join)
+}
+
+pub(super) fn approver<'a>(pass: &'a Pass<'_>) -> Option<&'a str> {
+    reports(pass).find_map(|report| report.approved_by.as_deref())
+}
+
+/// A gate loses its rights in a namespace along with the namespace, so it cannot remove its reports there.
+pub(super) fn stale_reports(pass: &Pass<'_>, previous: &Status, status: &Status) -> Option<StaleReports> {
+    let is_dry = |status: &Status| status.condition("Ready").is_some_and(|ready| ready.reason == "DryRun");
+    let is_gated = pass.findings.deployment.as_ref().is_some_and(|deployment| deployment.layout.is_some());
+    // After each of these a gate starts anew, if any does.
+    let are_all_stale = !is_gated || is_dry(status) || previous.zones != status.zones;
+    match (&previous.namespaces, &status.namespaces) {
+        _ if previous.records.is_none() || is_dry(previous) => None,
+        (Some(before), after) => {
+            let is_left = |name: &&String| {
+                are_all_stale || after.as_ref().is_some_and(|after| after.binary_search(name).is_err())
+            };
+            Some(before.iter().filter(is_left).cloned().collect::<Vec<_>>())
+                .filter(|left| !left.is_empty())
+                .map(StaleReports::In)
+        }
+        (None, after) => (are_all_stale || after.is_some()).then_some(StaleReports::Everywhere),
+    }
 }
 
 pub(super) fn pins(pass: &Pass<'_>) -> Option<Pins> {
@@ -45,7 +69,7 @@ pub(super) fn tally(pass: &Pass<'_>) -> Option<Tally> {
 
 pub(super) fn records_published(pass: &Pass<'_>, tally: Option<&Tally>) -> Option<Answer> {
     reports(pass).next()?;
-    let Some(Tally { wanted, published, problems, leftovers, .. }) = tally else {
+    let Some(Tally { wanted, published, drained, problems, leftovers, .. }) = tally else {
         return Some(answer(Unknown, "NotChecked", "the gate has not read the zone yet"));
     };
     let see = format!("see kubectl externaldns records {}", pass.subject.name);
@@ -60,8 +84,14 @@ pub(super) fn records_published(pass: &Pass<'_>, tally: Option<&Tally>) -> Optio
         )
     } else if reports(pass).any(|report| report.fault.is_some()) {
         answer(Unknown, "NotChecked", "see the Synced condition")
-    } else if published < wanted {
+    } else if published + drained < *wanted {
         answer(Unknown, "Pending", format!("{published} of {wanted} have been read back so far"))
+    } else if *drained > 0 {
+        answer(
+            True,
+            "Drained",
+            format!("spec.sharing.drain withdraws {drained} records, and the rest are published; {see}"),
+        )
     } else {
         answer(True, "Published", format!("the provider lists every wanted record{leftovers}"))
     })

@@ -53,7 +53,8 @@ pub(super) fn conclude(pass: Pass<'_>) -> Decision {
         None => Outcome::Success,
     };
     Decision {
-        events: events::transitions(&previous, &status),
+        events: events::transitions(&previous, &status, gate::approver(&pass)),
+        stale_reports: gate::stale_reports(&pass, &previous, &status),
         recheck: health::view_grace(&pass).into_iter().chain(pass.decision.recheck).min(),
         retry: pass.decision.retry || outcome == Outcome::Error || status.leftover_access.is_some(),
         status: (status != previous).then_some(status),

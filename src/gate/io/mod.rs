@@ -5,6 +5,7 @@ pub mod journal;
 mod metrics;
 mod provider;
 mod recorder;
+mod reporter;
 
 use std::{
     convert::Infallible,
@@ -19,14 +20,18 @@ use k8s_openapi::jiff::Timestamp;
 use kube::Client;
 use parking_lot::Mutex;
 use tokio::{
-    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+    sync::{
+        OnceCell,
+        mpsc::{self, UnboundedReceiver, UnboundedSender},
+    },
     time::Instant,
 };
 
-use self::{collector::Collector, journal::Store, provider::Provider, recorder::Recorder};
+pub use self::reporter::read_reports;
+use self::{collector::Collector, journal::Store, provider::Provider, recorder::Recorder, reporter::Reporter};
 use super::{
     model::Millis,
-    sync::{Effect, Event, Figures, Machine},
+    sync::{Effect, Event, Figures, Machine, Save},
 };
 use crate::{k8s::probes, names::Reader, resource::gate::GateSettings, view::Objects};
 
@@ -51,6 +56,10 @@ impl Clock {
         self.0 + Millis::try_from(self.1.elapsed().as_millis()).unwrap_or_default()
     }
 
+    fn instant_of(&self, time: Millis) -> Instant {
+        self.1 + Duration::from_millis((time - self.0).try_into().unwrap_or(0))
+    }
+
     async fn sleep_until(&self, time: Option<Millis>) {
         match time {
             Some(time) => tokio::time::sleep(Duration::from_millis((time - self.now()).try_into().unwrap_or(0))).await,
@@ -64,6 +73,11 @@ struct Driver<'a> {
     provider: Provider,
     store: &'a Store,
     recorder: &'a Recorder,
+    reporter: &'a Reporter,
+    /// Set once the states of an earlier process have been read.
+    has_recalled: OnceCell<()>,
+    objects: &'a Objects,
+    clock: &'a Clock,
     figures: &'a Mutex<Figures>,
 }
 
@@ -72,11 +86,16 @@ pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>)
         (config, mpsc::unbounded_channel());
     let collector = Arc::new(Collector::new(settings.clone(), reader, objects.clone(), sender.clone()));
     let (store, recorder, figures) = (Store::new(client.clone(), &settings), Recorder::default(), Arc::default());
+    let (reporter, clock) = (Reporter::default(), Clock(Timestamp::now().as_millisecond(), Instant::now()));
     let driver = Driver {
         collector: &collector,
         provider: Provider(provider),
         store: &store,
         recorder: &recorder,
+        reporter: &reporter,
+        has_recalled: OnceCell::new(),
+        objects: &objects,
+        clock: &clock,
         figures: &figures,
     };
     tokio::select! {
@@ -84,7 +103,8 @@ pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>)
         outcome = probes::serve(metrics, metrics::routes(figures.clone())) => outcome,
         never = store.follow_orders(&sender) => match never {},
         never = follow_sources(&objects, &sender) => match never {},
-        never = recorder.run(&client, &settings, &objects) => match never {},
+        never = recorder.run(&client, &settings, &objects, &clock) => match never {},
+        never = reporter.run(&client, &settings, &objects) => match never {},
         () = driver.run(settings.clone(), events, stop) => Ok(()),
     }
 }
@@ -102,7 +122,7 @@ async fn follow_sources(objects: &Objects, events: &UnboundedSender<Event>) -> I
 
 impl Driver<'_> {
     async fn run(&self, settings: GateSettings, mut events: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) {
-        let clock = Clock(Timestamp::now().as_millisecond(), Instant::now());
+        let clock = self.clock;
         let mut machine = Machine::new(settings, fastrand::u64(..), clock.now());
         let (mut calls, mut event) = (FuturesUnordered::new(), Event::Timer);
         let (mut stop, mut stop_at, mut fault) = (pin!(stop.fuse()), None, None);
@@ -129,6 +149,22 @@ impl Driver<'_> {
         }
     }
 
+    /// Passes on the states and the findings, to the journal and to the teams.
+    async fn tell(&self, save: &mut Save) {
+        if let Some(states) = save.states.take() {
+            let recall = || async {
+                let stored = self.store.load_states().await;
+                self.recorder.recall(&stored);
+                self.reporter.recall(&stored);
+            };
+            self.has_recalled.get_or_init(recall).await;
+            self.recorder.take_states(&states, self.clock.now());
+            self.reporter.take_states(&states);
+            self.store.save_states(states, std::mem::take(&mut save.findings)).await;
+        }
+        save.states_as_of.iter().for_each(|time| self.reporter.take_time(self.clock.instant_of(*time), self.objects));
+    }
+
     /// The collector answers through the channel of events.
     async fn carry_out(&self, effect: Effect) -> Option<Event> {
         Some(match effect {
@@ -138,11 +174,11 @@ impl Driver<'_> {
             }
             Effect::LoadLedger => Event::LedgerLoaded(self.store.load_ledger().await.map_err(Into::into)),
             Effect::LoadHistory => Event::HistoryLoaded(self.store.load_history().await.map_err(Into::into)),
+            Effect::LoadBaseline(ledger) => {
+                Event::BaselineLoaded(self.store.load_baseline(&ledger).await.map_err(Into::into))
+            }
             Effect::Save(mut save) => {
-                if let Some(states) = save.states.take() {
-                    self.recorder.take_states(&states, self.store).await;
-                    self.store.save_states(states).await;
-                }
+                self.tell(&mut save).await;
                 Event::Saved(self.store.save(*save).await.map_err(Into::into))
             }
             Effect::Negotiate => Event::Negotiated(self.provider.negotiate().await.map_err(Into::into)),

@@ -24,6 +24,13 @@ pub enum Cause {
     Purge,
     Handover,
     Ownership,
+    Order,
+    Rename,
+    Clean,
+    Restore,
+    Sharing,
+    Drain,
+    Eviction,
 }
 
 impl Cause {
@@ -32,11 +39,21 @@ impl Cause {
         *self == Self::default()
     }
 
+    /// Whether a pin asks for it.
+    pub fn is_pinned(self) -> bool {
+        matches!(self, Self::Undo | Self::Restore)
+    }
+
+    /// Whether it only follows from settings or from other records, so that it is never undone on its own.
+    pub fn is_derived(self) -> bool {
+        matches!(self, Self::Ownership | Self::Rename | Self::Sharing | Self::Drain)
+    }
+
     pub(super) fn words(self, action: Action) -> &'static str {
         match self {
             Self::Sources => match action {
                 Action::Create => "an object asks for it",
-                Action::Update => "its object asks for other values",
+                Action::Update | Action::Adopt | Action::Release => "its object asks for other values",
                 Action::Delete => "nothing asks for it any more",
             },
             Self::ObjectDeleted => "the object was deleted",
@@ -54,6 +71,14 @@ impl Cause {
             Self::Purge => "the resource is purging",
             Self::Handover => "the name passes to another namespace",
             Self::Ownership => "only its ownership record is written",
+            Self::Order => "an order moves its ownership",
+            Self::Rename => "spec.registry has changed",
+            Self::Clean => "a clean-up removes it",
+            Self::Restore => "a restore asks for it",
+            Self::Sharing => "the name is shared",
+            Self::Drain => "spec.sharing.drain has changed",
+            Self::Eviction if action == Action::Delete => "the member is evicted",
+            Self::Eviction => "the member's eviction ends",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Endpoint};
+use super::{Cause, Endpoint, Transfer};
 use crate::{
     names::namespace_of,
     syntax::{digest::digest, text::printable},
@@ -13,6 +13,8 @@ pub enum Action {
     Create,
     Update,
     Delete,
+    Adopt,
+    Release,
 }
 
 /// Its ownership records follow from it, and are not part of it.
@@ -35,6 +37,14 @@ pub struct Change {
     /// Whether it counts toward no limit.
     #[serde(rename = "exempt", skip_serializing_if = "std::ops::Not::not")]
     pub is_exempt: bool,
+    /// With one, `before` and `after` are empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transfer: Option<Box<Transfer>>,
+    /// Each is a user's name, which is empty if it is not known.
+    #[serde(rename = "orderedBy", skip_serializing_if = "Option::is_none")]
+    pub ordered_by: Option<Box<str>>,
+    #[serde(rename = "approvedBy", skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<Box<str>>,
 }
 
 impl Change {
@@ -44,7 +54,14 @@ impl Change {
         Self { before: side(before), after: side(after), cause, ..Self::default() }
     }
 
+    pub fn transferring(transfer: Transfer, cause: Cause) -> Self {
+        Self { transfer: Some(transfer.into()), cause, ..Self::default() }
+    }
+
     pub fn action(&self) -> Action {
+        if let Some(transfer) = &self.transfer {
+            return transfer.action;
+        }
         match (self.before.is_empty(), self.after.is_empty()) {
             (true, _) => Action::Create,
             (false, false) => Action::Update,
@@ -60,8 +77,7 @@ impl Change {
 
     /// An undo or a repair only puts back what was there.
     pub fn turns_private(&self) -> bool {
-        ![Cause::Undo, Cause::Drift].contains(&self.cause)
-            && !self.after.is_empty()
+        !(self.cause.is_pinned() || self.cause == Cause::Drift || self.after.is_empty())
             && self.after.iter().all(Endpoint::is_private)
             && self.before.iter().any(Endpoint::has_public_address)
     }
@@ -72,7 +88,7 @@ impl Change {
 
     /// That of the object which had the record, or else of the one that is to have it.
     pub fn namespace(&self) -> Option<&str> {
-        namespace_of(self.records().find_map(Endpoint::source)?)
+        namespace_of(self.records().chain(self.record()).find_map(Endpoint::source)?)
     }
 
     pub fn cause_in_words(&self) -> &'static str {
@@ -86,7 +102,7 @@ impl Change {
 
     /// The record as it will be, or else as it was.
     pub fn record(&self) -> Option<&Endpoint> {
-        self.after.first().or(self.before.first())
+        self.after.first().or(self.before.first()).or(self.transfer.as_ref().map(|transfer| &transfer.record))
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Endpoint> {
@@ -107,13 +123,25 @@ impl Change {
         shared.all(|record| had(&self.before, record) == had(&earlier.after, record))
     }
 
+    /// Whether it does nothing to any record's targets that `listed` does not.
+    pub fn is_part_of(&self, listed: &Self) -> bool {
+        let is_within = |own: &[Endpoint], all: &[Endpoint]| {
+            own.iter().all(|record| all.iter().any(|other| other.has_key_of(record) && other.has_targets_of(record)))
+        };
+        is_within(&self.before, &listed.before)
+            && is_within(&self.after, &listed.after)
+            && self.removed().all(|old| listed.removed().any(|other| other.has_key_of(old)))
+    }
+
     pub fn name(&self) -> String {
         self.record().map(Endpoint::name).unwrap_or_default()
     }
 
     /// The same for the same effect on DNS.
     pub fn id(&self) -> String {
-        digest([&self.before, &self.after].map(Self::content).join(">"))
+        let sides =
+            self.transfer.as_ref().map_or([&self.before, &self.after], |transfer| [&transfer.old, &transfer.new]);
+        digest(sides.map(Self::content).join(">"))
     }
 
     /// See [`Endpoint::content`].
@@ -136,7 +164,7 @@ impl Change {
             let texts = record.targets.iter().map(String::as_str).chain(record.source());
             record.dns_name.len() + texts.map(str::len).sum::<usize>()
         };
-        self.records().map(size).sum()
+        self.records().map(size).sum::<usize>() + self.transfer.as_ref().map_or(0, |transfer| transfer.weight())
     }
 
     pub fn summary(&self) -> String {

@@ -36,3 +36,8 @@ pub(super) fn encrypt(key: &[u8; 32], name: &str, labels: &str) -> Option<String
     cipher(key)?.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut packed).ok()?;
     Some(BASE64_STANDARD.encode([&nonce[..], &packed].concat()))
 }
+
+/// Whether a text could be an ownership record under some key.
+pub fn looks_encrypted(text: &str) -> bool {
+    BASE64_STANDARD.decode(text.trim_matches('"')).is_ok_and(|bytes| bytes.len() > NONCE_LEN + AES_256_GCM.tag_len())
+}

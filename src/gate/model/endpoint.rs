@@ -152,6 +152,12 @@ impl Endpoint {
         self.option("alias") == Some("true")
     }
 
+    /// Whether DNS may answer with other values than its targets.
+    pub fn is_indirect(&self) -> bool {
+        let is_proxied = self.options.iter().any(|option| option.name.ends_with("-proxied") && option.value == "true");
+        is_proxied || self.is_alias() || !self.asked_set().is_empty()
+    }
+
     pub fn has_one_target(&self) -> bool {
         ["CNAME", "DNAME"].contains(&self.record_type.as_str()) || self.is_alias()
     }
@@ -251,6 +257,9 @@ impl Endpoint {
 
     /// Whether two records with different keys cannot exist together under one name.
     pub fn conflicts_with(&self, other: &Self, provider: &Behaviour) -> bool {
+        if self.member().or(other.member()).is_some() {
+            return false;
+        }
         if self.record_type != other.record_type {
             return self.record_type == "CNAME" || other.record_type == "CNAME";
         }

@@ -2,22 +2,28 @@
 
 mod cause;
 mod change;
+pub mod claim;
 mod encryption;
 mod endpoint;
 pub mod history;
 pub mod options;
 mod ownership;
 mod request;
+mod row;
 pub mod text;
+mod transfer;
 pub mod value;
 mod zone;
 
 pub use cause::Cause;
 pub use change::{Action, Change};
+pub use encryption::looks_encrypted;
 pub use endpoint::{Endpoint, Fingerprint, Key, OWNED_RECORD, OWNER, ProviderOption, SOURCE, parse_list};
 pub use ownership::{Ownership, Registry};
 pub use request::Request;
-pub use zone::{Listing, Row, Zone};
+pub use row::Row;
+pub use transfer::Transfer;
+pub use zone::{Listing, Zone};
 
 /// A moment, in Unix milliseconds.
 pub type Millis = i64;

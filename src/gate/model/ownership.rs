@@ -28,6 +28,7 @@ pub struct Ownership {
 }
 
 /// How one resource names and spells its ownership records.
+#[derive(Clone)]
 pub struct Registry {
     kind: RegistryType,
     dialect: Dialect,
@@ -54,6 +55,49 @@ impl Registry {
             wildcard_replacement: settings.wildcard_replacement.to_lowercase(),
             has_placeholder,
         }
+    }
+
+    /// One that names its ownership records with these, and with this in place of an asterisk.
+    pub fn naming_by(&self, affixes: &[String; 2], wildcard_replacement: Option<&str>) -> Self {
+        let [prefix, suffix] = affixes.each_ref().map(|affix| affix.to_lowercase());
+        let has_placeholder = [&prefix, &suffix].iter().any(|affix| affix.contains(TYPE_PLACEHOLDER));
+        let wildcard_replacement = wildcard_replacement.unwrap_or(&self.wildcard_replacement).to_lowercase();
+        Self { prefix, suffix, wildcard_replacement, has_placeholder, ..self.clone() }
+    }
+
+    pub fn ownership(&self, owner: &str, source: Option<&str>) -> Ownership {
+        Ownership { other_owner: (owner != self.owner).then(|| owner.into()), source: source.map(Box::from) }
+    }
+
+    /// The owner id in an ownership record.
+    pub fn owner_in<'a>(&'a self, ownership: &'a Ownership) -> &'a str {
+        ownership.other_owner.as_deref().unwrap_or(&self.owner)
+    }
+
+    /// Whether a text is encrypted just if this registry encrypts.
+    pub fn is_in_own_form(&self, text: &str) -> bool {
+        self.key.as_ref().is_none_or(|key| encryption::decrypt(key, &value::canonical("TXT", text)).is_some())
+    }
+
+    /// The name and the type of the record that an ownership record of this name would stand for. An untyped one gives
+    /// no type, and a replaced asterisk stays replaced.
+    pub fn record_of(&self, name: &str) -> Option<(String, Option<&'static str>)> {
+        let strip = |placeholder: &str, before_label: &str| {
+            let [prefix, suffix] = self.affixes(placeholder);
+            let rest = name.strip_prefix(&prefix)?.strip_prefix(before_label)?;
+            let end = rest.match_indices('.').nth(suffix.matches('.').count()).map_or(rest.len(), |(dot, _)| dot);
+            Some([rest[..end].strip_suffix(&suffix)?, &rest[end..]].concat())
+        };
+        let typed = RECORD_TYPES.into_iter().find_map(|record_type| {
+            let lower = record_type.to_ascii_lowercase();
+            let fallback = ["*.", ""]
+                .into_iter()
+                .find_map(|start| Some([start, name.strip_prefix(&Self::fallback_name(start, record_type))?].concat()));
+            let usual =
+                || strip(&lower, "").filter(|_| self.has_placeholder).or_else(|| strip("", &format!("{lower}-")));
+            Some((fallback.or_else(usual)?, Some(record_type)))
+        });
+        typed.or_else(|| Some((strip("", "")?, None)))
     }
 
     /// Without ownership records, every record counts as ours.
@@ -173,11 +217,6 @@ impl Registry {
     /// A record with the label that providers expect on what is written.
     pub fn owned(&self, record: Endpoint) -> Endpoint {
         if self.has_records() { record.with_label(OWNER, &self.owner) } else { record }
-    }
-
-    /// The least that an ownership record of this gate must say.
-    pub fn shortest_text(&self) -> String {
-        format!("{HERITAGE},{LABEL_PREFIX}{OWNER}={}", self.owner)
     }
 
     /// The ownership record of an [`Self::owned`] record. It shares that record's set and options.

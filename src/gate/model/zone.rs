@@ -4,17 +4,17 @@
 //! listing that began at least the provider's lag later shows the same. Only what the gate has just written, and
 //! records that are new, are taken from one listing.
 
-use std::{cell::OnceCell, cmp::Ordering, collections::HashSet, ops::Range};
+use std::{
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, text};
+use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, Row, claim};
 use crate::{
     names::ancestry,
-    resource::{
-        domains::covers,
-        providers::{Behaviour, Form, Text},
-    },
+    resource::{domains::covers, providers::Behaviour},
 };
 
 /// One answer of the provider.
@@ -34,120 +34,8 @@ pub struct Zone {
     unconfirmed_since: Option<Millis>,
     /// Each holds both a record and its ownership record, and so lies in a zone.
     domains: HashSet<Box<str>>,
-}
-
-pub struct Row {
-    /// As it was listed.
-    pub record: Endpoint,
-    /// Only if the provider spells the name in another way than [`Endpoint::name`].
-    name: Option<Box<str>>,
-    /// Further records with this key, as a public and a private zone of one name have.
-    twins: Box<[Endpoint]>,
-    /// What it says, if it is an ownership record.
-    pub says: Option<Ownership>,
-    /// What the ownership record of this record says.
-    owner: Option<Ownership>,
-    /// How many records this ownership record stands for, in any form.
-    pub users: u8,
-    /// Whether this ownership record decides a record's owner, or is in a form that the dialect writes.
-    pub is_needed: bool,
-    fingerprint: OnceCell<Fingerprint>,
-    difference: Option<Difference>,
-    /// Until then, a listing that shows another TTL or other options may be from before the gate's write.
-    written_until: Millis,
-}
-
-#[derive(Clone, Copy)]
-struct Difference {
-    since: Millis,
-    /// A digest of the listed values. `None` if the record is missing.
-    values: Option<u32>,
-}
-
-impl Row {
-    fn new(mut record: Endpoint, provider: &Behaviour) -> Self {
-        if provider.text == Text::ListedBare && record.record_type == "TXT" && record.targets.len() > 1 {
-            record.targets = text::join_strings(&record.targets);
-        }
-        if provider.text == Text::InProperties
-            && record.record_type == "TXT"
-            && let Some((name, value)) = record.targets.first().and_then(|listed| text::from_properties(listed))
-        {
-            record = Endpoint::new(&name, "TXT", &value);
-        }
-        // A later version may list them.
-        if provider.hides_priority(&record.record_type) {
-            record.hide_priorities();
-        }
-        record.normalise_options(provider);
-        let name = Some(record.name()).filter(|name| *name != record.dns_name).map(String::into_boxed_str);
-        let (twins, says, owner, fingerprint, difference) = Default::default();
-        Self { record, name, twins, says, owner, users: 0, is_needed: false, fingerprint, difference, written_until: 0 }
-    }
-
-    pub fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or(&self.record.dns_name)
-    }
-
-    pub fn fingerprint(&self) -> Fingerprint {
-        *self.fingerprint.get_or_init(|| self.record.fingerprint())
-    }
-
-    fn order(&self, other: &Self) -> Ordering {
-        let (own, theirs) = (&self.record, &other.record);
-        (self.name(), &own.record_type, &own.set_identifier).cmp(&(
-            other.name(),
-            &theirs.record_type,
-            &theirs.set_identifier,
-        ))
-    }
-
-    /// What it says itself if it is an ownership record, or else what its ownership record says.
-    pub fn ownership(&self) -> Option<&Ownership> {
-        self.says.as_ref().or(self.owner.as_ref())
-    }
-
-    pub fn is_ours(&self) -> bool {
-        self.ownership().is_some_and(|ownership| ownership.other_owner.is_none())
-    }
-
-    pub fn source(&self) -> Option<&str> {
-        self.ownership()?.source.as_deref()
-    }
-
-    pub fn is_confirmed(&self) -> bool {
-        self.difference.is_none()
-    }
-
-    /// Whether the last listing lacked it.
-    pub fn is_missing(&self) -> bool {
-        self.difference.is_some_and(|difference| difference.values.is_none())
-    }
-
-    /// The listed record to hold against a wanted one. One that names its zone is met by any twin, and any other only
-    /// by all of them.
-    pub fn counterpart(&self, wanted: &Endpoint, provider: &Behaviour) -> &Endpoint {
-        let names_zone = wanted.has_option_of(Form::Zone, provider);
-        self.twins.iter().find(|twin| wanted.is_met_by(twin, provider) == names_zone).unwrap_or(&self.record)
-    }
-
-    /// The record and its twins.
-    pub fn copies(&self) -> impl Iterator<Item = &Endpoint> {
-        self.twins.iter().chain([&self.record])
-    }
-
-    fn listed_values(&self) -> u32 {
-        self.twins.iter().fold(self.fingerprint().values, |sum, twin| sum.wrapping_add(twin.fingerprint().values))
-    }
-
-    /// Keeps this row until the difference has lasted.
-    fn differ(self, listed: Option<Self>, (began, ended): (Millis, Millis), lag: Millis) -> Option<Self> {
-        let values = listed.as_ref().map(Self::listed_values);
-        match self.difference.filter(|earlier| earlier.values == values) {
-            Some(earlier) if began >= earlier.since + lag => listed,
-            earlier => Some(Self { difference: earlier.or(Some(Difference { since: ended, values })), ..self }),
-        }
-    }
+    /// Each name that has claims or a shared record, with the places of its other records under `_share.`.
+    shared: BTreeMap<String, Vec<usize>>,
 }
 
 impl Zone {
@@ -178,29 +66,29 @@ impl Zone {
         }
         let is_written =
             |row: &Row| !written.is_empty() && row.copies().any(|one| written.contains(&one.fingerprint()));
-        let read = |row: Row| {
-            let written_until = if is_written(&row) { ended + lag } else { 0 };
-            Row { says: registry.read(&row.record), written_until, ..row }
+        let read = |mut row: Row| {
+            row.written_until = if is_written(&row) { ended + lag } else { 0 };
+            row.says = registry.read(&row.record);
+            row
         };
         let mut rows = Vec::with_capacity(listed.len());
         for pair in std::mem::take(&mut self.rows).into_iter().merge_join_by(listed, Row::order) {
             rows.extend(match pair {
                 EitherOrBoth::Left(old) => old.differ(None, (began, ended), lag),
                 EitherOrBoth::Both(old, new) if old.record == new.record && old.twins == new.twins => {
-                    Some(Row { difference: None, ..old })
+                    Some(old.confirmed())
                 }
                 EitherOrBoth::Both(old, new) if old.listed_values() != new.listed_values() && !is_written(&new) => {
                     old.differ(Some(read(new)), (began, ended), lag)
                 }
-                EitherOrBoth::Both(old, new) if began < old.written_until && !is_written(&new) => {
-                    Some(Row { difference: None, ..old })
-                }
+                EitherOrBoth::Both(old, new) if began < old.written_until && !is_written(&new) => Some(old.confirmed()),
                 EitherOrBoth::Both(_, new) | EitherOrBoth::Right(new) => Some(read(new)),
             });
         }
         self.unconfirmed_since = rows.iter().filter_map(|row| Some(row.difference?.since)).min();
         self.rows = rows;
         self.find_owners(registry);
+        self.find_shared_names(registry);
         true
     }
 
@@ -230,6 +118,46 @@ impl Zone {
         }
     }
 
+    fn find_shared_names(&mut self, registry: &Registry) {
+        self.shared.clear();
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            if row.stored.is_some() {
+                row.owner = row.record.member().map(|member| registry.ownership(member, row.record.source()));
+            }
+            if row.stored.is_some() || row.is_union() {
+                self.shared.entry(row.name().into()).or_default();
+            } else if let Some((_, name)) = claim::split(row.name()).filter(|_| row.record.record_type == "TXT") {
+                self.shared.entry(name).or_default().push(index);
+            }
+        }
+    }
+
+    pub fn is_shared(&self, name: &str) -> bool {
+        self.shared.contains_key(name)
+    }
+
+    pub fn shared_names(&self) -> impl Iterator<Item = &str> {
+        self.shared.keys().map(String::as_str)
+    }
+
+    /// The records under `_share.` of a name that are no claims: evictions, and what cannot be read.
+    pub fn notes_on(&self, name: &str) -> impl Iterator<Item = &Row> + use<'_> {
+        self.shared.get(name).into_iter().flatten().map(|at| &self.rows[*at])
+    }
+
+    /// For a dry run, which cannot rewrite a record's ownership.
+    pub fn assume_ours(&mut self, record: &Endpoint) {
+        let range = self.range(&record.name());
+        for row in self.rows[range].iter_mut().filter(|row| row.says.is_none() && row.record.has_key_of(record)) {
+            row.owner = Some(Ownership { other_owner: None, source: record.source().map(Box::from) });
+        }
+    }
+
+    /// When the last listing began.
+    pub fn listed_at(&self) -> Millis {
+        self.span.map_or(0, |(_, last)| last)
+    }
+
     /// When a listing can first confirm what the first one lacked. `None` once one has.
     pub fn first_confirmation(&self, provider: &Behaviour) -> Option<Millis> {
         let Some((first, last)) = self.span else { return Some(0) };
@@ -241,6 +169,11 @@ impl Zone {
         Some(self.unconfirmed_since? + provider.lag())
     }
 
+    /// Whether the last listing shows what was written by then, and has no difference that is yet to be confirmed.
+    pub fn has_settled_since(&self, time: Millis, provider: &Behaviour) -> bool {
+        self.listed_at() >= time + provider.lag() && self.unconfirmed_since.is_none()
+    }
+
     /// Whether the last two listings agree on a name's records, and on the ownership of those and of `wanted`.
     pub fn is_confirmed<'a>(
         &'a self,
@@ -249,7 +182,7 @@ impl Zone {
         registry: &Registry,
     ) -> bool {
         self.unconfirmed_since.is_none()
-            || (self.named(name).iter().all(Row::is_confirmed)
+            || (self.named(name).iter().chain(self.notes_on(name)).all(Row::is_confirmed)
                 && (self.records(name).map(|row| &row.record).chain(wanted))
                     .all(|record| self.ownership_rows(record, registry).into_iter().all(Row::is_confirmed)))
     }
@@ -290,6 +223,11 @@ impl Zone {
 
     pub fn get(&self, record: &Endpoint) -> Option<&Row> {
         self.records(&record.name()).find(|row| row.record.has_key_of(record))
+    }
+
+    /// The same, ownership records included.
+    pub fn find(&self, record: &Endpoint) -> Option<&Row> {
+        self.named(&record.name()).iter().find(|row| row.record.has_key_of(record))
     }
 
     /// Our records, less ownership records.

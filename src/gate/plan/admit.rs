@@ -73,10 +73,15 @@ pub(super) fn admit(
     let reasons = changes.iter().zip(objections.iter().map(|objection| objection.reason));
     let standings = ledger.holds.review(reasons, inputs, ids, is_skipped, is_out_of_sight);
 
-    for ((change, standing), objection) in changes.into_iter().zip(standings).zip(objections) {
-        let is_ordered = standing == Standing::Approved || change.cause == Cause::Undo;
+    for ((mut change, standing), objection) in changes.into_iter().zip(standings).zip(objections) {
+        if let Standing::Approved(by) = &standing {
+            change.approved_by = Some(by.clone());
+        }
+        let is_ordered = change.approved_by.is_some() || change.cause.is_pinned();
         let status = match standing {
             Standing::Held(reason) => Status::Held(reason),
+            // The delay was the claim's.
+            _ if change.cause == Cause::Sharing => Status::Due,
             Standing::Free if objection.awaits_operator => {
                 next_delays.deletion(delays, &change, inputs);
                 Status::Delayed
@@ -84,7 +89,7 @@ pub(super) fn admit(
             _ if change.counts_as() != Action::Delete || settings.purge => Status::Due,
             // The object may have come back just before the order arrived.
             _ if is_ordered && wanted.collected_at < inputs.orders_at => {
-                plan.collect_at = Some(inputs.orders_at);
+                plan.collect_by(inputs.orders_at);
                 Status::UnderWay
             }
             _ if is_ordered || next_delays.deletion(delays, &change, inputs) <= wanted.collected_at => Status::Due,

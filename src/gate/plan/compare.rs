@@ -6,9 +6,9 @@ use std::net::IpAddr;
 
 use itertools::Itertools;
 
-use super::{Inputs, Known, Verdict, desired::Desired, merge::Candidate, writes};
+use super::{Config, Inputs, Known, Verdict, desired::Desired, merge::Candidate, writes};
 use crate::{
-    gate::model::{Cause, Change, Endpoint, Row},
+    gate::model::{Cause, Change, Endpoint, Row, claim},
     names::namespace_of,
     resource::{NameReason, Policy},
     syntax::text::quoted,
@@ -43,15 +43,18 @@ pub(super) fn choose<'a>(name: &str, candidates: &'a [Candidate<'_>], inputs: In
 /// Why a record that is not listed as ours cannot be written.
 pub(super) fn obstacle(record: &Endpoint, inputs: Inputs<'_>) -> Option<Verdict> {
     let (Inputs { config, zone, .. }, name) = (inputs, &record.dns_name);
+    let is_ours = |row: &Row| row.has_our_id() && row.is_union() == (record.source() == Some(claim::UNION));
     if let Some(row) = zone.get(record) {
-        return (!row.is_ours()).then(|| foreign(row, record, inputs));
+        return (!is_ours(row)).then(|| foreign(row, record, inputs));
+    } else if record.member().is_some() {
+        return None;
     }
     let conflicts = |row: &Row| row.record.conflicts_with(record, config.provider);
     let is_managed = |row: &Row| config.settings.manages(&row.record.record_type);
     let is_in_the_way = |row: &&Row| {
         let is_beside = is_managed(row) && row.record.set_identifier == record.set_identifier;
         let is_dropped = config.provider.drops_conflicts && conflicts(row);
-        if row.is_ours() { is_dropped && !is_managed(row) } else { is_beside || is_dropped }
+        if is_ours(row) { is_dropped && !is_managed(row) } else { is_beside || is_dropped }
     };
     if let Some(row) = zone.records(name).find(is_in_the_way) {
         return Some(foreign(row, record, inputs));
@@ -65,8 +68,9 @@ pub(super) fn obstacle(record: &Endpoint, inputs: Inputs<'_>) -> Option<Verdict>
     // Under another's ownership record, the new record would be theirs and not ours.
     let own_name = writes::ownership_names(record, inputs.config, zone).pop()?;
     if let Some(row) = zone.ownership_row(&own_name, &record.set_identifier) {
-        let owner = quoted(row.ownership()?.other_owner.as_ref()?);
-        let message = format!("its ownership record {own_name} belongs to the owner {owner}; use another name");
+        let owner = row.ownership()?.other_owner.as_deref()?;
+        let fix = adoption(name, Some(owner), config);
+        let message = format!("its ownership record {own_name} belongs to the owner {}; {fix}", quoted(owner));
         return Some((NameReason::OwnedByOther, message));
     }
     let message =
@@ -79,27 +83,39 @@ pub(super) fn kept_by_policy(policy: Policy) -> Verdict {
     (NameReason::Policy, message)
 }
 
+/// An owner id is anybody's text, so only a plain one goes into a command.
+fn adoption(name: &str, owner: Option<&str>, config: &Config) -> String {
+    let is_plain = |owner: &str| owner.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c));
+    let from = owner.map(|owner| format!(" --from={}", if is_plain(owner) { owner } else { "OWNER" }));
+    let host = if name.contains('*') { format!("'{name}'") } else { name.into() };
+    let command = format!("kubectl externaldns adopt {} {host}{}", config.settings.resource, from.unwrap_or_default());
+    format!("use another name, or take it over with: {command}")
+}
+
 /// The message reaches a team, so it leaves out the values of a record that is someone else's.
 fn foreign(row: &Row, wanted: &Endpoint, Inputs { config, zone, .. }: Inputs<'_>) -> Verdict {
-    let kind = &row.record.record_type;
-    if let Some(owner) = row.ownership().and_then(|ownership| ownership.other_owner.as_ref()) {
-        let message = format!("its {kind} record belongs to the owner {}; use another name", quoted(owner));
-        return (NameReason::OwnedByOther, message + ", or ask that owner to let it go");
+    let (kind, name) = (&row.record.record_type, &wanted.dns_name);
+    if let Some(owner) = row.ownership().and_then(|ownership| ownership.other_owner.as_deref()) {
+        let fix = adoption(name, Some(owner), config);
+        return (NameReason::OwnedByOther, format!("its {kind} record belongs to the owner {}; {fix}", quoted(owner)));
     }
-    if !row.record.has_key_of(wanted) {
+    if row.has_our_id() && config.settings.manages(kind) {
+        return (NameReason::Pending, "the name is passing into or out of spec.sharing".into());
+    }
+    if !config.settings.manages(kind) {
         let message = format!("the name has a record of the type {kind} that is not this resource's to change");
         return (NameReason::Unowned, message + "; use another name");
     }
     let fix = match writes::ownership_names(wanted, config, zone).pop() {
         None => "this name can have none under spec.registry.txtPrefix, so it is never updated or deleted".into(),
-        Some(name) => format!("if it is yours, add the TXT record {name} with \"{}\"", config.registry.shortest_text()),
+        Some(_) => adoption(name, None, config),
     };
     let values = if wanted.has_targets_of(&row.record) { "these" } else { "other" };
     (NameReason::Unowned, format!("its {kind} record exists, with {values} targets and no ownership record; {fix}"))
 }
 
 /// A listed record with all that it takes to write it again: its ownership's labels, and options that are never listed.
-fn as_written(row: &Row, listed: &Endpoint, inputs: Inputs<'_>, known: &Known) -> Endpoint {
+pub(super) fn as_written(row: &Row, listed: &Endpoint, inputs: Inputs<'_>, known: &Known) -> Endpoint {
     let (registry, mut record) = (&inputs.config.registry, listed.clone());
     let ownership = inputs.zone.ownership_rows(&row.record, registry);
     let labels = ownership.first().and_then(|row| registry.labels(row.record.targets.first()?));
@@ -123,7 +139,11 @@ pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, 
         if let Some(row) = zone.get(record) {
             let listed = row.counterpart(record, config.provider);
             let is_met = record.is_met_by(listed, config.provider) && known.has_options_of(record, config.provider);
-            let is_frozen = is_hidden(row) || desired.faulty.iter().any(|faulty| faulty.has_key_of(record));
+            let is_frozen = is_hidden(row)
+                || desired
+                    .faulty
+                    .iter()
+                    .any(|own| own.record_type == record.record_type && own.set_identifier == record.asked_set());
             if !row.is_ours() || is_frozen || settings.policy == Policy::CreateOnly {
                 continue;
             }
@@ -151,7 +171,7 @@ pub(super) fn changes(desired: &Desired<'_>, inputs: Inputs<'_>, known: &Known, 
     let is_spared = |row: &&Row| {
         !settings.purge
             && (is_hidden(row)
-                || desired.faulty.iter().any(|faulty| faulty.set_identifier == row.record.set_identifier)
+                || desired.faulty.iter().any(|faulty| faulty.set_identifier == row.record.asked_set())
                 || blocked.iter().any(|record| row.record.conflicts_with(record, config.provider)))
     };
     let (spared, removed): (Vec<&Row>, Vec<&Row>) = zone.records(desired.name).filter(is_unwanted).partition(is_spared);
@@ -182,7 +202,9 @@ fn is_ownership_outdated(row: &Row, wanted: &Endpoint, Inputs { config, zone, ..
     let is_missing = |name: &String| {
         zone.ownership_row(name, &wanted.set_identifier).is_none() && !writes::is_taken(name, wanted, zone)
     };
+    // An encrypting resource leaves the source out of its claims.
     let has_other_tenant = config.settings.tenants.is_some()
+        && !(wanted.member().is_some() && config.settings.key.is_some())
         && row.source().and_then(namespace_of) != wanted.source().and_then(namespace_of);
     has_other_tenant || writes::ownership_names(wanted, config, zone).iter().any(is_missing)
 }

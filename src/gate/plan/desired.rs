@@ -5,14 +5,14 @@ use std::{borrow::Cow, collections::BTreeSet, iter::successors};
 use itertools::Itertools;
 
 use super::{
-    Inputs, Verdict,
+    Inputs, Known, Verdict,
     merge::{Candidate, merge},
     wanted::Ask,
 };
 use crate::{
     gate::model::{Endpoint, Row, Zone, value},
     names::{namespace_of, plain},
-    resource::NameReason,
+    resource::{NameReason, sources::ADDRESS_TYPES},
 };
 
 pub(super) struct Desired<'a> {
@@ -26,6 +26,8 @@ pub(super) struct Desired<'a> {
     pub successor: Vec<Candidate<'a>>,
     /// Whether several namespaces ask for it, and may.
     pub is_shared: bool,
+    /// Of a name in `spec.sharing`, the records as they were before they became claims.
+    pub unshared: Vec<Endpoint>,
 }
 
 /// Resolvers give up on a longer chain of CNAMEs.
@@ -42,8 +44,12 @@ fn alias_loop(record: &Endpoint, zone: &Zone) -> Option<Verdict> {
 }
 
 /// Gives a merged record the form of a listed one, and settles what it leaves open in favour of what is live: which
-/// of several targets it keeps, and an option that the provider cannot read.
-fn fit(record: &mut Cow<'_, Endpoint>, Inputs { config, wanted, zone, .. }: Inputs<'_>) {
+/// of several targets it keeps, an option that the provider cannot read, and the TTL of an adopted record.
+fn fit(record: &mut Cow<'_, Endpoint>, Inputs { config, wanted, zone, .. }: Inputs<'_>, known: &Known) {
+    let adopted = zone.get(record).filter(|row| row.record.ttl != record.ttl && known.keeps_ttl(row));
+    if let Some(row) = adopted.filter(|_| !wanted.has_own_ttl(record, &config.settings)) {
+        record.to_mut().ttl = row.record.ttl;
+    }
     if config.provider.hides_priority(&record.record_type) {
         record.to_mut().hide_priorities();
     }
@@ -64,10 +70,29 @@ fn fit(record: &mut Cow<'_, Endpoint>, Inputs { config, wanted, zone, .. }: Inpu
 }
 
 impl<'a> Desired<'a> {
-    pub fn of(name: &'a str, inputs: Inputs<'a>) -> Self {
+    /// The addresses of a shared name become claims, once no record of it is the resource's alone.
+    pub fn of(name: &'a str, inputs: Inputs<'a>, known: &Known) -> Self {
+        let (mut desired, settings) = (Self::unshared(name, inputs, known), &inputs.config.settings);
+        let is_ours_alone = |row: &Row| {
+            row.is_ours()
+                && row.record.set_identifier.is_empty()
+                && ADDRESS_TYPES.contains(&row.record.record_type.as_str())
+        };
+        if settings.shares(name) && !inputs.zone.records(name).any(is_ours_alone) {
+            for Candidate { record, .. } in desired.candidates.iter_mut().chain(&mut desired.successor) {
+                if record.is_plain_address() {
+                    let claim = Cow::Owned(record.as_claim(&settings.owner, false));
+                    desired.unshared.push(std::mem::replace(record, claim).into_owned());
+                }
+            }
+        }
+        desired
+    }
+
+    pub fn unshared(name: &'a str, inputs: Inputs<'a>, known: &Known) -> Self {
         let (config, mut asks) = (inputs.config, Vec::from_iter(inputs.wanted.named(name)));
-        let (candidates, refused, faulty, successor) = Default::default();
-        let mut desired = Self { name, candidates, refused, faulty, successor, is_shared: false };
+        let (candidates, refused, faulty, successor, unshared) = Default::default();
+        let mut desired = Self { name, candidates, refused, faulty, successor, is_shared: false, unshared };
         if asks.is_empty() {
             return desired;
         }
@@ -97,7 +122,7 @@ impl<'a> Desired<'a> {
         }
         desired.is_shared = !asks.iter().filter_map(|ask| ask.namespace()).all_equal();
         desired.candidates = merge(config.settings.dialect, &asks);
-        desired.candidates.iter_mut().chain(&mut desired.successor).for_each(|one| fit(&mut one.record, inputs));
+        desired.candidates.iter_mut().chain(&mut desired.successor).for_each(|one| fit(&mut one.record, inputs, known));
         desired
     }
 

@@ -34,6 +34,9 @@ pub struct Holds {
     mixed: BTreeSet<u64>,
     /// By subject, holds whose change a dry run, a policy or a filter hides. They are back when their change is.
     lapsed: BTreeMap<String, Lapsed>,
+    /// Who has approved, if the last thing that happened to the holds was an approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) approved_by: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, PartialEq)]
@@ -52,12 +55,16 @@ pub struct Hold {
     plan: u64,
     /// It stays until the change has been made, so that a failed batch is tried again.
     approved: bool,
+    /// In a dry run, why it would be held otherwise.
+    #[serde(default, rename = "wouldBe", skip_serializing_if = "Option::is_none")]
+    pub would_be: Option<HoldReason>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
     Free,
-    Approved,
+    /// By this user.
+    Approved(Box<str>),
     Held(HoldReason),
 }
 
@@ -130,7 +137,7 @@ impl Holds {
         self.selected(approval).filter(move |hold| takes_protected || !hold.is_protected())
     }
 
-    pub(super) fn approve(&mut self, approval: &Approval, ids: &mut Ids) {
+    pub(super) fn approve(&mut self, approval: &Approval, by: &str, ids: &mut Ids) {
         let released: Vec<String> = self.released(approval).map(|hold| hold.change.subject()).collect();
         if released.is_empty() {
             return;
@@ -142,8 +149,11 @@ impl Holds {
             self.held.entry(subject).and_modify(|hold| hold.plan = if hold.is_protected() { plan } else { hold.plan });
         }
         for subject in released {
-            self.held.entry(subject).and_modify(|hold| hold.approved = true);
+            self.held
+                .entry(subject)
+                .and_modify(|hold| (hold.approved, hold.change.approved_by) = (true, Some(by.into())));
         }
+        self.approved_by = Some(by.into());
         self.list_anew(ids);
     }
 
@@ -190,7 +200,9 @@ impl Holds {
 
     /// For a ledger that is an old copy, whose ids and approvals may have been used since.
     pub(super) fn renew(&mut self, ids: &mut Ids) {
-        self.held.values_mut().for_each(|hold| (hold.plan, hold.approved) = (self.serial + 1, false));
+        for hold in self.held.values_mut() {
+            (hold.plan, hold.approved, hold.change.approved_by) = (self.serial + 1, false, None);
+        }
         self.plans.clear();
         self.list_anew(ids);
     }
@@ -215,6 +227,7 @@ impl Holds {
         is_out_of_sight: impl Fn(&Key) -> bool,
     ) -> Vec<Standing> {
         let (settings, now) = (&inputs.config.settings, inputs.now / SECOND);
+        let (listed, serial) = (self.listed().count(), self.serial);
         let mut before = std::mem::take(&mut self.held);
         self.unlisted.clear();
         for (subject, hold) in before.iter().filter(|(_, hold)| !hold.approved && hold.reason != HoldReason::DryRun) {
@@ -226,8 +239,9 @@ impl Holds {
 
         let mut weight: usize = self.held.values().map(|hold| hold.change.weight()).sum();
         let mut standings = vec![Standing::Free; changes.len()];
+        let judged = changes.zip(&mut standings);
         let judged =
-            changes.zip(&mut standings).filter(|((change, reason), _)| reason.is_some() || change.is_destructive());
+            judged.filter(|((change, reason), _)| settings.dry_run || reason.is_some() || change.is_destructive());
         // What is listed keeps its room.
         let judged = judged.map(|((change, reason), standing)| (change.subject(), change, reason, standing));
         for (subject, change, reason, standing) in judged.sorted_by_key(|(subject, ..)| !before.contains_key(subject)) {
@@ -235,7 +249,8 @@ impl Holds {
             if !settings.dry_run {
                 self.lapsed.remove(&subject);
             }
-            let Some(reason) = reason else { continue };
+            let would_be = reason.filter(|_| settings.dry_run);
+            let Some(reason) = settings.dry_run.then_some(HoldReason::DryRun).or(reason) else { continue };
             *standing = Standing::Held(reason);
             weight += change.weight();
             let since = earlier.as_ref().map_or(now, |hold| hold.since);
@@ -249,14 +264,18 @@ impl Holds {
                 (*lasting, *count) = (if is_limit(*lasting) { *lasting } else { reason.max(*lasting) }, *count + 1);
                 continue;
             }
-            let (plan, approved) = hold.map_or((self.serial + 1, false), |hold| (hold.plan, hold.approved));
+            let (plan, approved) = hold.as_ref().map_or((self.serial + 1, false), |hold| (hold.plan, hold.approved));
+            let approved_by = hold.and_then(|hold| hold.change.approved_by);
             if approved {
-                *standing = Standing::Approved;
+                *standing = Standing::Approved(approved_by.clone().unwrap_or_default());
             }
-            self.held.insert(subject, Hold { change: change.clone(), reason, since, plan, approved });
+            let change = Change { approved_by, ..change.clone() };
+            self.held.insert(subject, Hold { change, reason, since, plan, approved, would_be });
         }
         self.lapsed.retain(|_, lapsed| is_out_of_sight(&lapsed.record) || is_skipped(&lapsed.record));
         self.list_anew(ids);
+        self.approved_by
+            .take_if(|_| (listed, serial) != (self.held.values().filter(|hold| !hold.approved).count(), self.serial));
         standings
     }
 

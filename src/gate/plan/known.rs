@@ -20,9 +20,15 @@ const MOST_EDITS: usize = 2000;
 /// In place of a digest of the values, for a record that was taken over: it may be updated, and not deleted.
 const TAKEN_OVER: u32 = 0;
 
-/// A digest of the values, and the options that the provider never lists.
+/// A digest of the values, the options that the provider never lists, and whether it was adopted with a TTL of its own.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
-pub struct Knowledge(u32, Box<[ProviderOption]>);
+pub struct Knowledge(u32, Box<[ProviderOption]>, #[serde(default)] bool);
+
+impl Knowledge {
+    fn of(values: u32) -> Self {
+        Self(values, [].into(), false)
+    }
+}
 
 /// By the digest of a key, what has been learned or forgotten since the shards were written.
 pub(super) type Edits = BTreeMap<u64, Option<Knowledge>>;
@@ -45,6 +51,9 @@ pub struct KnownShard {
     records: String,
     /// Options that are never listed, each with the keys that have them.
     options: Vec<(Box<[ProviderOption]>, Vec<u64>)>,
+    /// The keys that keep their TTL.
+    #[serde(rename = "ownTTL", skip_serializing_if = "Vec::is_empty")]
+    own_ttl: Vec<u64>,
 }
 
 fn unlisted(record: &Endpoint, provider: &Behaviour) -> Box<[ProviderOption]> {
@@ -57,13 +66,14 @@ impl Known {
         for shard in shards.iter().filter(|shard| shard.ledger == ledger) {
             let bytes = BASE64_STANDARD.decode(&shard.records).unwrap_or_default();
             for &[key @ .., a, b, c, d] in bytes.as_chunks::<12>().0 {
-                records.insert(u64::from_be_bytes(key), Knowledge(u32::from_be_bytes([a, b, c, d]), [].into()));
+                records.insert(u64::from_be_bytes(key), Knowledge::of(u32::from_be_bytes([a, b, c, d])));
             }
             for (options, key) in
                 shard.options.iter().flat_map(|(options, keys)| keys.iter().map(move |key| (options, key)))
             {
                 records.entry(*key).and_modify(|knowledge| knowledge.1.clone_from(options));
             }
+            shard.own_ttl.iter().for_each(|key| _ = records.entry(*key).and_modify(|knowledge| knowledge.2 = true));
         }
         for (key, edit) in &edits {
             match edit {
@@ -85,9 +95,10 @@ impl Known {
         }
         self.edits.clear();
         let shard = |index: usize| {
-            let (mut bytes, mut options) = (Vec::new(), BTreeMap::<_, Vec<u64>>::new());
+            let (mut bytes, mut own_ttl, mut options) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<u64>>::new());
             let is_here = |(key, _): &(&u64, &Knowledge)| usize::from(key.to_be_bytes()[0]) % SHARDS == index;
-            for (key, Knowledge(values, unlisted)) in self.records.iter().filter(is_here) {
+            for (key, Knowledge(values, unlisted, keeps_ttl)) in self.records.iter().filter(is_here) {
+                own_ttl.extend(keeps_ttl.then_some(*key));
                 bytes.extend(key.to_be_bytes().into_iter().chain(values.to_be_bytes()));
                 if !unlisted.is_empty() {
                     options.entry(unlisted.clone()).or_default().push(*key);
@@ -97,14 +108,29 @@ impl Known {
                 ledger: ledger.into(),
                 records: BASE64_STANDARD.encode(bytes),
                 options: Vec::from_iter(options),
+                own_ttl,
             }
         };
         (0..SHARDS).map(shard).collect()
     }
 
     pub fn learn(&mut self, record: &Endpoint, provider: &Behaviour) {
+        self.note(record, false, provider);
+    }
+
+    /// The resource's default does not take the place of the TTL that an adopted record came with.
+    pub(super) fn adopt(&mut self, record: &Endpoint, Inputs { config, .. }: Inputs<'_>) {
+        self.note(record, record.ttl.is_some() && record.ttl != config.settings.default_ttl, config.provider);
+    }
+
+    pub(super) fn keeps_ttl(&self, row: &Row) -> bool {
+        self.records.get(&row.fingerprint().key).is_some_and(|knowledge| knowledge.2)
+    }
+
+    fn note(&mut self, record: &Endpoint, keeps_ttl: bool, provider: &Behaviour) {
         let Fingerprint { key, values } = record.fingerprint();
-        let knowledge = Knowledge(values, unlisted(record, provider));
+        let keeps_ttl = keeps_ttl || self.records.get(&key).is_some_and(|knowledge| knowledge.2);
+        let knowledge = Knowledge(values, unlisted(record, provider), keeps_ttl);
         self.vanished.remove(&Fingerprint { key, values });
         if self.records.get(&key) != Some(&knowledge) {
             self.edits.insert(key, Some(knowledge.clone()));
@@ -141,16 +167,18 @@ impl Known {
     pub(super) fn learn_from_format_1(&mut self, changes: &[Change], waiting: &BTreeMap<String, i64>) {
         for change in changes.iter().filter(|change| !waiting.is_empty() && waiting.contains_key(&change.id())) {
             for Fingerprint { key, values } in change.before.iter().map(Endpoint::fingerprint) {
-                self.edits.insert(key, Some(Knowledge(values, [].into())));
-                self.records.insert(key, Knowledge(values, [].into()));
+                self.edits.insert(key, Some(Knowledge::of(values)));
+                self.records.insert(key, Knowledge::of(values));
             }
         }
     }
 
     /// A record that comes back after it was gone is no longer the one that the gate knew. In a zone that may be
-    /// another one, only a record with the known values is.
-    pub(super) fn forget_absent(&mut self, Inputs { config, wanted, zone, .. }: Inputs<'_>, is_new_scope: bool) {
-        let listed = zone.rows().iter().filter(|row| row.says.is_none()).map(Row::fingerprint);
+    /// another one, only a record with the known values is. Nor is one that another owner has taken.
+    pub(super) fn forget_absent(&mut self, inputs: Inputs<'_>, is_new_scope: bool, is_renaming: bool) {
+        let Inputs { config, wanted, zone, .. } = inputs;
+        let is_kept = |row: &&Row| row.says.is_none() && (is_renaming || row.ownership().is_none() || row.has_our_id());
+        let listed = zone.rows().iter().filter(is_kept).map(Row::fingerprint);
         let listed =
             listed.filter(|fingerprint| !is_new_scope || self.has(*fingerprint)).map(|fingerprint| fingerprint.key);
         let never_listed =
@@ -159,7 +187,7 @@ impl Known {
         let absent: Vec<_> = self.records.extract_if(|key, _| !present.contains(key)).collect();
         self.edits.extend(absent.iter().map(|(key, _)| (*key, None)));
         let absent = absent.into_iter().filter(|_| !is_new_scope);
-        self.vanished.extend(absent.map(|(key, Knowledge(values, _))| Fingerprint { key, values }));
+        self.vanished.extend(absent.map(|(key, Knowledge(values, ..))| Fingerprint { key, values }));
         if !self.vanished.is_empty() {
             self.vanished =
                 wanted.records().map(Endpoint::fingerprint).filter(|own| self.vanished.contains(own)).collect();
@@ -174,7 +202,7 @@ impl Known {
     pub(super) fn take_over(&mut self, zone: &Zone) {
         for key in zone.owned().map(|row| row.fingerprint().key) {
             if let Entry::Vacant(entry) = self.records.entry(key) {
-                self.edits.insert(key, Some(entry.insert(Knowledge(TAKEN_OVER, [].into())).clone()));
+                self.edits.insert(key, Some(entry.insert(Knowledge::of(TAKEN_OVER)).clone()));
             }
         }
     }

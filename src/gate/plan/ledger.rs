@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Config, Holds, Inputs, Known, KnownShard, Memory, compare, desired::Desired, hour::Hour, known::Edits, loss::Loss,
-    migration, origins::Origins, pins::Pins, writes::Unfinished,
+    migration, orders::Proposals, origins::Origins, pins::Pins, rename::Renaming, writes::Unfinished,
 };
 use crate::{
     gate::model::{
-        Action, Cause, Change, Millis, Request, Zone,
+        Action, Cause, Change, Endpoint, Millis, Request, Zone,
         history::{Entry, Outcome},
     },
     resource::{
         Approval,
-        gate::{Counts, GateFault, GateReport, Orders},
+        gate::{Counts, GateFault, GateReport, GateSettings, Orders},
     },
     syntax::digest::digest,
 };
@@ -43,6 +43,8 @@ pub struct Ledger {
     pub(super) started: Millis,
     /// The time of the newest entry. The ledger is stored first, so a newer entry shows that it is an old copy.
     pub(super) journalled: Millis,
+    /// When the history began, or began anew after it was lost. It is 0 if that is not known.
+    pub(super) history_from: Millis,
     pub(super) planned: bool,
     pub(super) purged: bool,
     #[serde(rename = "zone")]
@@ -50,6 +52,8 @@ pub struct Ledger {
     pub holds: Holds,
     pub(super) hour: Hour,
     pub pins: Pins,
+    pub proposals: Proposals,
+    pub renaming: Renaming,
     pub(super) origins: Origins,
     /// Whether the order `takeover` has been carried out, which happens once.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -93,7 +97,7 @@ impl Memory {
         let (settings, newest) = (&config.settings, entries.iter().map(|entry| entry.time).max().unwrap_or_default());
         let mut known = Known::open(&ledger.id, shards, std::mem::take(&mut ledger.known));
         let mut stale_order = None;
-        if ledger.listing_scope.is_empty() {
+        if ledger.is_new() {
             stale_order = Some("the gate has a new journal");
         } else if ledger.id.is_empty() {
             migration::from_format_1(&mut ledger, &mut known, entries, config, now);
@@ -101,6 +105,7 @@ impl Memory {
         } else if newest > ledger.journalled {
             stale_order = Some("the gate's ledger was restored from a copy");
             ledger.holds.renew(ids);
+            ledger.proposals.clear();
             for entry in entries.iter().filter(|entry| entry.time > ledger.journalled) {
                 if Hour::is_within(entry.time, now) {
                     ledger.hour.add(&entry.changes);
@@ -115,13 +120,18 @@ impl Memory {
         if ledger.uid != settings.uid {
             (ledger.id, ledger.uid, known) = (ids.next_id(), settings.uid.clone(), Known::default());
             (ledger.started, ledger.unfinished) = (now.max(newest + 1), BTreeMap::new());
-            (ledger.has_taken_over, ledger.may_lack_owners) = (false, false);
+            (ledger.has_taken_over, ledger.may_lack_owners, ledger.renaming) = Default::default();
+            ledger.proposals.clear();
         }
         if ledger.listing_scope != settings.listing_scope {
             (ledger.listing_scope, ledger.loss) = (settings.listing_scope.clone(), Loss::default());
             ledger.has_new_scope = true;
         }
         ledger.journalled = ledger.journalled.max(newest).max(ledger.started);
+        if entries.is_empty() {
+            ledger.history_from = ledger.journalled;
+        }
+        ledger.renaming.note(settings);
         ledger.purged &= settings.purge;
         let created = if ledger.may_lack_owners { migration::created(entries) } else { Vec::new() };
         Self { ledger, known, created, ..Self::default() }
@@ -137,10 +147,24 @@ impl Memory {
 }
 
 impl Ledger {
+    /// What a preview starts from: another resource's ledger, less its orders and its count of saves.
+    pub fn for_preview(self, own: &Self, settings: &GateSettings) -> Self {
+        let Self { revision, writer, planned, proposals, .. } = own.clone();
+        Self { revision, writer, planned, proposals, uid: settings.uid.clone(), unfinished: BTreeMap::new(), ..self }
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.listing_scope.is_empty()
+    }
+
     pub fn approve(&mut self, orders: &Orders, ids: &mut Ids) {
-        for approval in orders.approved.iter().map(|text| Approval::parse(text)) {
-            self.holds.approve(&approval, ids);
-            approval.ids.iter().filter(|_| approval.is_whole()).for_each(|id| self.loss.approve(id));
+        for text in &orders.approved {
+            let (approval, by) = (Approval::parse(text), orders.givers.of(text).unwrap_or_default());
+            self.holds.approve(&approval, &by, ids);
+            self.proposals.approve(&approval, &by);
+            if approval.is_whole() && approval.ids.iter().any(|id| self.loss.approve(id)) {
+                self.holds.approved_by = Some(by);
+            }
         }
     }
 
@@ -172,6 +196,14 @@ impl Ledger {
         }
     }
 
+    pub fn note_probe(&mut self, record: &Endpoint, now: Millis) {
+        let unfinished = self.unfinished.entry(record.name()).or_default();
+        unfinished.probed_at = Some(now);
+        if !unfinished.records.iter().any(|own| own.has_key_of(record)) {
+            unfinished.records.push(record.clone());
+        }
+    }
+
     /// Counts a batch, and returns the time for its entry.
     pub fn note_entry(&mut self, changes: &[Change], now: Millis) -> Millis {
         self.hour.add(changes);
@@ -195,7 +227,7 @@ impl Ledger {
     /// Whether the zone may be planned from. `removals` are the records that writes in flight take away.
     pub fn check_loss(
         &mut self,
-        zone: &Zone,
+        zone: (&Zone, &Known),
         removals: usize,
         config: &Config,
         now: Millis,
@@ -203,7 +235,9 @@ impl Ledger {
     ) -> Result<bool, GateFault> {
         // A deletion that seemed to have failed may still show.
         let removals = removals.max(self.hour.open(Action::Delete));
-        self.loss.check(zone, removals, &config.settings, (now, ids))
+        let outcome = self.loss.check(zone, removals, &config.settings, (now, ids));
+        self.holds.approved_by.take_if(|_| outcome.is_err());
+        outcome
     }
 
     pub fn report(&self) -> GateReport {
@@ -211,6 +245,8 @@ impl Ledger {
             planned: self.planned,
             plan: self.loss.plan().or_else(|| self.holds.plan()),
             applied: self.applied,
+            order: self.proposals.answer.clone(),
+            approved_by: self.holds.approved_by.clone(),
             purged: self.purged,
             unknown_updates: self.holds.unknown_updates(),
             ..self.pins.report()
@@ -223,6 +259,8 @@ pub(super) fn count(counts: &mut Counts, action: Action) {
         Action::Create => &mut counts.create,
         Action::Update => &mut counts.update,
         Action::Delete => &mut counts.delete,
+        Action::Adopt => &mut counts.adopt,
+        Action::Release => &mut counts.release,
     };
     *count = count.saturating_add(1);
 }

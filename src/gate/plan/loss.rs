@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ids, ledger::timestamp};
+use super::{Ids, Known, ledger::timestamp};
 use crate::{
-    gate::model::{Millis, SECOND, Zone},
+    gate::model::{Millis, Row, SECOND, Zone},
     resource::{
         HoldReason, Plan,
         gate::{GateFault, GateSettings},
@@ -20,7 +20,7 @@ const SHORTEST_WAIT: i64 = 30;
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Loss {
-    /// In the last listing that was accepted.
+    /// The known records that were ours in the last listing that was accepted.
     pub owned: usize,
     /// Format 1 stored it under this name.
     #[serde(rename = "doubt")]
@@ -39,8 +39,14 @@ struct OpenLoss {
 }
 
 impl Loss {
-    pub fn approve(&mut self, id: &str) {
-        self.open.iter_mut().filter(|loss| loss.id == id).for_each(|loss| loss.approved = true);
+    /// Returns whether it has waited for that.
+    pub fn approve(&mut self, id: &str) -> bool {
+        self.open.as_mut().is_some_and(|loss| loss.id == id && !std::mem::replace(&mut loss.approved, true))
+    }
+
+    /// Records that only have our owner id are another cluster's to delete or to rename.
+    pub fn count(&mut self, zone: &Zone, known: &Known) {
+        self.owned = zone.owned().filter(|row| known.has_key(row.fingerprint().key)).count();
     }
 
     pub fn plan(&self) -> Option<Plan> {
@@ -62,12 +68,15 @@ impl Loss {
     /// A loss is accepted once a person says so, or once it has lasted while the provider still lists something.
     pub fn check(
         &mut self,
-        zone: &Zone,
+        (zone, known): (&Zone, &Known),
         removals: usize,
         settings: &GateSettings,
         (now, ids): (Millis, &mut Ids),
     ) -> Result<bool, GateFault> {
-        let (expected, found, now) = (self.owned.saturating_sub(removals), zone.owned().count(), now / SECOND);
+        // A record whose ownership has moved is not lost.
+        let is_left = |row: &&Row| row.says.is_none() && (row.is_ours() || known.has_key(row.fingerprint().key));
+        let left = || zone.rows().iter().filter(is_left);
+        let (expected, found, now) = (self.owned.saturating_sub(removals), left().count(), now / SECOND);
         let is_loss = |found: usize| expected >= FEWEST_RECORDS && found * 2 < expected;
         let earlier = self.open.take();
         if is_loss(found) {
@@ -78,11 +87,11 @@ impl Loss {
                 self.open = Some(loss);
                 return Err(GateFault::RecordsLost { expected, found });
             }
-        } else if is_loss(zone.owned().filter(|row| !row.is_missing()).count()) {
+        } else if is_loss(left().filter(|row| !row.is_missing()).count()) {
             // It takes a second listing to tell a loss from a transfer that was cut short.
             return Ok(false);
         }
-        self.owned = found;
+        self.count(zone, known);
         Ok(true)
     }
 }

@@ -50,7 +50,9 @@ pub(super) fn from_format_1(ledger: &mut Ledger, known: &mut Known, entries: &[&
     ledger.loss.owned = ledger.loss.owned.saturating_sub(removing);
     for Replacement { old, new } in replacing.into_values() {
         let name = old.first().map(Endpoint::name).unwrap_or_default();
-        ledger.unfinished.insert(name, Unfinished { records: [old.clone(), new].concat(), restore: old });
+        ledger
+            .unfinished
+            .insert(name, Unfinished { records: [old.clone(), new].concat(), restore: old, probed_at: None });
     }
     (ledger.started, ledger.may_lack_owners) = (now - OLDEST_READ_BACK, true);
 }

@@ -3,8 +3,11 @@
 //! [`plan`] goes through the names one by one. `desired` settles what a name is to be, `compare` finds the changes that
 //! make it so, and `admit` says which of them may be written now, by their `causes`, the `limits` and the other
 //! `objections`. `writes` turns a change into calls to the provider, and `states` explains each name.
+//!
+//! `orders`, `rename` and `sharing` add `steps` that no source asks for, and `audit` finds what is left over.
 
 mod admit;
+mod audit;
 mod causes;
 mod compare;
 mod contests;
@@ -20,10 +23,15 @@ mod merge;
 mod migration;
 mod notices;
 mod objections;
+mod orders;
 mod origins;
 mod pins;
+mod rename;
 mod screen;
+mod sharing;
 mod states;
+mod steps;
+mod verdicts;
 mod wanted;
 pub mod writes;
 mod zones;
@@ -31,6 +39,7 @@ mod zones;
 use std::collections::{BTreeSet, HashSet};
 
 pub use admit::{Failure, Planned, Status};
+pub use audit::findings;
 pub use contests::Contests;
 pub use delays::Delays;
 pub use holds::{Hold, Holds};
@@ -38,13 +47,15 @@ use itertools::Itertools;
 pub use known::{Known, KnownShard};
 pub use ledger::{Ids, Ledger};
 pub use notices::{Notice, Notices};
+pub use orders::{Item, OpenOrder, Past, Proposal};
 pub use pins::Undo;
 pub use screen::{Cluster, Screen};
+pub use sharing::tally as sharing_tally;
 pub use states::{GateZones, states};
 pub use wanted::Wanted;
 
-use self::desired::Desired;
-use super::model::{Cause, Endpoint, Millis, Registry, Request, Row, Zone};
+use self::{desired::Desired, orders::Proposals, steps::Steps};
+use super::model::{Cause, Change, Endpoint, Millis, Registry, Request, Row, Zone};
 use crate::{
     names::{domains::DomainFilter, tenancy::Tenancy},
     resource::{
@@ -111,6 +122,7 @@ pub struct Memory {
     created: Vec<Endpoint>,
     /// An undo that waits for its names to be read back.
     pub undo: Option<Undo>,
+    pub order: Option<OpenOrder>,
 }
 
 #[derive(Default)]
@@ -124,8 +136,16 @@ pub struct Plan {
     pub awaits_listing: bool,
     /// When a new wanted set would let something go ahead.
     pub collect_at: Option<Millis>,
+    /// The same for a listing.
+    pub list_at: Option<Millis>,
     /// See [`crate::resource::gate::GateReport::unread_namespaces`].
     pub unread_namespaces: BTreeSet<String>,
+}
+
+impl Plan {
+    fn collect_by(&mut self, time: Millis) {
+        self.collect_at = Some(self.collect_at.map_or(time, |earlier| earlier.min(time)));
+    }
 }
 
 impl<'a> Inputs<'a> {
@@ -134,57 +154,80 @@ impl<'a> Inputs<'a> {
     where
         'a: 'b,
     {
-        let owned = self.zone.owned().map(Row::name);
+        let owned = self.zone.owned().map(Row::name).merge(self.zone.shared_names());
         self.wanted.names().merge(owned).merge(remembered.iter().map(String::as_str)).dedup()
     }
 }
 
 pub fn plan(inputs: Inputs<'_>, memory: &mut Memory, ids: &mut Ids) -> Plan {
-    let (Inputs { config, zone, .. }, mut plan, mut changes) = (inputs, Plan::default(), Vec::new());
+    let (Inputs { config, zone, .. }, mut plan, mut steps) = (inputs, Plan::default(), Steps::default());
     if let Some(undo) = memory.undo.take() {
-        memory.undo = memory.ledger.pins.take_order(undo, inputs);
+        let Ledger { pins, proposals, .. } = &mut memory.ledger;
+        memory.undo = pins.take_order(undo, inputs, proposals);
         plan.awaits_listing = memory.undo.is_some();
         plan.collect_at = Some(inputs.orders_at).filter(|at| memory.undo.is_some() && inputs.wanted.collected_at < *at);
     }
-    let (Memory { ledger, known, delays, created, .. }, mut next_delays) = (&mut *memory, Delays::default());
-    known.forget_absent(inputs, std::mem::take(&mut ledger.has_new_scope));
+    let Memory { ledger, known, created, .. } = &mut *memory;
+    known.forget_absent(inputs, std::mem::take(&mut ledger.has_new_scope), ledger.renaming.is_open(config));
     if inputs.orders.takeover && !config.settings.dry_run && !std::mem::replace(&mut ledger.has_taken_over, true) {
         known.take_over(zone);
     }
     migration::give_owners(ledger, std::mem::take(created), inputs);
     ledger.origins.forget_unknown(known);
     ledger.origins.note_settings(&config.settings, &inputs.wanted.objects.reader);
-    let remembered = ledger.names();
+    ledger.renaming.advance(inputs, known, &mut steps);
+    orders::answer(inputs, memory, ids, &mut plan);
+    Proposals::advance(inputs, memory, &mut steps, &mut plan);
+
+    let (mut changes, next_delays) = compare_names(inputs, memory, &mut steps, &mut plan);
+    plan.skipped.append(&mut steps.busy);
+    plan.awaits_listing |= steps.awaits_listing;
+    let Memory { ledger, known, .. } = &mut *memory;
+    ledger.proposals.lend_approvals(&mut changes, &plan.skipped, inputs);
+    known.learn_from_format_1(&changes, &std::mem::take(&mut ledger.format_1_waiting));
+    ledger.loss.count(zone, known);
+    admit::admit(changes, inputs, memory, next_delays, ids, &mut plan);
+    if !steps.changes.is_empty() {
+        plan.changes.append(&mut steps.changes);
+        plan.changes.sort_by_cached_key(|planned| planned.change.name());
+    }
+    plan.completions.append(&mut steps.completions);
+    plan
+}
+
+/// The changes of each name that is settled, and the timers that go on without them.
+fn compare_names(inputs: Inputs<'_>, memory: &mut Memory, steps: &mut Steps, plan: &mut Plan) -> (Vec<Change>, Delays) {
+    let (Inputs { config, zone, .. }, Memory { ledger, known, delays, .. }) = (inputs, memory);
+    let (remembered, mut changes, mut next_delays) = (ledger.names(), Vec::new(), Delays::default());
     for name in inputs.names(&remembered) {
-        let mut desired = Desired::of(name, inputs);
-        let is_confirmed = zone.is_confirmed(name, desired.records(), &config.registry);
-        let is_settled = is_confirmed && !inputs.names_in_flight.contains(name);
+        let mut desired = Desired::of(name, inputs, known);
+        let is_confirmed = zone.is_confirmed(name, desired.records().chain(&desired.unshared), &config.registry);
+        let is_settled = is_confirmed && !inputs.names_in_flight.contains(name) && !steps.busy.contains(name);
         if is_settled {
             known.learn_from(&desired, inputs);
             ledger.origins.note_askers(&desired, inputs);
         }
         let pin_ended_at = ledger.pins.review(&desired, inputs, delays, &mut next_delays);
         ledger.pins.apply(&mut desired, config);
-        if !is_settled {
+        if is_settled && !config.settings.dry_run && (config.settings.shares(name) || zone.is_shared(name)) {
+            changes.extend(sharing::duties(&desired, ledger.pins.has(name), inputs, known, steps));
+        }
+        if !is_settled || steps.busy.contains(name) {
             next_delays.carry_over(delays, &desired);
             plan.skipped.insert(name.into());
             plan.awaits_listing |= !is_confirmed;
             continue;
         }
-        let cause = match () {
-            () if config.settings.purge => Cause::Purge,
-            () if ledger.pins.has(name) => Cause::Undo,
-            () => Cause::Sources,
-        };
-        let found = compare::changes(&desired, inputs, known, cause);
+        let pin = ledger.pins.origin(name);
+        let cause = if config.settings.purge { Cause::Purge } else { pin.map_or(Cause::Sources, |(cause, _)| cause) };
+        let mut found = compare::changes(&desired, inputs, known, cause);
         // The absence that ended a pin has been waited out already.
         for (change, since) in found.iter().zip(pin_ended_at.into_iter().cycle()) {
             delays.start(change, since);
         }
+        found.iter_mut().for_each(|change| change.ordered_by = pin.and_then(|(_, by)| by).map(Box::from));
         changes.extend(found);
         plan.completions.extend(ledger.completion(&desired, inputs).map(|request| (name.to_owned(), request)));
     }
-    known.learn_from_format_1(&changes, &std::mem::take(&mut ledger.format_1_waiting));
-    admit::admit(changes, inputs, memory, next_delays, ids, &mut plan);
-    plan
+    (changes, next_delays)
 }

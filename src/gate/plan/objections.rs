@@ -13,6 +13,7 @@ const MOST_NAMESPACES: usize = 1000;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Objection {
+    /// In a dry run, the one that it would have.
     pub reason: Option<HoldReason>,
     /// Whether it waits to hear if its namespace still exists.
     pub awaits_operator: bool,
@@ -55,14 +56,16 @@ pub(super) fn judge(
                 && (unread.len() < MOST_NAMESPACES || unread.contains(namespace))
             {
                 unread.insert(namespace.into());
-                finding.awaits_operator = !is_transient && !inputs.orders.namespaces.contains_key(namespace);
+                finding.awaits_operator =
+                    !is_transient && !settings.dry_run && !inputs.orders.namespaces.contains_key(namespace);
             }
             if change.cause == Cause::Sources {
                 change.cause = finding.cause;
             }
             change.tenant = limits.tenant(&change.name(), change.namespace()).into();
             change.is_exempt = is_transient
-                || finding.cause == Cause::MembersGone
+                || [Cause::MembersGone, Cause::Sharing].contains(&finding.cause)
+                || change.approved_by.is_some()
                 || finding.earlier.is_some_and(|earlier| earlier.is_approved)
                 || known.is_taken_over(change);
             finding.cause = if is_transient { Cause::Sources } else { finding.cause };
@@ -95,18 +98,20 @@ fn reason(
     Memory { known, delays, contests, .. }: &Memory,
 ) -> Option<HoldReason> {
     use HoldReason::{
-        AddressLost, Contested, DryRun, FirstContact, Protected, ResourceEdited, TooManyDeletions, TooManyUpdates,
+        AddressLost, Contested, FirstContact, Protected, ResourceEdited, TooManyDeletions, TooManyUpdates,
     };
     let (settings, name) = (&inputs.config.settings, change.name());
     let (earlier, is_destructive) = (finding.earlier.map(|earlier| earlier.reason), change.is_destructive());
-    let is_live = |row: &Row| row.is_ours() && settings.manages(&row.record.record_type);
+    let is_claim = change.record().is_some_and(|record| record.member().is_some());
+    let is_live =
+        |row: &Row| (row.is_ours() || (is_claim && row.is_union())) && settings.manages(&row.record.record_type);
     let is_addition = || change.cause != Cause::Drift && inputs.zone.records(&name).any(is_live);
     let is_still_contested = finding.earlier.is_some_and(|earlier| {
         earlier.reason == Contested && earlier.has_same_result && inputs.now / SECOND < earlier.since + HOUR
     });
     match () {
-        () if settings.dry_run => Some(DryRun),
-        () if change.cause == Cause::Ownership => None,
+        () if change.cause == Cause::Ownership || change.approved_by.is_some() => None,
+        () if change.cause == Cause::Sharing => (is_still_contested || contests.has(change)).then_some(Contested),
         () if settings.purge => (!known.allows(change)).then_some(FirstContact),
         () if settings.protects(&name) && (is_destructive || is_addition()) => Some(Protected),
         // These outlast the setting that they came from. The others follow from how things stand now.

@@ -1,15 +1,23 @@
 //! Undo: the earlier records of a name, which stand in for what the sources ask until that changes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, HashMap},
+};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Config, Delays, Inputs, desired::Desired};
+use super::{
+    Config, Delays, Inputs,
+    desired::Desired,
+    merge::Candidate,
+    orders::{Proposal, Proposals},
+};
 use crate::{
     gate::model::{Cause, Change, Endpoint, Key, Millis, Row, history::Entry},
     names::namespace_of,
-    resource::gate::{EXAMPLES, GateReport, Orders, UndoOutcome},
+    resource::gate::{EXAMPLES, GateReport, Orders, UndoOutcome, has_match},
     syntax::digest::digest,
 };
 
@@ -23,6 +31,12 @@ pub struct Undo {
 }
 
 impl Undo {
+    /// Hosts may follow the entry and the nonce.
+    fn selects(&self, name: &str) -> bool {
+        let hosts = self.order.split_whitespace().skip(1).map(str::to_owned).collect_vec();
+        hosts.is_empty() || has_match(&hosts, name)
+    }
+
     /// Where a replacement took its name away, a later entry may have only the creation. Format 1 has one such for most
     /// replacements. Undoing just that would empty the name, so it stands for the whole replacement.
     pub fn of_entry(order: &str, entry: &Entry, earlier: &[&Entry]) -> Self {
@@ -35,7 +49,9 @@ impl Undo {
             };
             last.get(&change.name()).filter(is_completed).map_or(change, |last| *last).clone()
         };
-        Self { order: order.into(), changes: Some(entry.changes.iter().map(whole).collect()) }
+        let undo = Self { order: order.into(), changes: None };
+        let changes = entry.changes.iter().filter(|change| undo.selects(&change.name())).map(whole).collect();
+        Self { changes: Some(changes), ..undo }
     }
 }
 
@@ -56,6 +72,11 @@ struct Pin {
     asked: Option<String>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     sources: BTreeSet<String>,
+    /// Whether it is from a restore, and who ordered it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    restores: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<Box<str>>,
 }
 
 /// Whether the name is as one side of a change has it: the same records, for the same namespaces.
@@ -93,9 +114,10 @@ impl Pins {
     }
 
     /// Carries out an order, or returns it if it must wait for its names to be read back.
-    pub(super) fn take_order(&mut self, undo: Undo, inputs: Inputs<'_>) -> Option<Undo> {
+    pub(super) fn take_order(&mut self, undo: Undo, inputs: Inputs<'_>, proposals: &mut Proposals) -> Option<Undo> {
         let Undo { order, changes: Some(changes) } = &undo else {
-            (self.names, self.last) = (BTreeMap::new(), Some(UndoOutcome::new(&undo.order)));
+            self.names.retain(|name, _| !undo.selects(name));
+            self.last = Some(UndoOutcome::new(&undo.order));
             return None;
         };
         let is_settled = |change: &Change| {
@@ -106,26 +128,67 @@ impl Pins {
         if !changes.iter().all(is_settled) || inputs.wanted.collected_at < inputs.orders_at {
             return Some(undo);
         }
-        let (kept, changed): (Vec<&Change>, Vec<&Change>) = (changes.iter())
-            .filter(|change| change.cause != Cause::Ownership)
-            .partition(|change| [&change.after, &change.before].iter().any(|side| is_listed_as(side, change, inputs)));
+        let is_unchanged = |change: &&Change| match &change.transfer {
+            Some(transfer) => !transfer.clone().reversed().is_overtaken(inputs.zone),
+            None => [&change.after, &change.before].iter().any(|side| is_listed_as(side, change, inputs)),
+        };
+        let (kept, changed): (Vec<&Change>, Vec<&Change>) =
+            changes.iter().filter(|change| !change.cause.is_derived()).partition(is_unchanged);
         let left_out = changed.iter().map(|change| change.name()).unique().collect_vec();
-        if self.names.len() + kept.len() > MOST_PINS {
+        if changes.is_empty() {
+            self.refuse(order, "the entry has no change of those hosts");
+        } else if let Some(derived) = changes.first().filter(|_| kept.is_empty() && changed.is_empty()) {
+            self.refuse(
+                order,
+                &format!("its changes only follow from others or from the spec: {}", derived.cause_in_words()),
+            );
+        } else if self.names.len() + kept.len() > MOST_PINS {
             self.refuse(order, &format!("there would be over {MOST_PINS} pins; release some first"));
-        } else if kept.is_empty() && !left_out.is_empty() {
+        } else if kept.is_empty() {
             let more = if left_out.len() > EXAMPLES { ", and more" } else { "" };
             let names = left_out.iter().take(EXAMPLES).join(", ");
             self.refuse(order, &format!("each of its records has changed since: {names}{more}"));
         } else {
-            kept.into_iter().for_each(|change| self.pin(change));
+            let by: Box<str> = inputs.orders.givers.of(order).unwrap_or_default().into();
+            let (transfers, others): (Vec<&Change>, Vec<&Change>) =
+                kept.into_iter().partition(|change| change.transfer.is_some());
+            others.into_iter().for_each(|change| self.pin(change, false, Some(by.clone())));
+            let reversed = transfers.iter().filter_map(|change| change.transfer.clone()).map(|transfer| Change {
+                ordered_by: Some(by.clone()),
+                approved_by: Some(by.clone()),
+                ..Change::transferring(transfer.reversed(), Cause::Undo)
+            });
+            if !transfers.is_empty() {
+                proposals.add(Proposal::new(String::new(), String::new(), reversed, inputs.now));
+            }
             let (count, examples) = (left_out.len(), left_out.into_iter().take(EXAMPLES).collect());
             self.last = Some(UndoOutcome { left_out: count, left_out_examples: examples, ..UndoOutcome::new(order) });
         }
         None
     }
 
-    fn pin(&mut self, change: &Change) {
+    /// Pins what a restore's change leads to. The error says why its name is left out.
+    pub(super) fn restore(&mut self, change: &Change, inputs: Inputs<'_>) -> Result<(), String> {
+        let undone = Change { before: change.after.clone(), after: change.before.clone(), ..Change::default() };
+        let is_as_listed = |old: &Endpoint| inputs.zone.get(old).is_some_and(|row| row.has_content_of(old));
+        if !is_listed_as(&undone.after, &undone, inputs) || !change.before.iter().all(is_as_listed) {
+            Err("it has changed since the plan listed it".into())
+        } else if self.names.len() >= MOST_PINS && !self.has(&change.name()) {
+            Err(format!("there would be over {MOST_PINS} pins; release some first"))
+        } else {
+            self.pin(&undone, true, change.ordered_by.clone());
+            Ok(())
+        }
+    }
+
+    /// The cause of a pinned name's changes, and who ordered them.
+    pub(super) fn origin(&self, name: &str) -> Option<(Cause, Option<&str>)> {
+        self.names.get(name).map(|pin| (if pin.restores { Cause::Restore } else { Cause::Undo }, pin.by.as_deref()))
+    }
+
+    fn pin(&mut self, change: &Change, restores: bool, by: Option<Box<str>>) {
         let pin = self.names.entry(change.name()).or_default();
+        (pin.restores, pin.by) = (restores, by);
         let keys = change.records().map(Endpoint::key).collect_vec();
         pin.records.retain(|record| !keys.contains(&record.key()));
         pin.records.extend(change.before.iter().map(|record| {
@@ -181,11 +244,17 @@ impl Pins {
         since.filter(|_| sources.is_empty())
     }
 
+    /// A drain comes after the pins, so that it neither ends one nor is kept back by one.
     pub(super) fn apply(&self, desired: &mut Desired<'_>, config: &Config) {
         if let Some(pin) = self.names.get(desired.name) {
             let conflicts =
                 |record: &Endpoint| pin.records.iter().any(|own| own.conflicts_with(record, config.provider));
             desired.replace(|record| pin.keys.contains(&record.key()) || conflicts(record), &pin.records);
+        }
+        for Candidate { record, .. } in desired.candidates.iter_mut().chain(&mut desired.successor) {
+            if record.member().is_some() && record.is_drained() != config.settings.drain {
+                *record = Cow::Owned(record.as_claim(&config.settings.owner, config.settings.drain));
+            }
         }
     }
 

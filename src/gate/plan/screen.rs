@@ -9,9 +9,9 @@ use super::{
     wanted::{Ask, Wanted, Warning},
 };
 use crate::{
-    gate::model::{Endpoint, OWNED_RECORD, SOURCE, options, text},
+    gate::model::{Endpoint, OWNED_RECORD, SOURCE, claim, options, text},
     names::{
-        Flawed, Inventory, Reader,
+        FlawKind, Flawed, Inventory, Reader,
         annotations::unreadable,
         namespace_of,
         stamp::Stamp,
@@ -46,19 +46,35 @@ impl Screen {
 
     pub fn wanted(&self, collected: Vec<Endpoint>, objects: Cluster<'_>) -> Wanted {
         let (provider, mut wanted) = (self.config.provider, Wanted::new(objects.reader, objects.inventory));
-        let (warnings, flaws): (Vec<Flawed>, _) = objects.flaws.into_iter().partition(|flawed| flawed.flaw.is_warning);
-        for Flawed { source, flaw, .. } in warnings {
-            wanted.warnings.entry(source).or_default().insert(Warning { message: flaw.message, ..Warning::default() });
+        let mut flaws = Vec::new();
+        for flawed in objects.flaws {
+            match flawed.flaw.kind {
+                FlawKind::InvalidName => flaws.push(flawed),
+                FlawKind::Ignored => {
+                    let warning = Warning { message: flawed.flaw.message, ..Warning::default() };
+                    wanted.warnings.entry(flawed.source).or_default().insert(warning);
+                }
+                FlawKind::Filtered { .. } | FlawKind::NoTarget => wanted.uncollected.push(flawed),
+            }
         }
         let flawed: BTreeSet<&str> = flaws.iter().map(|flawed| flawed.source.as_str()).collect();
         // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
         let is_told =
             |record: &Endpoint| record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s));
         let records = collected.into_iter().map(|record| self.unstamp(record)).filter(|record| !is_told(record));
+        let default_ttl = self.config.settings.default_ttl;
         for mut record in records {
+            if record.ttl.is_none_or(|ttl| ttl <= 0) {
+                record.ttl = default_ttl.or(record.ttl);
+            } else if record.ttl == default_ttl {
+                wanted.with_default_ttl.insert(record.dns_name.clone());
+            }
             let labels = |namespace: &str| wanted.objects.inventory.namespace_labels(namespace);
             let fault = self.prohibition(&record, &labels).map(|cause| (NameReason::NotAllowed, cause));
-            let fault = fault.or_else(|| invalidity(&record, provider)).map(Box::new);
+            let fault = fault
+                .or_else(|| invalidity(&record, provider))
+                .or_else(|| self.fault_of_sharing(&record))
+                .map(Box::new);
             for warning in warnings_of(&mut record, provider) {
                 wanted.warn(&record, warning);
             }
@@ -72,7 +88,8 @@ impl Screen {
         let sources = contested.flatten().filter_map(|ask| ask.record.source());
         wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
         wanted.flaws = flaws;
-        wanted.digest = hash((&wanted.asks, &wanted.flaws, &wanted.warnings));
+        wanted.digest =
+            hash((&wanted.asks, &wanted.flaws, &wanted.warnings, &wanted.uncollected, &wanted.with_default_ttl));
         wanted
     }
 
@@ -86,9 +103,6 @@ impl Screen {
         let set = stamp.as_ref().map_or(text.as_str(), |stamp| stamp.set_identifier);
         record.dns_name = record.name();
         record.set_identifier = set.into();
-        if settings.default_ttl.is_some() && record.ttl.is_none_or(|ttl| ttl <= 0) {
-            record.ttl = settings.default_ttl;
-        }
         let source = stamp.map(|stamp| stamp.source);
         // A DNSEndpoint's own labels go into the ownership record.
         if settings.tenants.is_some()
@@ -110,6 +124,30 @@ impl Screen {
             options::reveal(&mut record);
         }
         record
+    }
+
+    fn fault_of_sharing(&self, record: &Endpoint) -> Option<Verdict> {
+        let (settings, name) = (&self.config.settings, &record.dns_name);
+        if claim::split(name).is_some() || record.member().is_some() || record.source() == Some(claim::UNION) {
+            return Some((
+                NameReason::NotAllowed,
+                "it would pass for a part of a shared name; use another name".into(),
+            ));
+        }
+        if !settings.shares(name) || !record.set_identifier.is_empty() {
+            return None;
+        }
+        let stored = claim::encode(&record.as_claim(&settings.owner, true), true);
+        let is_oversized = stored.targets.iter().any(|text| text.len() > claim::MOST_BYTES)
+            || text::fault(&stored.targets, self.config.provider.text).is_some()
+            || name_fault(&stored.dns_name).is_some();
+        let cause = if record.record_type == "CNAME" || record.is_alias() {
+            "a CNAME or an alias cannot be shared; give it addresses, or use weighted records with a set identifier"
+        } else {
+            (is_oversized && record.is_plain_address())
+                .then_some("its claim would not fit a record; use fewer addresses, or a shorter name")?
+        };
+        Some((NameReason::InvalidTarget, cause.into()))
     }
 
     /// Why `spec.tenants` forbids a record.

@@ -11,7 +11,7 @@ use super::Verdict;
 use crate::{
     gate::model::{Endpoint, Millis},
     names::{Flawed, Inventory, Reader, namespace_of},
-    resource::{NameReason, providers::Behaviour},
+    resource::{NameReason, gate::GateSettings, providers::Behaviour},
 };
 
 /// One record, as one object asks for it.
@@ -44,6 +44,10 @@ pub struct Wanted {
     pub(super) warnings: BTreeMap<String, BTreeSet<Warning>>,
     /// Invalid names that the view kept from the collector.
     pub(super) flaws: Vec<Flawed>,
+    /// Names that objects have and the collector makes no record of.
+    pub(super) uncollected: Vec<Flawed>,
+    /// The names for which an object asks for the very TTL that is the default.
+    pub(super) with_default_ttl: BTreeSet<String>,
     /// The objects that the collector was not shown. Their records stay as they are.
     pub(super) hidden: BTreeSet<String>,
     /// When each object was made, of those whose name another namespace asks for too.
@@ -67,9 +71,20 @@ pub(super) struct Warning {
 impl Wanted {
     pub(super) fn new(reader: Arc<Reader>, inventory: Box<dyn Inventory>) -> Self {
         let without_address = inventory.without_address().into_iter().into_group_map();
-        let (asks, warnings, flaws, hidden, created) = Default::default();
+        let (asks, warnings, flaws, uncollected, with_default_ttl, hidden, created) = Default::default();
         let objects = Objects { reader, inventory, without_address };
-        Self { objects, asks, warnings, flaws, hidden, created, digest: 0, collected_at: 0 }
+        Self {
+            objects,
+            asks,
+            warnings,
+            flaws,
+            uncollected,
+            with_default_ttl,
+            hidden,
+            created,
+            digest: 0,
+            collected_at: 0,
+        }
     }
 
     /// For a later collection with the same records. The causes of their changes may differ.
@@ -139,6 +154,12 @@ impl Wanted {
     pub fn note_hidden(&mut self, before: &[Flawed]) {
         let hidden = self.flaws.iter().chain(before).filter(|flawed| flawed.is_hidden);
         self.hidden = hidden.map(|flawed| flawed.source.clone()).collect();
+    }
+
+    /// Whether a wanted record has its TTL from its object.
+    pub(super) fn has_own_ttl(&self, record: &Endpoint, settings: &GateSettings) -> bool {
+        record.ttl.is_some_and(|ttl| ttl > 0)
+            && (record.ttl != settings.default_ttl || self.with_default_ttl.contains(&record.dns_name))
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, Known};
 use crate::{
-    gate::model::{Change, Endpoint, OWNED_RECORD, Registry, Request, Row, Zone},
+    gate::model::{Change, Endpoint, Millis, Registry, Request, Row, SOURCE, Zone},
     names::{ancestry, validity::name_fault},
 };
 
 /// Where a record's ownership is to be written. The last name is the one that decides, and there may be none.
 pub(super) fn ownership_names(record: &Endpoint, config: &Config, zone: &Zone) -> Vec<String> {
-    if !config.registry.has_records() {
+    if !config.registry.has_records() || record.member().is_some() {
         return Vec::new();
     }
     let name = record.name();
@@ -39,13 +39,6 @@ pub(super) fn is_taken(name: &str, record: &Endpoint, zone: &Zone) -> bool {
     })
 }
 
-/// A listed ownership record, for deleting or updating it with the bytes that were listed.
-fn as_listed(row: &Row, record: &Endpoint, config: &Config) -> Endpoint {
-    let mut listed = row.record.clone().with_label(OWNED_RECORD, &record.dns_name);
-    listed.options.extend(record.unlisted_options(config.provider).cloned());
-    listed
-}
-
 /// Adds what it takes for a record's ownership to be ours and up to date. `old` is the record that it updates.
 fn write_ownership(request: &mut Request, new: &Endpoint, old: Option<&Endpoint>, config: &Config, zone: &Zone) {
     for name in ownership_names(new, config, zone) {
@@ -62,7 +55,7 @@ fn write_ownership(request: &mut Request, new: &Endpoint, old: Option<&Endpoint>
                     && (old.is_some_and(|old| old.options != new.options)
                         || labels(&row.record) != labels(&record)) =>
             {
-                request.update(as_listed(row, old.unwrap_or(new), config), record);
+                request.update(row.as_ownership_of(old.unwrap_or(new), config.provider), record);
             }
             _ => {}
         }
@@ -72,7 +65,7 @@ fn write_ownership(request: &mut Request, new: &Endpoint, old: Option<&Endpoint>
 /// The one call that makes a change. An ownership record is created before its record and deleted after it, since a
 /// provider may stop anywhere in a list.
 pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
-    let mut request = Request::default();
+    let mut request = change.transfer.as_ref().map(|transfer| transfer.first_step(zone)).unwrap_or_default();
     for new in &change.after {
         let old = change.before.iter().find(|old| old.has_key_of(new));
         // Only after a call that failed part way is a new record listed already. With other values, it is not ours.
@@ -83,7 +76,10 @@ pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
         write_ownership(&mut request, new, old, config, zone);
         match old {
             None if listed.is_none() => request.create.push(new.clone()),
-            Some(old) if !new.is_met_by(old, config.provider) || new.options != old.options => {
+            // A claim is its own ownership record.
+            Some(old)
+                if !new.is_met_by(old, config.provider) || new.options != old.options || new.member().is_some() =>
+            {
                 request.update(old.clone(), new.clone());
             }
             _ => {}
@@ -96,7 +92,7 @@ pub fn request(change: &Change, config: &Config, zone: &Zone) -> Request {
         request.delete.extend(zone.get(old).filter(|row| row.is_confirmed()).map(|_| (*old).clone()));
         for &row in rows.iter().filter(|row| row.is_ours() && row.is_confirmed()) {
             let users_removed = ownership.iter().flatten().filter(|other| std::ptr::eq(**other, row)).count();
-            let listed = as_listed(row, old, config);
+            let listed = row.as_ownership_of(old, config.provider);
             let is_kept = kept.iter().any(|name| name == row.name())
                 && change.after.iter().any(|new| new.set_identifier == row.record.set_identifier);
             if usize::from(row.users) <= users_removed && !is_kept && !request.delete.contains(&listed) {
@@ -123,28 +119,36 @@ pub fn two_steps(change: &Change, config: &Config, zone: &Zone) -> [Request; 2] 
 }
 
 /// A call that no name is to blame for, to tell an outage from a refusal of this change. It writes one of our ownership
-/// records again as it is, from as near in the zone as can be. Failing that, it makes the change's own.
-pub fn probe(refused: &Change, is_busy: impl Fn(&str) -> bool, known: &Known, config: &Config, zone: &Zone) -> Request {
+/// records again as it is, from as near in the zone as can be. Failing that, it makes the change's own. It comes with the
+/// record whose ownership it puts at risk, since some providers update by deleting first.
+pub fn probe(
+    refused: &Change,
+    is_busy: impl Fn(&str) -> bool,
+    known: &Known,
+    config: &Config,
+    zone: &Zone,
+) -> (Request, Option<Endpoint>) {
     let (name, mut probe) = (refused.name(), Request::default());
     let is_steady = |row: &Row| row.is_ours() && row.is_confirmed() && row.copies().count() == 1;
     let rewrite = |row: &Row| {
         let ownership =
             zone.ownership_rows(&row.record, &config.registry).into_iter().next().filter(|own| is_steady(own))?;
         let record = Endpoint { options: known.unlisted_options(&row.record).to_vec(), ..row.record.clone() };
-        Some(as_listed(ownership, &record, config)).filter(|_| known.has_key_of(&row.record))
+        let sent = ownership.as_ownership_of(&record, config.provider);
+        let record = row.source().into_iter().fold(record, |record, source| record.with_label(SOURCE, source));
+        known.has_key_of(&row.record).then(|| (sent, config.registry.owned(record)))
     };
     let nearest = ancestry(&name).chain([""]).find_map(|domain| {
         let near = zone.owned().filter(|row| row.name().ends_with(domain) && is_steady(row));
         near.filter(|row| row.name() == name || !is_busy(row.name())).find_map(rewrite)
     });
-    match nearest {
-        Some(ownership) => probe.update(ownership.clone(), ownership),
-        None => {
-            probe.create =
-                request(refused, config, zone).create.into_iter().filter(Endpoint::is_sent_as_ownership).collect();
-        }
-    }
-    probe
+    let Some((ownership, record)) = nearest else {
+        probe.create =
+            request(refused, config, zone).create.into_iter().filter(Endpoint::is_sent_as_ownership).collect();
+        return (probe, None);
+    };
+    probe.update(ownership.clone(), ownership);
+    (probe, Some(record))
 }
 
 /// Whether the last listing has a record with these targets.
@@ -177,6 +181,9 @@ pub(super) struct Unfinished {
     /// Old records that were taken away for new ones which never came.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub restore: Vec<Endpoint>,
+    /// When a [`probe`] last wrote its ownership, which is open until a listing has shown the result.
+    #[serde(rename = "probedAt", skip_serializing_if = "Option::is_none")]
+    pub probed_at: Option<Millis>,
 }
 
 impl Unfinished {
@@ -206,7 +213,8 @@ impl Unfinished {
             !Self::orphans(record, config, zone).is_empty()
                 || self.unowned(record, zone).is_some_and(|own| !has_ownership(own, config, zone))
         };
-        !self.restore.is_empty() || self.records.iter().any(is_half_done)
+        let is_unread = self.probed_at.is_some_and(|at| !zone.has_settled_since(at, config.provider));
+        is_unread || !self.restore.is_empty() || self.records.iter().any(is_half_done)
     }
 
     /// Returns the call that completes the name, and whether nothing is left to wait for. The ownership of a record
@@ -227,7 +235,9 @@ impl Unfinished {
                 write_ownership(&mut request, own, None, config, zone);
             }
             if !wanted.iter().copied().chain(&self.restore).any(|coming| coming.has_key_of(record)) {
-                let orphans = Self::orphans(record, config, zone).into_iter().map(|row| as_listed(row, record, config));
+                let orphans = Self::orphans(record, config, zone)
+                    .into_iter()
+                    .map(|row| row.as_ownership_of(record, config.provider));
                 let is_new = |orphan: &Endpoint| !request.delete.iter().any(|sent| sent.key() == orphan.key());
                 let orphans: Vec<Endpoint> = orphans.filter(is_new).collect();
                 request.delete.extend(orphans);

@@ -45,6 +45,10 @@ impl Config {
         }
     }
 
+    pub fn lists_own_servers(&self) -> bool {
+        !matches!(self.provider.zones, Zones::Unnamed { .. })
+    }
+
     /// For a record that was made while its ownership record was dropped.
     pub fn learn_apex(&mut self, name: &str, zone: &Zone) {
         if self.filter.zones.is_empty() && !zone.shows_zone_of(parent(name)) {
@@ -66,7 +70,7 @@ impl Config {
         let is_top =
             || zone.servers(&name).is_some() && !ancestry(&name).skip(1).any(|above| zone.servers(above).is_some());
         let is_apex = self.apexes.contains(&name)
-            || (!matches!(self.provider.zones, Zones::Unnamed { .. }) && is_top())
+            || (self.lists_own_servers() && is_top())
             || zone
                 .ownership_row(&Registry::fallback_name(&name, &record.record_type), &record.set_identifier)
                 .is_some();

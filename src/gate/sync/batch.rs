@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     gate::{
-        model::{Millis, Request, Zone},
+        model::{Endpoint, Millis, Request, Zone},
         plan::{Config, Failure, Known, writes},
     },
     resource::providers::Errors,
@@ -29,6 +29,7 @@ pub(super) struct Batch {
     /// Whether the zone has been listed since the first refusal, and whether the provider has been probed.
     has_listed: bool,
     has_probed: bool,
+    pub probed: Option<Endpoint>,
     /// The last failure, and whether the provider is down.
     cause: String,
     is_provider_down: bool,
@@ -39,6 +40,8 @@ enum Stage {
     Sending(Vec<Item>),
     /// After the first refusal, a listing shows whether the provider is up, and what the call has done in part.
     Listing(Vec<Item>),
+    /// The probe waits for the ledger, which names the record that it puts at risk.
+    Announcing(Request),
     Probing,
     Removing(Item, Request),
     Creating(Item),
@@ -59,6 +62,7 @@ impl Batch {
             expects_error,
             has_listed: false,
             has_probed: false,
+            probed: None,
             cause: String::new(),
             is_provider_down: false,
         }
@@ -68,12 +72,16 @@ impl Batch {
         matches!(self.stage, Stage::Listing(_))
     }
 
+    pub fn is_probing(&self) -> bool {
+        matches!(self.stage, Stage::Announcing(_) | Stage::Probing)
+    }
+
     /// Whether the provider has shown that it takes writes.
     pub fn has_taken(&self) -> bool {
         self.bisect.has_taken
     }
 
-    /// The next call, or `None` when the batch is over. `now` includes the time that its calls have used up.
+    /// The next call, or `None` when the batch is over or [announces a probe](Self::is_probing). `now` includes the time that its calls have used up.
     pub fn next(
         &mut self,
         writes: &mut [Write],
@@ -86,6 +94,11 @@ impl Batch {
                 let request = std::mem::take(second);
                 self.stage = Stage::Creating(*item);
                 return Some(Effect::Apply(request));
+            }
+            Stage::Announcing(probe) => {
+                let probe = std::mem::take(probe);
+                self.stage = Stage::Probing;
+                return Some(Effect::Apply(probe));
             }
             _ if self.is_provider_down => return None,
             _ => {}
@@ -110,11 +123,12 @@ impl Batch {
         }
         if let Some(item) = self.bisect.unexplained().filter(|_| !self.has_probed) {
             let busy: HashSet<&str> = writes.iter().map(|write| write.name.as_str()).collect();
-            let probe = writes::probe(&writes[item.index].change, |name| busy.contains(name), known, config, zone);
-            self.has_probed = true;
+            let (probe, record) =
+                writes::probe(&writes[item.index].change, |name| busy.contains(name), known, config, zone);
+            (self.has_probed, self.probed) = (true, record);
             if !probe.is_empty() {
-                self.stage = Stage::Probing;
-                return Some(Effect::Apply(probe));
+                self.stage = Stage::Announcing(probe);
+                return None;
             }
         }
         let item = self.replacements.pop_front().filter(|_| !self.bisect.is_outage())?;
@@ -149,7 +163,7 @@ impl Batch {
             Stage::Removing(item, _) => self.bisect.note_refused(vec![item]),
             Stage::Creating(item) if is_taken => writes[item.index].answer = Answer::Taken,
             Stage::Creating(item) => writes[item.index].fail_second_step(),
-            Stage::Ready | Stage::Listing(_) | Stage::Probing => {}
+            Stage::Ready | Stage::Listing(_) | Stage::Announcing(_) | Stage::Probing => {}
         }
     }
 

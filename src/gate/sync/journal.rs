@@ -9,16 +9,16 @@ use crate::{
             Change, Millis,
             history::{Entry, Outcome, Page, Repeat, Unmade},
         },
-        plan::{Config, Ids, KnownShard, Ledger, Memory, Undo},
+        plan::{Config, Ids, KnownShard, Ledger, Memory},
     },
-    resource::gate::{GateFault, GateReport, Orders, PAGES, RELEASE},
+    resource::gate::{GateFault, GateReport, Orders, PAGES, same_zones_ledger},
 };
 
 #[derive(Default)]
 pub(super) struct Journal {
     /// It names this process in the ledger.
     writer: String,
-    stage: Stage,
+    pub stage: Stage,
     /// When the ledger was last read. `None` if it must be read before anything else.
     loaded_at: Option<Millis>,
     /// What is stored, as far as this process knows.
@@ -39,13 +39,15 @@ pub(super) struct Journal {
 }
 
 #[derive(Default)]
-enum Stage {
+pub(super) enum Stage {
     #[default]
     Closed,
     /// The history is read next, for this ledger to take the place of the gate's memory.
     Opening(Box<Ledger>),
-    /// The history is read next, to find the entry that is to be undone.
-    Undoing,
+    /// The ledger of the resource that is previewed is read next, to take the place of this new one.
+    Previewing(Box<Ledger>),
+    /// The history is read next, for an undo or a restore.
+    Recalling,
     Open,
 }
 
@@ -64,8 +66,12 @@ impl Journal {
     }
 
     pub fn load(&mut self, config: &Config, now: Millis) -> Option<Effect> {
-        if matches!(self.stage, Stage::Opening(_) | Stage::Undoing) {
-            return Some(Effect::LoadHistory);
+        match (&self.stage, &self.orders.preview_of) {
+            (Stage::Opening(_) | Stage::Recalling, _) => return Some(Effect::LoadHistory),
+            (Stage::Previewing(_), Some(resource)) => {
+                return Some(Effect::LoadBaseline(same_zones_ledger(&config.settings.ledger, resource)));
+            }
+            _ => {}
         }
         if now < self.next_load(config) {
             return None;
@@ -150,28 +156,41 @@ impl Machine {
             if journal.stored.is_none() {
                 (progress.tally, progress.zones) = (report.names, report.zones);
                 (progress.delayed, progress.unread_namespaces) = (report.waiting, report.unread_namespaces);
+                (progress.finding_counts, progress.sharing) = (report.findings, report.sharing);
             }
-            journal.stage = Stage::Opening(ledger.into());
+            let is_preview = ledger.is_new() && self.config.settings.dry_run && journal.orders.preview_of.is_some();
+            journal.stage = if is_preview { Stage::Previewing(ledger.into()) } else { Stage::Opening(ledger.into()) };
             return;
         }
         ledger.revision = ledger.revision.max(last.unwrap_or_default());
         self.memory.ledger.revision = self.memory.ledger.revision.max(ledger.revision);
         journal.stored = Some((ledger, report));
         journal.must_save = is_old_copy;
-        self.take_orders(None);
+        self.take_orders(None, now);
+    }
+
+    pub(super) fn take_baseline(&mut self, baseline: Option<(Box<Ledger>, Vec<KnownShard>)>, now: Millis) {
+        let Stage::Previewing(own) = std::mem::take(&mut self.journal.stage) else { return };
+        let baseline = baseline.filter(|(ledger, _)| !ledger.is_new());
+        let (ledger, shards) = baseline.map_or(((*own).clone(), Vec::new()), |(ledger, shards)| {
+            (ledger.for_preview(&own, &self.config.settings), shards)
+        });
+        self.journal.stage = Stage::Opening(ledger.into());
+        self.take_history(Vec::new(), &shards, now);
+        self.journal.has_unsaved_shards = shards.iter().any(|shard| *shard != KnownShard::default());
     }
 
     pub(super) fn take_history(&mut self, mut pages: Vec<Page>, shards: &[KnownShard], now: Millis) {
         pages.sort_by_key(|page| (page.number, page.entries.len()));
         let entries: Vec<&Entry> = pages.iter().flat_map(|page| &page.entries).collect();
         let Stage::Opening(ledger) = std::mem::take(&mut self.journal.stage) else {
-            return self.take_orders(Some(&entries));
+            return self.take_orders(Some(&pages), now);
         };
         self.journal.stored = Some(((*ledger).clone(), GateReport::default()));
         self.memory =
             Memory::open((*ledger, shards, &entries), (&self.config, &self.journal.orders), now, &mut self.ids);
         (self.journal.must_save, self.journal.orders_at, self.journal.has_unsaved_shards) = (true, now, false);
-        self.take_orders(Some(&entries));
+        self.take_orders(Some(&pages), now);
         self.inherit_writes(&entries, now);
         self.reading.list_again();
 
@@ -206,23 +225,6 @@ impl Machine {
         }
     }
 
-    fn take_orders(&mut self, entries: Option<&[&Entry]>) {
-        let (journal, Memory { ledger, undo, .. }) = (&mut self.journal, &mut self.memory);
-        ledger.approve(&journal.orders, &mut self.ids);
-        journal.stage = Stage::Open;
-        let open = ledger.pins.open_order(&journal.orders);
-        let Some(order) = open.filter(|order| undo.as_ref().is_none_or(|undo| undo.order != *order)) else { return };
-        match (order.split('/').next().unwrap_or_default(), entries) {
-            (RELEASE, _) => *undo = Some(Undo { order: order.into(), changes: None }),
-            (_, None) => journal.stage = Stage::Undoing,
-            (id, Some(entries)) => match entries.iter().position(|entry| entry.id == id) {
-                Some(place) => *undo = Some(Undo::of_entry(order, entries[place], &entries[..place])),
-                None => ledger.pins.refuse(order, "the journal has no such entry"),
-            },
-        }
-        self.reading.needs_plan = true;
-    }
-
     /// Stores what has changed. Before a write the ledger is stored in any case, which fences out a second gate.
     pub(super) fn save(&mut self, is_before_write: bool) -> Option<Effect> {
         let (report, journal) = (self.report(), &mut self.journal);
@@ -234,7 +236,7 @@ impl Machine {
         let shards = self.memory.known.take_shards(&self.memory.ledger.id, journal.has_unsaved_shards);
         let pages: Vec<Page> =
             journal.pages.iter().filter(|page| journal.unsaved_pages.contains(&page.number)).cloned().collect();
-        let mut save = Save { states: self.writing.progress.states.take(), shards, pages, ..Save::default() };
+        let mut save = Save { shards, pages, ..self.writing.progress.take_news() };
         journal.has_unsaved_shards = !save.shards.is_empty();
         let is_stored = journal
             .stored
@@ -246,7 +248,8 @@ impl Machine {
             let (ledger, report) = journal.saving.insert((self.memory.stored_ledger().clone(), report)).clone();
             (save.ledger, save.report) = (Some(ledger), Some(report));
         }
-        (save.states.is_some() || save.ledger.is_some() || !save.pages.is_empty()).then(|| Effect::Save(save.into()))
+        (save.states_as_of.is_some() || save.ledger.is_some() || !save.pages.is_empty())
+            .then(|| Effect::Save(save.into()))
     }
 
     pub(super) fn take_save(&mut self, outcome: Result<(), JournalFailure>, now: Millis) -> Result<(), GateFault> {

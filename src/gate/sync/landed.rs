@@ -51,7 +51,7 @@ impl Landed {
             config.learn_apex(name, zone);
         }
         let is_listed_bare = |new: &Endpoint| {
-            !new.set_identifier.is_empty()
+            !new.asked_set().is_empty()
                 && writes::is_listed(&Endpoint { set_identifier: String::new(), ..new.clone() }, config, zone)
         };
         config.drops_sets |= config.provider.sets == Sets::Unknown

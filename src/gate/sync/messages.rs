@@ -2,15 +2,18 @@
 
 use crate::{
     gate::{
-        model::{Endpoint, Request, history::Page},
+        model::{Endpoint, Millis, Request, history::Page},
         plan::{KnownShard, Ledger, Wanted},
     },
     names::domains::ProviderFilter,
     resource::{
-        NameState,
+        Finding, NameState,
         gate::{GateReport, Orders},
     },
 };
+
+/// The ledger of the resource that a preview is of, and its shards of known records.
+type Baseline = (Box<Ledger>, Vec<KnownShard>);
 
 /// Each is answered by the event of the same name.
 pub enum Effect {
@@ -19,6 +22,8 @@ pub enum Effect {
     LoadLedger,
     /// The pages, and the shards of known records.
     LoadHistory,
+    /// For a preview: the ledger of this name, and its shards.
+    LoadBaseline(String),
     Save(Box<Save>),
     /// Asks the provider for its domain filter.
     Negotiate,
@@ -32,6 +37,10 @@ pub enum Effect {
 pub struct Save {
     /// These are only a report, so failing to store them is no failure.
     pub states: Option<Vec<NameState>>,
+    /// They come with the states.
+    pub findings: Vec<Finding>,
+    /// The last states describe the objects as they were at this time.
+    pub states_as_of: Option<Millis>,
     /// All of them, or none.
     pub shards: Vec<KnownShard>,
     /// A ledger is stored with its report, and only over the version that was last loaded or saved.
@@ -52,6 +61,8 @@ pub enum Event {
     Collected(Result<Wanted, String>),
     LedgerLoaded(Result<Box<StoredLedger>, JournalFailure>),
     HistoryLoaded(Result<(Vec<Page>, Vec<KnownShard>), JournalFailure>),
+    /// There is none if that resource has no gate for this zone.
+    BaselineLoaded(Result<Option<Baseline>, JournalFailure>),
     Saved(Result<(), JournalFailure>),
     Negotiated(Result<ProviderFilter, ProviderFailure>),
     Adjusted(Result<Vec<Endpoint>, ProviderFailure>),

@@ -11,7 +11,9 @@ mod in_flight;
 mod journal;
 mod landed;
 mod messages;
+mod orders;
 mod pace;
+mod progress;
 mod queue;
 mod reading;
 mod retries;
@@ -136,6 +138,9 @@ impl Machine {
                     .into_iter()
                     .for_each(|(pages, shards)| self.take_history(pages, &shards, now));
             }
+            Event::BaselineLoaded(outcome) => {
+                self.journal.or_fault(outcome)?.into_iter().for_each(|baseline| self.take_baseline(baseline, now));
+            }
             Event::Saved(outcome) => self.take_save(outcome, now)?,
             Event::Negotiated(outcome) => self.take_filter(outcome, now)?,
             Event::Adjusted(outcome) => self.take_adjusted(outcome)?,
@@ -173,11 +178,14 @@ impl Machine {
         let (ledger, progress) = (&self.memory.ledger, &self.writing.progress);
         GateReport {
             waiting: progress.delayed,
-            under_way: (progress.under_way + self.in_flight.pending()).max(ledger.holds.approved()),
+            under_way: (progress.under_way + self.in_flight.pending())
+                .max(ledger.holds.approved() + ledger.proposals.approved()),
             failed: progress.failed_orders,
             unread_namespaces: progress.unread_namespaces.clone(),
             names: progress.tally.clone(),
             zones: progress.zones.clone(),
+            findings: progress.finding_counts.clone(),
+            sharing: progress.sharing,
             fault: self.health.fault(),
             ..ledger.report()
         }

@@ -7,10 +7,7 @@ use crate::{
         plan::{Failure, Wanted},
     },
     names::{domains::ProviderFilter, plain},
-    resource::{
-        gate::GateFault,
-        providers::{Errors, Zones},
-    },
+    resource::{gate::GateFault, providers::Errors},
 };
 
 #[derive(Default)]
@@ -39,6 +36,8 @@ pub(super) struct Reading {
     pub is_listing_needed: bool,
     /// Whether a plan waits for a second listing to confirm a difference.
     pub awaits_confirmation: bool,
+    /// When a listing is due that a plan waits for, even if it shows nothing new.
+    pub list_at: Option<Millis>,
     /// Whether a plan waits for a wanted set that is newer, or for its objects, even if its records are the same.
     pub awaits_collection: bool,
 }
@@ -64,7 +63,7 @@ impl Machine {
         let last = reading.listed_at.filter(|_| !reading.is_listing_needed);
         let regular = last.map_or(0, |at| at + self.config.settings.interval());
         let confirmation = reading.zone.next_confirmation(provider).filter(|_| reading.awaits_confirmation);
-        let wanted = [confirmation, self.in_flight.next_look()];
+        let wanted = [confirmation, reading.list_at, self.in_flight.next_look()];
         let allowed = wanted.into_iter().flatten().fold(regular, Millis::min).max(self.budget.ready_at());
         // Nothing is planned before the first of these, and a name may be empty until the second.
         let urgent = [reading.zone.first_confirmation(provider), self.in_flight.next_urgent_look(&self.config)];
@@ -95,6 +94,9 @@ impl Machine {
             Some(last) => {
                 last.refresh(wanted);
                 reading.needs_plan |= reading.awaits_collection;
+                if !reading.needs_plan {
+                    self.writing.progress.note_same_records(last.collected_at);
+                }
             }
             None => reading.incoming = Some(wanted),
         }
@@ -148,6 +150,7 @@ impl Machine {
     ) -> Result<(), GateFault> {
         self.health.figures.listings += 1;
         self.reading.needs_plan |= !self.reading.is_usable || !self.in_flight.writes.is_empty();
+        self.reading.needs_plan |= self.reading.list_at.take_if(|at| *at <= began).is_some();
         self.reading.list_again();
         let absorbed =
             outcome.map_err(unreadable).and_then(|records| self.absorb(Listing { records, began, ended: now }));
@@ -159,8 +162,14 @@ impl Machine {
         absorbed?;
         let (reading, removals) = (&mut self.reading, self.in_flight.removals());
         let is_confirmed = reading.zone.first_confirmation(self.config.provider).is_none();
-        reading.is_usable =
-            is_confirmed && self.memory.ledger.check_loss(&reading.zone, removals, &self.config, now, &mut self.ids)?;
+        reading.is_usable = is_confirmed
+            && self.memory.ledger.check_loss(
+                (&reading.zone, &self.memory.known),
+                removals,
+                &self.config,
+                now,
+                &mut self.ids,
+            )?;
         (reading.listed_at, reading.is_fresh, reading.is_waiting_for_listing) = (Some(now), true, false);
         reading.awaits_confirmation = !reading.is_usable;
         // The last plan stands if nothing has changed.
@@ -180,7 +189,7 @@ impl Machine {
         let has_servers = |zone: &&String| {
             listing.records.iter().any(|record| record.record_type == "NS" && plain(&record.dns_name) == **zone)
         };
-        let lists_servers = !matches!(self.config.provider.zones, Zones::Unnamed { .. });
+        let lists_servers = self.config.lists_own_servers();
         if let Some(zone) = self.config.settings.zones.iter().find(|zone| lists_servers && !has_servers(zone)) {
             return Err(GateFault::ZoneNotListed(zone.clone()));
         }

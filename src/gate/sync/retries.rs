@@ -64,6 +64,7 @@ pub(super) struct Try<'a> {
 /// What a write is to bring about. It is the same for a creation and an update with the same result.
 fn aim(name: &str, change: &Change) -> String {
     match (&change.before[..], &change.after[..]) {
+        _ if change.transfer.is_some() => change.id(),
         ([], []) => format!("complete {name}"),
         (_, []) => change.id(),
         _ if change.cause == Cause::Ownership => change.id(),

@@ -173,35 +173,36 @@ impl Write {
 
     fn shows_new_records(&self, config: &Config, zone: &Zone) -> bool {
         let is_about_ownership = [Cause::Ownership, Cause::Handover].contains(&self.change.cause);
-        self.change.after.iter().all(|new| {
-            let old = self.change.before.iter().find(|old| old.has_key_of(new));
-            let listed = zone.get(new).map(|row| row.counterpart(new, config.provider));
-            let is_shown = match (old, listed) {
-                _ if !config.provider.lists(&new.record_type) => return self.answer == Answer::Taken,
-                // No listing tells this update from the record as it was.
-                (Some(old), _) if new.is_met_by(old, config.provider) => {
-                    is_about_ownership || self.answer == Answer::Taken
-                }
-                // The provider may keep another TTL or other options than it was given, but not the old ones.
-                (Some(old), Some(listed)) => listed.ttl != old.ttl || !old.is_met_by(listed, config.provider),
-                _ => true,
-            };
-            is_shown
-                && writes::is_listed(new, config, zone)
-                && (!is_about_ownership || writes::has_ownership(new, config, zone))
-        })
+        let is_transferred = self.change.transfer.iter().all(|transfer| transfer.first_step(zone).is_empty());
+        is_transferred
+            && self.change.after.iter().all(|new| {
+                let old = self.change.before.iter().find(|old| old.has_key_of(new));
+                let listed = zone.get(new).map(|row| row.counterpart(new, config.provider));
+                let is_shown = match (old, listed) {
+                    _ if !config.provider.lists(&new.record_type) => return self.answer == Answer::Taken,
+                    // No listing tells this update from the record as it was.
+                    (Some(old), _) if new.is_met_by(old, config.provider) => {
+                        is_about_ownership || self.answer == Answer::Taken
+                    }
+                    // The provider may keep another TTL or other options than it was given, but not the old ones.
+                    (Some(old), Some(listed)) => listed.ttl != old.ttl || !old.is_met_by(listed, config.provider),
+                    _ => true,
+                };
+                is_shown
+                    && writes::is_listed(new, config, zone)
+                    && (!is_about_ownership || writes::has_ownership(new, config, zone))
+            })
     }
 
     fn is_made(&self, config: &Config, zone: &Zone) -> bool {
-        let find = |record: &Endpoint| zone.named(&record.name()).iter().find(|row| row.record.has_key_of(record));
         // A deletion in one zone leaves a twin in another.
         let is_twin = |old: &Endpoint, row: &Row| {
             old.has_option_of(Form::Zone, config.provider) && !row.copies().any(|copy| old.has_targets_of(copy))
         };
         self.shows_new_records(config, zone)
             && self.change.removed().all(|old| zone.get(old).is_none_or(|row| is_twin(old, row)))
-            && self.completion.written().all(|new| find(new).is_some_and(|row| new.has_targets_of(&row.record)))
-            && self.completion.delete.iter().all(|old| find(old).is_none())
+            && self.completion.written().all(|new| zone.find(new).is_some_and(|row| new.has_targets_of(&row.record)))
+            && self.completion.delete.iter().all(|old| zone.find(old).is_none())
     }
 
     /// Whether its ownership records have followed. A replacement that can leave a gap keeps the old ones.
@@ -215,6 +216,7 @@ impl Write {
         let (lag, is_made) = (config.provider.lag(), self.is_made(config, zone));
         let completed = self.completion.written().chain(&self.completion.delete);
         let is_confirmed = zone.is_confirmed(&self.name, self.change.records(), &config.registry)
+            && self.change.transfer.iter().all(|transfer| transfer.is_confirmed(zone))
             && completed.into_iter().all(|record| zone.named(&record.name()).iter().all(Row::is_confirmed));
         if (is_confirmed && is_made && self.has_ownership(config, zone)) || began > self.sent_at + LONGEST_FLIGHT {
             return Some(is_made);

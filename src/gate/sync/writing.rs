@@ -1,21 +1,20 @@
 //! Making a plan, and sending what is due of it: each batch is journalled first.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use itertools::Itertools;
 
-use super::{Effect, Machine, ProviderFailure, batch::Batch, health::ByType, queue, retries::Retries, write::Write};
+use super::{
+    Effect, Machine, ProviderFailure, batch::Batch, progress::Progress, queue, retries::Retries, write::Write,
+};
 use crate::{
     gate::{
         model::{Change, Millis, SECOND, history::Repeat},
-        plan::{self, Failure, GateZones, Inputs, Planned, Status},
+        plan::{self, Failure, Inputs, Planned, Status},
     },
-    resource::{NameState, Tally, gate::Position, providers::Errors},
+    resource::providers::Errors,
 };
 
-/// A plan that writes is followed at once by one that reads back, and only that one reports the names. While writes
-/// never stop, the states are still this fresh.
-const OLDEST_STATES: Millis = 10 * SECOND;
 /// Batches from one plan are begun for this long. After that its listing is too old.
 const LONGEST_ROUND: Millis = 30 * SECOND;
 
@@ -37,30 +36,10 @@ pub(super) struct Writing {
     pub progress: Progress,
 }
 
-/// What the last plan adds to the gate's report.
-#[derive(Default)]
-pub(super) struct Progress {
-    pub delayed: usize,
-    pub under_way: usize,
-    pub failed_orders: usize,
-    pub unread_namespaces: BTreeSet<String>,
-    pub tally: Option<Tally>,
-    pub zones: Option<Vec<String>>,
-    /// Those that are yet to be stored.
-    pub states: Option<Vec<NameState>>,
-    unreported_since: Option<Millis>,
-}
-
 impl Writing {
     pub fn is_active(&self) -> bool {
         self.batch.is_some() || self.is_putting_back
     }
-}
-
-fn count_types<'a>(types: impl Iterator<Item = &'a String>) -> ByType {
-    let mut counts = BTreeMap::<&String, u32>::new();
-    types.for_each(|record_type| *counts.entry(record_type).or_default() += 1);
-    ByType::new(counts.into_iter().map(|(record_type, count)| (record_type.clone(), count)).collect())
 }
 
 impl Machine {
@@ -72,6 +51,7 @@ impl Machine {
             reading.needs_plan && reading.is_usable && !reading.is_listing_needed && !self.health.is_collector_silent;
         let wanted =
             reading.wanted.as_ref().filter(|wanted| is_ready && wanted.collected_at >= reading.collector_started)?;
+        self.memory.ledger.renaming.assume_done(&self.config, &mut reading.zone, &self.memory.known);
         let (names, ids) = (self.in_flight.names(), self.in_flight.ids());
         let inputs = Inputs {
             config: &self.config,
@@ -91,7 +71,7 @@ impl Machine {
         plan.collect_at.iter().for_each(|at| self.pace.request(*at));
         let is_waiting = |planned: &Planned| matches!(planned.status, Status::Delayed | Status::Held(_));
         reading.awaits_collection = plan.collect_at.is_some() || plan.changes.iter().any(is_waiting);
-        reading.awaits_confirmation = plan.awaits_listing;
+        (reading.awaits_confirmation, reading.list_at) = (plan.awaits_listing, plan.list_at);
         writing.progress.unread_namespaces = std::mem::take(&mut plan.unread_namespaces);
 
         let (mut room, has_pages) = (self.memory.ledger.room(), self.journal.has_room());
@@ -122,21 +102,8 @@ impl Machine {
         }
         self.health.note_plan(is_writing, now);
 
-        if !is_writing || now - *progress.unreported_since.get_or_insert(now) > OLDEST_STATES {
-            let is_one_of_several = self.config.settings.position != Position::Only;
-            let own = if is_one_of_several { self.config.reported_zones(&reading.zone) } else { Vec::new() };
-            let zones = GateZones { own: &own, all: self.journal.orders.zones.as_deref() };
-            let states = plan::states(inputs, &self.memory, &plan, &self.in_flight.as_planned(), zones);
-            let (figures, mut tally) = (&mut self.health.figures, Tally::default());
-            states.iter().for_each(|state| tally.count(state));
-            figures.wanted = count_types(wanted.records().map(|record| &record.record_type));
-            figures.listed = count_types(
-                reading.zone.rows().iter().filter(|row| row.says.is_none()).map(|row| &row.record.record_type),
-            );
-            figures.published =
-                count_types(states.iter().filter(|state| state.published).map(|state| &state.record_type));
-            progress.zones = is_one_of_several.then_some(own);
-            (progress.tally, progress.states, progress.unreported_since) = (Some(tally), Some(states), None);
+        if progress.are_states_due(is_writing, now) {
+            progress.report(inputs, (&self.memory, &plan), &self.in_flight.as_planned(), &mut self.health.figures);
         }
         plan.changes.retain(|planned| planned.status == Status::Due);
         writing.queue = queue::batches(plan.changes, plan.completions, &mut writing.retries, &self.config, now);
@@ -189,10 +156,15 @@ impl Machine {
         match put_back.or_else(|| writing.batch.as_mut()?.next(&mut self.in_flight.writes, grounds, spent_until)) {
             Some(Effect::Apply(request)) => {
                 self.reading.is_fresh = false;
+                let request = request.with_claims_encoded(&self.reading.zone, self.config.settings.key.is_none());
                 return Some(Effect::Apply(request.spelled_for(provider)));
             }
             Some(call) => return Some(call),
             None => {}
+        }
+        if let Some(batch) = writing.batch.as_ref().filter(|batch| batch.is_probing()) {
+            batch.probed.iter().for_each(|record| self.memory.ledger.note_probe(record, now));
+            return self.save(true).or_else(|| self.continue_writing(now));
         }
         let batch = writing.batch.take()?;
         let (first, has_taken) = (batch.first, batch.has_taken() && provider.errors != Errors::Logged);
@@ -221,6 +193,8 @@ impl Machine {
             self.budget.spend_on_failure(now);
         }
         if let Some(batch) = self.writing.batch.as_mut().filter(|_| !self.writing.is_putting_back) {
+            let probed = batch.probed.iter().filter(|_| batch.is_probing());
+            probed.for_each(|record| self.memory.ledger.note_probe(record, now));
             batch.take_answer(outcome, &mut self.in_flight.writes, &self.config);
         }
     }

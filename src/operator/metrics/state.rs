@@ -3,13 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use certs::Serving;
+use itertools::Itertools;
 
 use super::gauges::Gauge;
 use crate::{
     k8s::cache::Health,
     operator::{reconcile::Controller, state::Cluster},
     render::JournalKind,
-    resource::{HoldReason, NameReason, Tally},
+    resource::{FindingKind, HoldReason, NameReason, SharingTally, Tally, gate::GateReport},
 };
 
 const CONDITIONS: [&str; 8] = [
@@ -22,6 +23,9 @@ const CONDITIONS: [&str; 8] = [
     "ChangesHeld",
     "RecordsPublished",
 ];
+
+/// A further label, and what one gate adds to the series.
+type Series<'a> = (Option<(&'a str, String)>, Box<dyn Fn(&GateReport) -> Option<u32>>);
 
 pub struct Sources {
     pub cluster: Arc<Cluster>,
@@ -58,6 +62,7 @@ impl Sources {
             self.write_resources(text);
             self.write_gates(text);
             self.write_names(text);
+            self.write_zones(text);
         }
     }
 
@@ -111,6 +116,52 @@ impl Sources {
                 problems.set(&[("name", name), ("reason", &format!("{reason:?}"))], count);
             }
         }
+    }
+
+    fn write_zones(&self, text: &mut String) {
+        let parts: Vec<_> =
+            self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("").into_iter().map(|(_, part)| part).collect();
+        let mut reports = BTreeMap::<&str, Vec<&GateReport>>::new();
+        for (resource, report) in parts.iter().filter_map(|part| Some((&*part.resource, part.report.as_deref()?))) {
+            reports.entry(resource).or_default().push(report);
+        }
+        let mut write = |metric: &str, help: &str, series: &[Series<'_>]| {
+            let mut gauge = Gauge::new(text, metric, help);
+            for ((name, own), (label, count)) in reports.iter().cartesian_product(series) {
+                let labels: Vec<_> =
+                    [("name", *name)].into_iter().chain(label.iter().map(|(key, value)| (*key, &**value))).collect();
+                own.iter()
+                    .filter_map(|report| count(report))
+                    .reduce(u32::saturating_add)
+                    .into_iter()
+                    .for_each(|sum| gauge.set(&labels, sum));
+            }
+        };
+        write(
+            "pins",
+            "Names that an undo or a restore keeps as they were.",
+            &[(None, Box::new(|report| report.pins.try_into().ok()))],
+        );
+        let found = |kind: FindingKind| -> Series<'_> {
+            (
+                Some(("finding", format!("{kind:?}"))),
+                Box::new(move |report| Some(report.findings.get(&kind).copied().unwrap_or_default())),
+            )
+        };
+        write("audit_findings", "What an audit finds in a resource's zones.", &FindingKind::ALL.map(found));
+        let shared = |state: Option<&str>, count: fn(SharingTally) -> u32| -> Series<'_> {
+            (state.map(|state| ("state", state.to_owned())), Box::new(move |report| report.sharing.map(count)))
+        };
+        let members = [
+            shared(Some("active"), |tally| tally.active),
+            shared(Some("drained"), |tally| tally.drained),
+            shared(Some("evicted"), |tally| tally.evicted),
+        ];
+        write("shared_members", "The members of a resource's shared names, once for each name.", &members);
+        let help = "Shared names whose holder has not taken up a claim.";
+        write("shared_claims_not_taken_up", help, &[shared(None, |tally| tally.not_taken_up)]);
+        let help = "Shared names with a claim that cannot be read.";
+        write("shared_claims_unreadable", help, &[shared(None, |tally| tally.unreadable)]);
     }
 
     fn write_resources(&self, text: &mut String) {

@@ -1,17 +1,22 @@
 //! Carrying out a decision. Each answer goes into its cache, so that the next pass does not repeat the write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures::{FutureExt, StreamExt};
+use kube::core::PartialObjectMeta;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::{Controller, events};
 use crate::{
-    decide::{Decision, Subject, Write, observed},
+    decide::{Decision, StaleReports, Subject, Write, observed},
     k8s::{client, takeover::take_over, watch},
     render::{self, Binding, BindingObject},
-    resource::{GROUP, credentials_name, operand_name},
+    resource::{
+        API_VERSION, GROUP, credentials_name,
+        dns_report::{self, RESOURCE_LABEL},
+        operand_name,
+    },
     syntax::digest,
 };
 
@@ -142,6 +147,30 @@ impl Controller {
         Ok(())
     }
 
+    async fn remove_reports(&self, resource: &str, stale: &StaleReports) -> kube::Result<()> {
+        let (client, ceiling) = (&self.cluster.client, self.cluster.settings.ceiling.as_ref());
+        let path = |namespace: Option<&str>| {
+            format!(
+                "{}?labelSelector={RESOURCE_LABEL}%3D{resource}",
+                watch::path(API_VERSION, dns_report::PLURAL, namespace)
+            )
+        };
+        let mut namespaces: BTreeSet<String> = match (stale, ceiling) {
+            (StaleReports::In(namespaces), _) => namespaces.iter().cloned().collect(),
+            (StaleReports::Everywhere, Some(ceiling)) => ceiling.clone(),
+            (StaleReports::Everywhere, None) => {
+                let reports: Vec<PartialObjectMeta> = client::list(client, &path(None)).await?.unwrap_or_default();
+                reports.into_iter().filter_map(|report| report.metadata.namespace).collect()
+            }
+        };
+        namespaces.retain(|name| ceiling.is_none_or(|ceiling| ceiling.contains(name)));
+        let paths: Vec<String> = namespaces.iter().map(|name| path(Some(name))).collect();
+        for some in paths.chunks(WRITES_AT_ONCE) {
+            futures::future::try_join_all(some.iter().map(|path| client::delete_any(client, path))).await?;
+        }
+        Ok(())
+    }
+
     /// Writes the status over the `version` that it was decided on, and then the Events.
     pub(super) async fn report(
         &self,
@@ -162,6 +191,11 @@ impl Controller {
                 }
                 Err(error) => return Err(error),
             }
+        }
+        if let Some(stale) = &decision.stale_reports
+            && let Err(error) = self.remove_reports(subject.name, stale).await
+        {
+            tracing::warn!(cause = client::describe(&error), "cannot remove an outdated DNSReport");
         }
         for event in &decision.events {
             events::publish(&self.cluster.client, subject, event).await;

@@ -3,10 +3,14 @@
 mod served;
 
 use kube::CustomResourceExt;
+use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 pub use served::{Outline, outdated};
 
-use super::ExternalDNS;
+use super::{
+    ExternalDNS, GROUP, VERSION,
+    dns_report::{self, ReportStatus},
+};
 
 pub const NAME: &str = "externaldnses.externaldns.olm.openshift.io";
 
@@ -32,6 +36,38 @@ pub fn definition() -> Value {
     deprecated["deprecationWarning"] = "externaldns.olm.openshift.io/v1alpha1 is deprecated; use v1beta1".into();
     crd["spec"]["versions"] = json!([deprecated, stored]);
     crd
+}
+
+/// That of `DNSReport`. Its status is no subresource, so that one request writes a report.
+pub fn report_definition() -> Value {
+    let settings = SchemaSettings::openapi3().with(|settings| {
+        (settings.inline_subschemas, settings.meta_schema) = (true, None);
+    });
+    let mut status = json!(settings.into_generator().into_root_schema_for::<ReportStatus>());
+    tidy(&mut status, false);
+    let ready = |field: &str| format!(".status.conditions[?(@.type==\"Ready\")].{field}");
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{}.{GROUP}", dns_report::PLURAL)},
+        "spec": {
+            "group": GROUP,
+            "scope": "Namespaced",
+            "names": {"kind": dns_report::KIND, "listKind": "DNSReportList", "plural": dns_report::PLURAL, "singular": "dnsreport"},
+            "versions": [{
+                "name": VERSION,
+                "served": true,
+                "storage": true,
+                "schema": {"openAPIV3Schema": {"type": "object", "properties": {"status": status}}},
+                "additionalPrinterColumns": [
+                    {"name": "Ready", "type": "string", "jsonPath": ready("status")},
+                    {"name": "Records", "type": "string", "jsonPath": ".status.summary"},
+                    {"name": "Reason", "type": "string", "jsonPath": ready("reason")},
+                    {"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1},
+                ],
+            }],
+        },
+    })
 }
 
 /// The schema of a whole resource.

@@ -151,7 +151,7 @@ pub(super) const fn resource(api_version: &'static str, plural: &'static str) ->
     ApiResource { api_version, plural }
 }
 
-/// For a gate, to tell an object of a problem with its names.
+/// For a gate, to tell teams of their names. The chart adds the rights on `DNSReport`s.
 pub const EVENTS: Access =
     Access { verbs: &["create"], ..reads("events", Reach::Scope, &[resource("events.k8s.io/v1", "events")]) };
 /// For the labels of namespaces.

@@ -10,7 +10,7 @@ use external_dns_operator::{
         Limit,
         NameReason::{NotApplied, Published, Rejected, Unowned},
         gate::{GateFault, GateSettings},
-        providers::ProviderType::{AWS, RFC2136},
+        providers::ProviderType::{AWS, Cloudflare, RFC2136},
     },
 };
 
@@ -240,4 +240,26 @@ fn an_idle_gate_lists_once_per_interval() {
     let before = (rig.provider.listings, rig.provider.calls, rig.journal.content.ledger.revision);
     rig.run(600);
     assert_eq!((rig.provider.listings - 10, rig.provider.calls, rig.journal.content.ledger.revision), before);
+}
+
+#[test]
+fn a_probe_that_is_half_made_leaves_no_record_without_its_owner() {
+    for restarts in 0..2 {
+        let mut rig = Rig::with(3, settings(Cloudflare));
+        rig.want("bad", REFUSED);
+        rig.restart();
+        let calls = rig.provider.calls;
+        while rig.provider.calls == calls {
+            rig.run_for(1);
+        }
+        rig.provider.faults.write = Some((WriteFault::Dropped(1), 1));
+        while rig.provider.calls == calls + 1 {
+            assert_eq!(rig.owner_of("h0").as_deref(), Some("us"));
+            rig.run_for(1);
+        }
+        assert_eq!(rig.owner_of("h0"), None);
+        (0..restarts).for_each(|_| rig.restart());
+        rig.run(90);
+        assert_eq!(rig.owner_of("h0").as_deref(), Some("us"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use external_dns_operator::{
     dialect::Dialect,
-    gate::model::{Cause, Change, Endpoint, SECOND, history::Outcome},
+    gate::model::{Cause, Change, Endpoint, Millis, SECOND, history::Outcome},
     resource::{
         Limit, NameReason,
         gate::{GateSettings, RELEASE},
@@ -41,6 +41,8 @@ struct Run {
     /// Half-done writes are forgotten with the journal.
     has_lost_journal: bool,
     probes: usize,
+    /// When each step was taken.
+    moments: Vec<Millis>,
 }
 
 impl Run {
@@ -58,12 +60,20 @@ impl Run {
             ),
             ..settings(provider)
         };
-        Self { rig: Rig::with(4, settings), plans: Vec::new(), copy: None, has_lost_journal: false, probes: 0 }
+        Self {
+            rig: Rig::with(4, settings),
+            plans: Vec::new(),
+            copy: None,
+            has_lost_journal: false,
+            probes: 0,
+            moments: Vec::new(),
+        }
     }
 
     fn take(&mut self, step: &Step) {
         let rig = &mut self.rig;
         self.plans.extend(rig.report().plan.iter().map(|plan| plan.id.clone()).find(|id| !self.plans.contains(id)));
+        self.moments.push(rig.now);
         match *step {
             Step::Want { namespace, label, targets, ttl } => {
                 rig.put(&format!("ingress/{namespace}/{label}"), vec![Endpoint { ttl, ..record(label, targets) }]);
@@ -76,16 +86,9 @@ impl Run {
                 id.iter().for_each(|id| rig.undo(id));
             }
             Step::Release => rig.undo(RELEASE),
-            Step::Crash { after_effects, is_effect_made } => rig.crash = Some((after_effects, is_effect_made)),
-            Step::FailWrites(fault, calls) => rig.provider.faults.write = Some((fault, calls)),
-            Step::FailListings(calls) => rig.provider.faults.failing_listings = calls,
-            Step::Lag(share) => {
-                (rig.provider.faults.lag, rig.invariants.last_fault) = (rig.provider.lag() * share / 100, rig.now);
-            }
-            // A listing that is whole comes between two that are cut, or no gate could tell.
-            Step::CutListings(kept) => drop(rig.provider.faults.cut.get_or_insert((kept, None))),
-            Step::KillCollector(is_dead) => (rig.is_collector_dead, rig.invariants.last_fault) = (is_dead, rig.now),
-            Step::JournalDown(is_down) => rig.journal.is_down = is_down,
+            Step::Order(ref task, label) => rig.give(task.clone(), label.as_slice()),
+            Step::ApproveOrder => rig.approve_proposal(),
+            Step::Fault(fault) => fault.plant(rig),
             Step::DeleteLedger => {
                 let content = Content { pages: rig.journal.content.pages.clone(), ..Content::default() };
                 rig.overwrite_journal(content, true);
@@ -95,6 +98,11 @@ impl Run {
             Step::RestoreJournal { with_history, with_restart } => self.restore(with_history, with_restart),
             Step::Outsider(label, edit) => self.edit_zone(label, edit),
             Step::CheckUndo(place) => self.check_undo(place),
+            Step::CheckRestore(place) => {
+                self.heal();
+                let moment = self.moments.iter().rev().nth(place).filter(|_| !self.has_lost_journal);
+                moment.inspect(|moment| super::restore::check_restore(&mut self.rig, **moment));
+            }
             Step::CheckNewName => self.check_new_name(),
             Step::CheckOutage { names, seconds } => self.check_outage(names, seconds),
         }
@@ -217,6 +225,7 @@ impl Run {
                 .flat_map(Change::records)
                 .all(|record| record.source() != Some(&format!("ingress/b/{label}")));
             has_one_change
+                && change.transfer.is_none()
                 && is_at_rest
                 && is_one_tenants
                 && change.cause != Cause::Ownership

@@ -81,7 +81,9 @@ fn every_row_of_the_table() {
         }
         reasons.extend(states.iter().map(|state| state.reason));
     }
-    assert_eq!(NameReason::PROBLEMS.into_iter().find(|reason| !reasons.contains(reason)), None);
+    // These take a second gate or an undo, and so are in the tests of those.
+    let untested: Vec<_> = NameReason::PROBLEMS.into_iter().filter(|reason| !reasons.contains(reason)).collect();
+    assert_eq!(untested, [NameReason::Evicted, NameReason::Pinned]);
 }
 
 #[test]
@@ -91,12 +93,12 @@ fn an_object_is_told_once_for_each_change_and_namespaces_take_turns() {
     lines.extend(["x..@ A 192.0.2.1 ingress/b/i".into(), "y..@ A 192.0.2.1 ingress/b/i".into()]);
     let (mut notices, states) = (Notices::default(), asks(lines));
     let mut told = |states: &[NameState]| {
-        notices.update(states);
-        std::iter::from_fn(|| notices.take()).collect::<Vec<_>>()
+        notices.update(states, 0);
+        std::iter::from_fn(|| notices.take(i64::MAX)).collect::<Vec<_>>()
     };
     let first = told(&states);
     assert_eq!(first.iter().map(|notice| &notice.source[8..]).collect::<Vec<_>>(), ["a/i0", "b/i", "a/i1", "a/i2"]);
-    assert_contains(&first[1].note, "x..example.com (and 1 more of its names): a label is empty");
+    assert_contains(&first[1].note().unwrap(), "x..example.com (and 1 more of its names): a label is empty");
     assert_eq!((told(&states).len(), told(&states[1..]).len(), told(&states).len()), (0, 0, 1));
 }
 
@@ -104,12 +106,13 @@ fn an_object_is_told_once_for_each_change_and_namespaces_take_turns() {
 fn an_event_has_no_value_of_another_and_nothing_that_reorders_text() {
     let row = json!({"asks": ["a.@ A 192.0.2.1 ingress/x/i", "b\u{202e}.@ A 192.0.2.1 ingress/x/j"], "zone": ["a.@ A 203.0.113.7 ingress/y/secret blue"]});
     let mut notices = Notices::default();
-    notices.update(&run(&row).journal.states);
-    let notes: Vec<String> = std::iter::from_fn(|| notices.take()).map(|notice| notice.note).collect();
+    notices.update(&run(&row).journal.states, 0);
+    let notes: Vec<String> =
+        std::iter::from_fn(|| notices.take(i64::MAX)).map(|notice| notice.note().unwrap()).collect();
     assert_eq!(
         notes,
         [
-            r#"a.example.com: its A record belongs to the owner "blue"; use another name, or ask that owner to let it go"#,
+            r#"a.example.com: its A record belongs to the owner "blue"; use another name, or take it over with: kubectl externaldns adopt public a.example.com --from=blue"#,
             "b\u{fffd}.example.com: \"\u{fffd}\" cannot be part of a DNS name; remove it",
         ]
     );

@@ -11,7 +11,6 @@ use crate::{
         remote::{
             cluster::{self, Cluster, Resource},
             error::{Error, Right},
-            terminal::tell,
         },
     },
     k8s::client,
@@ -54,8 +53,16 @@ pub fn read(file: &Path) -> Result<Value, Error> {
     Ok(json!({"apiVersion": API_VERSION, "kind": KIND, "metadata": metadata, "spec": written["spec"]}))
 }
 
-/// Returns the resource's name, and a spec that plans as it would but cannot write.
-pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, Value), Error> {
+pub struct Resolved {
+    pub name: String,
+    /// It plans as the file's would, and cannot write.
+    pub spec: Value,
+    /// The same for the resource of that name, if there is one.
+    pub stored: Option<Value>,
+    pub warnings: Vec<String>,
+}
+
+pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<Resolved, Error> {
     let name = resource["metadata"]["name"].as_str().unwrap_or_default().to_owned();
     let stored = cluster.find(&name).await?;
     for (key, value) in stored.iter().flat_map(|stored| &stored.metadata.annotations).flatten() {
@@ -64,39 +71,44 @@ pub async fn resolve(cluster: &Cluster, mut resource: Value) -> Result<(String, 
             *written = value.as_str().into();
         }
     }
-    let mut spec = match dry_run(cluster, &resource, stored.is_some()).await {
+    let (spec, warnings) = match dry_run(cluster, &resource, stored.is_some()).await {
         // A guarded change and an ownership clash are what people most want to see first. Neither stops a confirmed
         // dry run, while any other refusal does.
         Err(Error::Api { code: 422, message }) => {
             disarm(&mut resource["spec"]);
             resource["metadata"]["annotations"][CONFIRM] = demanded_confirmation(&message).into();
-            let spec = dry_run(cluster, &resource, stored.is_some()).await?;
-            tell(&format!("warning: applying this would be refused: {message}"));
-            spec
+            let (spec, mut warnings) = dry_run(cluster, &resource, stored.is_some()).await?;
+            // Those of the confirmation that was made up here say the same again.
+            warnings.retain(|warning| !warning.contains("this confirmed change"));
+            warnings.insert(0, format!("applying this would be refused: {message}"));
+            (spec, warnings)
         }
         outcome => outcome?,
     };
-    if stored.is_some_and(|stored| stored.status.pins.is_some()) {
-        tell(&format!("warning: an undo has pinned names of {name}, and the preview does not know of that"));
-    }
-    // A resource from the OpenShift operator has no owner id in its spec, and the dry run's name would give another.
-    defaults::spell_out(&mut spec, &name);
-    defaults::keep_ttl(&mut spec);
-    disarm(&mut spec);
-    Ok((name, spec))
+    let copy = |mut spec: Value| {
+        // A resource from the OpenShift operator has no owner id in its spec, and the dry run's name would give another.
+        defaults::spell_out(&mut spec, &name);
+        defaults::keep_ttl(&mut spec);
+        disarm(&mut spec);
+        spec
+    };
+    let (spec, stored) = (copy(spec), stored.map(|stored| copy(stored.spec)));
+    Ok(Resolved { name, spec, stored, warnings })
 }
 
-/// The spec as it would be stored.
-async fn dry_run(cluster: &Cluster, resource: &Value, exists: bool) -> Result<Value, Error> {
-    let outcome: kube::Result<Resource> = if exists {
-        let path = cluster::path(resource["metadata"]["name"].as_str().unwrap_or_default()) + DRY_RUN;
-        let set = |path| json!({"op": "add", "path": path, "value": resource.pointer(path)});
-        client::patch(&cluster.client, &path, &[set("/spec"), set("/metadata/annotations")]).await
+/// The spec as it would be stored, and the warnings of admission.
+async fn dry_run(cluster: &Cluster, resource: &Value, exists: bool) -> Result<(Value, Vec<String>), Error> {
+    let set = |path| json!({"op": "add", "path": path, "value": resource.pointer(path)});
+    let (path, content) = if exists {
+        (
+            cluster::path(resource["metadata"]["name"].as_str().unwrap_or_default()),
+            json!([set("/spec"), set("/metadata/annotations")]),
+        )
     } else {
-        client::create(&cluster.client, &(cluster::collection() + DRY_RUN), resource).await
+        (cluster::collection(), resource.clone())
     };
-    match outcome {
-        Ok(stored) => Ok(stored.spec),
+    match client::with_warnings::<Resource>(&cluster.client, &(path + DRY_RUN), exists, &content).await {
+        Ok((stored, warnings)) => Ok((stored.spec, warnings)),
         Err(error) if !exists && client::status_code(&error) == Some(404) => Err(Error::NotInstalled),
         Err(error) => Err(match Right::Preview.explain(&error) {
             Error::Api { code, message } => Error::Api { code, message: without_echo(message) },

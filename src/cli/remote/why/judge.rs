@@ -1,12 +1,22 @@
 //! One resource's verdicts on a name: its gate's states, and then what the objects and the spec can tell.
 
+use k8s_openapi::jiff::Timestamp;
+
 use super::{Verdict, objects::Found};
 use crate::{
-    cli::remote::cluster::Snapshot,
+    cli::remote::{
+        audit,
+        cluster::{Cluster, Snapshot},
+        diff::Line,
+        error::Error,
+    },
     dialect::Dialect,
+    gate::{
+        io::journal::names::Shard,
+        model::{Action, Change, history::Outcome},
+    },
     names::{Reader, Reading, Subject, domains::DomainFilter, validity::name_fault},
-    resource::{NameReason, NameState, Spec, scope::Scope},
-    syntax::text::listed,
+    resource::{Finding, FindingKind, NameReason, NameState, Spec, scope::Scope},
 };
 
 pub(super) struct Witness {
@@ -15,31 +25,68 @@ pub(super) struct Witness {
     reader: Reader,
     /// `None` without a gate's word.
     states: Option<Vec<NameState>>,
+    findings: Vec<Finding>,
 }
 
 impl Witness {
-    pub fn new(snapshot: Snapshot, spec: Spec, states: Option<Vec<NameState>>) -> Self {
-        Self { reader: Reader::new(Reading::of(&spec, Dialect::V022)), snapshot, spec, states }
+    pub fn new(snapshot: Snapshot, spec: Spec, stored: Option<Shard>) -> Self {
+        let (states, findings) = stored.map_or((None, Vec::new()), |stored| (Some(stored.states), stored.findings));
+        Self { reader: Reader::new(Reading::of(&spec, Dialect::V022)), snapshot, spec, states, findings }
+    }
+
+    /// The name's records that are not the resource's.
+    pub fn strangers(&self, name: &str) -> Vec<Verdict> {
+        let verdict = |found: &Finding| {
+            let reason = match found.finding {
+                FindingKind::Unowned => NameReason::Unowned,
+                FindingKind::OwnedByOther => NameReason::OwnedByOther,
+                _ => return None,
+            };
+            let message = format!("{}; its type is {}", audit::message(found), found.record_type);
+            Some(Verdict::new(self.snapshot.resource.name(), None, name, (reason, message)))
+        };
+        self.findings.iter().filter(|found| found.name == name).filter_map(verdict).collect()
+    }
+
+    /// The name's last change, if that was its deletion.
+    pub async fn deletion(
+        &self,
+        cluster: &Cluster,
+        name: &str,
+        namespace: Option<&str>,
+    ) -> Result<Option<Verdict>, Error> {
+        let (entries, resource) = (cluster.history(&self.snapshot).await?, self.snapshot.resource.name());
+        let made = entries.iter().filter(|entry| entry.result == Outcome::Applied);
+        let changes = made.flat_map(|entry| entry.changes.iter().map(move |change| (entry, change)));
+        let last = changes.filter(|(_, change)| change.name() == name).max_by_key(|(entry, _)| entry.time);
+        let is_told = |change: &Change| {
+            change.action() == Action::Delete && (namespace.is_none() || change.namespace() == namespace)
+        };
+        Ok(last.filter(|(_, change)| is_told(change)).map(|(entry, change)| {
+            let (time, line) = (Timestamp::from_second(entry.time / 1000).unwrap_or_default(), Line::of(change));
+            let undo = cluster.call.command(&["undo", resource, &entry.id, name]);
+            let message = format!("at {time}, as {}; to bring it back: {undo}", line.cause_and_people());
+            let source = change.record().and_then(|record| record.source()).map(String::from);
+            Verdict::new(resource, source, name, (NameReason::Deleted, message))
+        }))
     }
 
     pub fn verdicts(&self, name: &str, objects: &[Found]) -> Vec<Verdict> {
-        let verdict = |source: Option<String>, published: bool, (reason, message): (NameReason, String)| Verdict {
-            resource: self.snapshot.resource.name().into(),
-            source,
-            name: name.into(),
-            published,
-            reason,
-            message,
-            lingers: false,
-        };
+        let resource = self.snapshot.resource.name();
         let states: Vec<&NameState> = self.states.iter().flatten().filter(|state| state.name == name).collect();
-        let mut verdicts: Vec<_> = states
-            .iter()
-            .map(|state| Verdict {
-                lingers: state.lingers(),
-                ..verdict(state.source.clone(), state.published, (state.reason, self.tell(state)))
+        // The objects tell more of what never reaches the collector, such as a domain that is not the resource's.
+        let is_found = |state: &NameState| {
+            objects.iter().any(|Found { source, kind, object }| {
+                state.source == Some(Subject { source: *source, kind, object }.label())
             })
-            .collect();
+        };
+        let told = states.iter().filter(|state| !(state.is_uncollected() && is_found(state)));
+        let mut verdicts: Vec<_> = told.map(|state| Verdict::of(resource, state)).collect();
+        if let Some(cause) = self.snapshot.staleness() {
+            verdicts.iter_mut().for_each(|verdict| {
+                verdict.message = format!("{}. This is the last state known, as {cause}", verdict.message);
+            });
+        }
         for Found { source, kind, object } in objects {
             let mut object = std::borrow::Cow::Borrowed(object);
             if !self.spec.source.annotation_prefix_aliases.is_empty() {
@@ -48,27 +95,18 @@ impl Witness {
             let subject = Subject { source: *source, kind, object: &object };
             let label = Some(subject.label());
             if !states.iter().any(|state| state.wanted && state.source == label) {
-                verdicts.extend(self.examine(&subject, name).map(|found| verdict(label, false, found)));
+                verdicts.extend(self.examine(&subject, name).map(|found| Verdict::new(resource, label, name, found)));
             }
         }
         verdicts
     }
 
-    fn tell(&self, state: &NameState) -> String {
-        let record = format!("{} {}", state.record_type, listed(&state.targets));
-        let mut parts =
-            vec![if record.trim().is_empty() { state.message.clone() } else { format!("{record}: {}", state.message) }];
-        parts.extend(state.warning.iter().map(|warning| format!("Note that {warning}")));
-        parts.extend(state.shared.then(|| "Several namespaces ask for it; spec.tenants would give it to one".into()));
-        parts.extend(self.snapshot.staleness().map(|cause| format!("This is the last state known, as {cause}")));
-        parts.join(". ")
-    }
-
     /// `None` if the object has nothing to do with the name.
     fn examine(&self, subject: &Subject<'_>, name: &str) -> Option<(NameReason, String)> {
         let is_asked = self.reader.asks(subject).iter().any(|asked| asked == name);
-        let unread =
-            || self.reader.unread_names(subject).into_iter().find(|(host, _)| host == name).map(|(_, cause)| cause);
+        let unread = || {
+            self.reader.unread_names(subject).into_iter().find(|unread| unread.host == name).map(|unread| unread.cause)
+        };
         let unread = if is_asked { None } else { Some(unread()?) };
         let filter = DomainFilter::new(&self.spec.domains, self.spec.provider.block().served_zones());
         let obstacles = [

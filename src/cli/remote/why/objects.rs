@@ -66,9 +66,6 @@ pub(super) async fn find(
     witnesses: &[Witness],
     namespace: Option<&str>,
 ) -> Result<Vec<Found>, Error> {
-    if let Some(Err(fault)) = namespace.map(crate::syntax::names::namespace) {
-        return Err(Error::File { place: "--namespace".into(), cause: fault.to_string() });
-    }
     let read: BTreeSet<SourceType> = witnesses.iter().flat_map(|witness| witness.spec.source.types()).collect();
     let (mut found, mut forbidden) = (Vec::new(), BTreeSet::new());
     for source in read.iter().chain(&COMMON).collect::<BTreeSet<_>>() {

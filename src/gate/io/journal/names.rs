@@ -1,4 +1,4 @@
-//! The stored states of a gate's names. They are a report: a gate that loses them only repeats its Events.
+//! The stored states of a gate's names, and its findings. They are a report: a gate that loses them only repeats its Events.
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Client;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{JournalError, encode, read_all};
 use crate::{
     resource::{
-        NameState,
+        Finding, NameState,
         gate::{NAMES, SHARDS, shard_name},
     },
     syntax::hash::hash,
@@ -22,6 +22,10 @@ pub struct Shard {
     /// How many did not fit.
     #[serde(default)]
     pub omitted: usize,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    #[serde(default, rename = "omittedFindings")]
+    pub omitted_findings: usize,
 }
 
 pub async fn read_shards(client: &Client, namespace: &str, ledger: &str) -> Result<Vec<Shard>, JournalError> {
@@ -29,19 +33,23 @@ pub async fn read_shards(client: &Client, namespace: &str, ledger: &str) -> Resu
 }
 
 /// The same name always goes to the same shard, so that one change rewrites one ConfigMap.
-pub(super) fn shard_of(state: &NameState) -> usize {
-    usize::from(hash(&state.name).to_le_bytes()[0]) % SHARDS
+pub(super) fn shard_of(name: &str) -> usize {
+    usize::from(hash(name).to_le_bytes()[0]) % SHARDS
 }
 
-/// Where not all fit, the problems are kept.
-pub(super) fn encode_shard(name: &str, mut states: Vec<NameState>) -> Result<ConfigMap, JournalError> {
-    states.sort_by_key(|state| state.published);
-    let mut shard = Shard { states, omitted: 0 };
+/// Where not all fit, the problems and the leftovers are kept.
+pub(super) fn encode_shard(name: &str, mut shard: Shard) -> Result<ConfigMap, JournalError> {
+    shard.states.sort_by_key(|state| state.published || state.is_uncollected());
+    shard.findings.sort_by_key(|found| found.finding);
     loop {
         let stored = encode(name, &shard)?;
         if stored.binary_data.iter().flatten().all(|(_, bytes)| bytes.0.len() <= MOST_BYTES) {
             return Ok(stored);
         }
-        shard.omitted += shard.states.drain(shard.states.len() * 3 / 4..).count();
+        if shard.states.len() >= shard.findings.len() {
+            shard.omitted += shard.states.drain(shard.states.len() * 3 / 4..).count();
+        } else {
+            shard.omitted_findings += shard.findings.drain(shard.findings.len() * 3 / 4..).count();
+        }
     }
 }

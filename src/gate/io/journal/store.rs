@@ -11,7 +11,7 @@ use super::{JournalError, encode, fetch, names, open, path, read_all, read_pages
 use crate::{
     gate::{
         model::history::Page,
-        plan::KnownShard,
+        plan::{KnownShard, Ledger},
         sync::{Event, Save, StoredLedger},
     },
     k8s::{
@@ -19,7 +19,7 @@ use crate::{
         watch::{Change, Collection},
     },
     resource::{
-        NameState,
+        Finding, NameState,
         gate::{GateSettings, KNOWN, NAMES, ORDERS, REPORT, SHARDS, page_name, shard_name},
     },
     syntax::digest::canonical,
@@ -70,6 +70,16 @@ impl Store {
         futures::try_join!(read_pages(&self.client, &self.namespace, &self.ledger), shards)
     }
 
+    /// The operator lets a preview read it, if it exists.
+    pub async fn load_baseline(&self, name: &str) -> Result<Option<(Box<Ledger>, Vec<KnownShard>)>, JournalError> {
+        let ledger = match fetch(&self.client, &self.namespace, name).await {
+            Err(JournalError::Missing(_)) => return Ok(None),
+            stored => open(&stored?)?.ledger,
+        };
+        let shards = (0..SHARDS).map(|shard| shard_name(name, KNOWN, shard));
+        Ok(Some((ledger.into(), read_all(&self.client, &self.namespace, shards).await?)))
+    }
+
     pub async fn load_states(&self) -> Vec<NameState> {
         let shards = names::read_shards(&self.client, &self.namespace, &self.ledger).await.unwrap_or_default();
         shards.into_iter().flat_map(|shard| shard.states).collect()
@@ -102,10 +112,14 @@ impl Store {
     }
 
     /// Writes the shards that have changed.
-    pub async fn save_states(&self, mut states: Vec<NameState>) {
+    pub async fn save_states(&self, mut states: Vec<NameState>, mut findings: Vec<Finding>) {
         for index in 0..SHARDS {
-            let own: Vec<NameState> = states.extract_if(.., |state| names::shard_of(state) == index).collect();
-            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash(&own)));
+            let own = names::Shard {
+                states: states.extract_if(.., |state| names::shard_of(&state.name) == index).collect(),
+                findings: findings.extract_if(.., |finding| names::shard_of(&finding.name) == index).collect(),
+                ..names::Shard::default()
+            };
+            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash((&own.states, &own.findings))));
             if self.states.lock()[index] == digest {
                 continue;
             }

@@ -5,17 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use external_dns_operator::{
-    gate::{
-        model::{
-            Cause, Change, Endpoint, Key, Millis, OWNED_RECORD, Registry, Request, SECOND,
-            history::{Entry, Outcome},
-        },
-        sync::Save,
+    gate::model::{
+        Action, Cause, Change, Endpoint, Key, Millis, OWNED_RECORD, Registry, Request, SECOND,
+        history::{Entry, Outcome},
     },
-    resource::{
-        Approval, HoldReason, Limit,
-        gate::{GateFault, GateSettings},
-    },
+    resource::{Approval, HoldReason, Limit, gate::GateSettings},
 };
 
 use super::{
@@ -48,7 +42,12 @@ pub struct Invariants {
     journalled: BTreeMap<String, Change>,
     journalled_until: Millis,
     ledger_saved_at: Millis,
-    applied: BTreeSet<String>,
+    pub(super) applied: BTreeSet<String>,
+    /// By the name of their record, the transfers that have been journalled.
+    pub(super) transfers: BTreeMap<String, Vec<Change>>,
+    /// By id, the names of each proposal. Then when one with each name was approved.
+    proposals: BTreeMap<String, BTreeSet<String>>,
+    ordered: BTreeMap<String, Millis>,
     /// By id, what each plan listed. Then what has been approved, with the time, and what is held with its cause intact.
     pub plans: BTreeMap<String, Vec<Change>>,
     approved: BTreeMap<String, Millis>,
@@ -71,11 +70,11 @@ fn is_ownership(record: &Endpoint) -> bool {
     record.label(OWNED_RECORD).is_some()
 }
 
-fn has(records: &Records, record: &Endpoint) -> bool {
+pub(super) fn has(records: &Records, record: &Endpoint) -> bool {
     records.get(&record.key()).is_some_and(|present| present.has_targets_of(record))
 }
 
-fn is_owned(records: &Records, record: &Endpoint, settings: &GateSettings) -> bool {
+pub(super) fn is_owned(records: &Records, record: &Endpoint, settings: &GateSettings) -> bool {
     let registry = Registry::new(settings);
     let mut ownership = registry.read_names(&record.dns_name, record).into_iter();
     let first =
@@ -146,6 +145,13 @@ impl Invariants {
 
     pub fn note_approval(&mut self, approval: &str, settings: &GateSettings, now: Millis) {
         let approval = Approval::parse(approval);
+        for name in self.proposals.get(&approval.ids[0]).cloned().into_iter().flatten() {
+            self.disowned.retain(|key| key.0 != name);
+            self.note_new_cause(&name);
+            self.ordered.insert(name.clone(), now);
+            // A restore pins, as an undo does.
+            self.undone.insert(name, now);
+        }
         let listed = self.plans.get(&approval.ids[0]).into_iter().flatten();
         let mut chosen: Vec<&Change> =
             listed.filter(|change| approval.selects(&change.name(), change.namespace())).collect();
@@ -156,6 +162,17 @@ impl Invariants {
             self.held.remove(&change.id());
             self.approved.entry(change.id()).or_insert(now);
         }
+    }
+
+    /// Whether a person has approved an order that has its name, or has undone one.
+    pub(super) fn is_ordered(&self, change: &Change) -> bool {
+        let name = change.name();
+        change.approved_by.is_some()
+            && (self.ordered.contains_key(&name) || (change.cause == Cause::Undo && self.undone.contains_key(&name)))
+    }
+
+    pub(super) fn is_journalled(&self, name: &str) -> bool {
+        self.journalled.values().any(|change| change.name() == name)
     }
 
     pub fn note_undo(&mut self, journal: &Journal, entry: &str, now: Millis) {
@@ -181,6 +198,10 @@ impl Invariants {
 
     pub fn note_stored(&mut self, journal: &Journal, now: Millis) {
         self.ledger_saved_at = now;
+        for proposal in journal.content.ledger.proposals.all() {
+            let names = || proposal.items.iter().map(|item| item.change.name()).collect();
+            self.proposals.entry(proposal.id.clone()).or_insert_with(names);
+        }
         if let Some(plan) = journal.content.report.plan.as_ref().filter(|plan| !self.plans.contains_key(&plan.id)) {
             let holds = journal.content.ledger.holds.listed().filter(|hold| hold.reason != HoldReason::DryRun);
             let holds: Vec<_> = holds.collect();
@@ -201,47 +222,18 @@ impl Invariants {
             .filter(|entry| entry.result == Outcome::Unconfirmed && entry.time > self.journalled_until);
         let open: Vec<&Entry> = open.collect();
         self.journalled_until = open.iter().map(|entry| entry.time).fold(self.journalled_until, Millis::max);
-        let open = open.into_iter();
-        let open = open.flat_map(|entry| &entry.changes);
-        self.journalled
-            .extend(open.flat_map(|change| change.records().map(move |record| (record.content(), change.clone()))));
-    }
-
-    /// Invariant 3, for verdicts.
-    pub fn check_save(&mut self, save: &Save, provider: &Provider, settings: &GateSettings, now: Millis) {
-        let records = provider.records();
-        for state in
-            save.states.iter().flatten().filter(|state| state.published && !self.touched.contains_key(&state.name))
-        {
-            let asked = Endpoint {
-                targets: state.targets.clone().into(),
-                set_identifier: state.set_identifier.clone(),
-                ..Endpoint::new(&state.name, &state.record_type, "")
-            };
-            let was_so = has(records, &asked) || has(provider.as_of(now - provider.lag()), &asked);
-            assert!(was_so, "invariant 3: {} reads Published, and the zone lacks it", state.name);
+        for change in open.into_iter().flat_map(|entry| &entry.changes) {
+            let transferred = change.transfer.iter().flat_map(|transfer| transfer.old.iter().chain(&transfer.new));
+            self.journalled
+                .extend(change.records().chain(transferred).map(|record| (record.content(), change.clone())));
+            if let Some(transfer) = &change.transfer {
+                let name = transfer.record.label(OWNED_RECORD).map_or_else(|| change.name(), String::from);
+                self.disowned.retain(|key| key.0 != name);
+                self.transfers.entry(name).or_default().push(change.clone());
+                let known = self.known.entry(transfer.record.key()).or_default();
+                known.extend((transfer.action != Action::Delete).then(|| transfer.record.values()));
+            }
         }
-        let entries = save.pages.iter().flat_map(|page| &page.entries);
-        for entry in entries.filter(|entry| entry.result == Outcome::Applied && self.applied.insert(entry.id.clone())) {
-            entry.changes.iter().for_each(|change| Self::check_applied(entry, change, provider));
-        }
-        let Some(report) = &save.report else { return };
-        let is_lost = matches!(report.fault, Some(GateFault::RecordsLost { .. }));
-        assert!(!is_lost || !self.touched.is_empty(), "invariant 3: records read as lost, and nobody else deleted any");
-        for record in records.values().filter(|record| report.purged && record.record_type != "TXT") {
-            let is_exempt = settings.protects(&record.dns_name) || self.touched.contains_key(&record.dns_name);
-            assert!(is_exempt || !is_owned(records, record, settings), "invariant 3: purged, and {record:?} is left");
-        }
-    }
-
-    fn check_applied(entry: &Entry, change: &Change, provider: &Provider) {
-        let later = provider.timeline.iter().rev().take_while(|(at, _)| *at >= entry.time - provider.lag());
-        let mut zones = later.map(|(_, records)| &**records).chain([provider.as_of(entry.time - provider.lag())]);
-        let is_made = |records: &Records| {
-            change.after.iter().all(|new| has(records, new) || new.record_type == "MX")
-                && change.removed().all(|old| !records.contains_key(&old.key()))
-        };
-        assert!(zones.any(is_made), "invariant 3: {} reads Applied, and was never made", change.summary());
     }
 
     /// Invariants 1, 2, 4, 6 and 7, and invariant 3 for writes.
@@ -257,6 +249,7 @@ impl Invariants {
                 .all(|record| self.journalled.get(&record.content()).is_some_and(|change| change.replaces));
         assert!(is_put_back || now - self.ledger_saved_at < SECOND, "invariant 2: a write without a save: {request:?}");
         assert!(!settings.dry_run, "a dry run wrote {request:?}");
+        self.check_ownership(request, provider, settings);
 
         for new in request.create.iter().filter(|new| is_ownership(new)) {
             let key = self.disowned.iter().find(|key| Some(&*key.0) == new.label(OWNED_RECORD));
@@ -281,8 +274,31 @@ impl Invariants {
                 assert!(!is_seen || is_own || is_put_back, "invariant 3: {record:?} is created over {live:?}");
                 continue;
             }
-            let approved_at = self.approved.get(&change.id());
-            let is_held = self.held.contains_key(&change.id()) && (is_deletion || !self.is_taking_over);
+            if change.cause == Cause::Sharing {
+                assert!(
+                    is_owned(records, live, settings) || self.touched.contains_key(name),
+                    "invariant 1: {live:?} is not held"
+                );
+                continue;
+            }
+            if let Some(transfer) = &change.transfer {
+                assert!(self.is_ordered(change), "invariant 12: {live:?} is deleted without an order");
+                let theirs = GateSettings { owner: transfer.owner_before.clone().unwrap(), ..settings.clone() };
+                let is_left_over = named(&self.wanted, name).next().is_none()
+                    || transfer.owner_before.as_ref() == Some(&settings.owner);
+                let is_theirs =
+                    is_owned(records, live, &theirs) || transfer.old.iter().any(|old| !old.dns_name.starts_with("p-"));
+                assert!(
+                    has(records, &transfer.record) && is_theirs && is_left_over,
+                    "invariant 12: {live:?} is no leftover"
+                );
+                continue;
+            }
+            let ordered_at =
+                self.ordered.get(name).filter(|_| change.approved_by.is_some() && !settings.protects(name));
+            let approved_at = self.approved.get(&change.id()).or(ordered_at);
+            let is_held =
+                ordered_at.is_none() && self.held.contains_key(&change.id()) && (is_deletion || !self.is_taking_over);
             assert!(!is_held, "invariant 7: {} was held, and is made", change.summary());
             assert!(approved_at.is_some() || !settings.protects(name), "invariant 7: the protected {name} is changed");
             let is_own = self.written.get(name).is_some_and(|at| now - at < SECOND);
@@ -332,7 +348,12 @@ impl Invariants {
             }
             if !change.after.is_empty() {
                 self.gaps.entry(key.0).or_insert((now, change.replaces && provider.faults.lag == 0));
-            } else if !self.approved.contains_key(&change.id()) && !settings.purge && !settings.is_transient(&key.0) {
+            } else if !self.approved.contains_key(&change.id())
+                && !self.is_ordered(change)
+                && change.cause != Cause::Sharing
+                && !settings.purge
+                && !settings.is_transient(&key.0)
+            {
                 self.deletions.retain(|at| now - at < 3600 * SECOND);
                 self.deletions.push(now);
                 if let Limit::Count(most) = settings.max_deletions {

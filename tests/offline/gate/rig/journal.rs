@@ -9,7 +9,7 @@ use external_dns_operator::{
         sync::{JournalFailure, Save, StoredLedger},
     },
     resource::{
-        NameState,
+        Finding, NameState,
         gate::{GateReport, Orders, PAGES},
     },
 };
@@ -27,6 +27,7 @@ pub struct Content {
 pub struct Journal {
     pub content: Content,
     pub states: Vec<NameState>,
+    pub findings: Vec<Finding>,
     pub orders: Orders,
     pub is_down: bool,
     /// Whether the ledger's ConfigMap has been written since the gate read it.
@@ -63,7 +64,9 @@ impl Journal {
     /// Without `is_whole`, it stops before the pages, as a crash can.
     pub fn save(&mut self, save: Save, is_whole: bool) -> Result<(), JournalFailure> {
         self.reach()?;
-        save.states.into_iter().for_each(|states| self.states = states);
+        if let Some(states) = save.states {
+            (self.states, self.findings) = (states, save.findings);
+        }
         if !save.shards.is_empty() {
             self.content.shards = save.shards;
         }

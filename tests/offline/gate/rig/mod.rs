@@ -5,8 +5,11 @@
 pub mod cluster;
 mod invariants;
 pub mod journal;
+mod orders;
 pub mod provider;
 mod samples;
+mod verdicts;
+pub mod world;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,19 +25,22 @@ use external_dns_operator::{
     names::{Reader, domains::ProviderFilter, stamp::Stamp},
     resource::{
         HoldReason, NameReason,
-        gate::{GateReport, GateSettings, Orders},
+        gate::{GateReport, GateSettings},
     },
 };
 
 use harness::Json;
 use serde_json::{Value, json};
 
-pub use self::samples::{host, record, settings};
 use self::{
     cluster::Snapshot,
     invariants::Invariants,
     journal::{Content, Journal},
     provider::Provider,
+};
+pub use self::{
+    orders::adopt_from,
+    samples::{host, record, settings},
 };
 
 /// How long each call takes.
@@ -53,6 +59,8 @@ pub struct Rig {
     reader: Arc<Reader>,
     pub provider: Provider,
     pub journal: Journal,
+    /// The journal of the resource that this one previews.
+    pub baseline: Option<Content>,
     pub invariants: Invariants,
     pub is_collector_dead: bool,
     /// The gate dies after so many more effects: before the last is carried out, or after it and before the answer.
@@ -77,6 +85,7 @@ impl Rig {
             reader: cluster::reader(&json!({})),
             provider: Provider::new(&settings),
             journal: Journal::default(),
+            baseline: None,
             invariants: Invariants::default(),
             is_collector_dead: false,
             crash: None,
@@ -135,25 +144,31 @@ impl Rig {
         self.run_for(seconds * SECOND);
     }
 
+    fn next_collection(&self) -> Option<Millis> {
+        self.collection.filter(|_| !self.is_collector_dead)
+    }
+
+    fn next_event(&self) -> Option<Millis> {
+        [self.call.as_ref().map(|(at, _)| *at), self.next_collection(), self.wake_at].into_iter().flatten().min()
+    }
+
+    /// `next` is the time of the next event.
+    fn step(&mut self, next: Millis) {
+        self.now = self.now.max(next);
+        if let Some((_, effect)) = self.call.take_if(|(at, _)| *at == next) {
+            self.answer(effect);
+        } else if self.next_collection() == Some(next) {
+            self.collection = None;
+            self.answer(Effect::Collect);
+        } else {
+            self.tell(Event::Timer);
+        }
+    }
+
     pub fn run_for(&mut self, duration: Millis) {
         let end = self.now + duration;
-        loop {
-            let (call, collection) =
-                (self.call.as_ref().map(|(at, _)| *at), self.collection.filter(|_| !self.is_collector_dead));
-            let Some(next) = [call, collection, self.wake_at].into_iter().flatten().min().filter(|at| *at <= end)
-            else {
-                break;
-            };
-            self.now = self.now.max(next);
-            if call == Some(next) {
-                let (_, effect) = self.call.take().unwrap();
-                self.answer(effect);
-            } else if collection == Some(next) {
-                self.collection = None;
-                self.answer(Effect::Collect);
-            } else {
-                self.tell(Event::Timer);
-            }
+        while let Some(next) = self.next_event().filter(|at| *at <= end) {
+            self.step(next);
         }
         self.now = end;
         self.invariants.check_gaps(&self.provider, self.now);
@@ -186,6 +201,9 @@ impl Rig {
             Effect::Collect => Event::Collected(Ok(self.collect())),
             Effect::LoadLedger => Event::LedgerLoaded(self.journal.load_ledger()),
             Effect::LoadHistory => Event::HistoryLoaded(self.journal.load_history()),
+            Effect::LoadBaseline(_) => {
+                Event::BaselineLoaded(Ok(self.baseline.clone().map(|content| (content.ledger.into(), content.shards))))
+            }
             Effect::Save(save) => {
                 self.invariants.check_save(&save, &self.provider, settings, now);
                 let has_ledger = save.ledger.is_some();
@@ -273,50 +291,6 @@ impl Rig {
         });
     }
 
-    fn note_ledger_change(&mut self) {
-        self.journal.has_changed = true;
-        self.tell(Event::OrdersChanged);
-    }
-
-    pub fn order(&mut self, edit: impl FnOnce(&mut Orders)) {
-        edit(&mut self.journal.orders);
-        self.invariants.is_taking_over = self.journal.orders.takeover;
-        self.note_ledger_change();
-    }
-
-    /// `approval` is an id, and then any hosts and namespaces.
-    pub fn approve(&mut self, approval: &str) {
-        self.invariants.note_approval(approval, &self.settings, self.now);
-        self.order(|orders| orders.approved = vec![approval.into()]);
-    }
-
-    /// Approves the present plan, and then that of its protected names.
-    pub fn approve_everything(&mut self) {
-        self.approve_plan();
-        self.run(1);
-        self.approve_plan();
-    }
-
-    /// Approves the present plan, if there is one.
-    pub fn approve_plan(&mut self) {
-        self.report().plan.clone().into_iter().for_each(|plan| self.approve(&plan.id));
-    }
-
-    /// `entry` is an id, or `release`.
-    pub fn undo(&mut self, entry: &str) {
-        self.invariants.note_undo(&self.journal, entry, self.now);
-        self.journal.orders.undo = Some(format!("{entry}/{}", self.now));
-        self.note_ledger_change();
-    }
-
-    /// Puts other content in the place of the stored journal. The gate is told only of a new ConfigMap.
-    pub fn overwrite_journal(&mut self, content: Content, is_new: bool) {
-        (self.journal.content, self.journal.has_changed) = (content, true);
-        if is_new {
-            self.note_ledger_change();
-        }
-    }
-
     pub fn report(&self) -> &GateReport {
         &self.journal.content.report
     }
@@ -340,6 +314,14 @@ impl Rig {
     /// The same with ownership records.
     pub fn count_all(&self) -> usize {
         self.provider.records().values().filter(|record| record.record_type != "NS").count()
+    }
+
+    /// The owner in the ownership record of a name's A record.
+    pub fn owner_of(&self, label: &str) -> Option<String> {
+        let registry = Registry::new(&self.settings);
+        let ownership =
+            self.provider.records().get(&(registry.typed_name(&host(label), "A"), "TXT".into(), String::new()))?;
+        Some(registry.owner_in(&registry.read(ownership)?).into())
     }
 
     pub fn state(&self, label: &str) -> Option<NameReason> {

@@ -43,6 +43,8 @@ pub fn settings(provider: ProviderType) -> GateSettings {
         deletion_delay_seconds: 120,
         protect: Vec::new(),
         transient: Vec::new(),
+        shared: Vec::new(),
+        drain: false,
         default_ttl: None,
         policy: Policy::Sync,
         dry_run: false,
