@@ -56,6 +56,7 @@ GATE_SOAK_STEPS ?= 1200
 FUZZ_CASES ?= 500000
 soak:
 	SOAK_STEPS=$(SOAK_STEPS) GATE_SOAK_STEPS=$(GATE_SOAK_STEPS) cargo test --locked --test cluster -- soak::
+	HAND_MADE=1000 cargo test --locked --test cluster -- ownership::names_move
 	OPERAND_SPECS=200 cargo test --locked --test cluster -- random_specs::
 	FUZZ_CASES=$(FUZZ_CASES) cargo test --locked --lib --test offline -- fuzz
 	HISTORIES=50000 cargo test --locked --test offline -- histories::

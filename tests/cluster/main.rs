@@ -41,6 +41,7 @@ mod name_states;
 mod namespaces;
 mod operand_upgrade;
 mod oracles;
+mod ownership;
 mod packaging;
 mod provider_credentials;
 mod provider_failures;
@@ -58,6 +59,7 @@ mod soak;
 mod sources;
 mod sync_status;
 mod takeover;
+mod teams;
 mod tenants;
 mod tutorial;
 mod upgrade;
@@ -102,10 +104,12 @@ const TIERS: &[Tier] = &[
         programs: &["named", "dig", "pdns_server", "sqlite3"],
         clusters: &[
             &[clouds::TESTS, clouds::legacy::TESTS],
+            &[ownership::TESTS],
+            &[ownership::two_clusters::TESTS],
             &[gate_route53::TESTS, provider_credentials::TESTS, random_specs::TESTS],
             &[records::TESTS, route53::TESTS, webhook_provider::TESTS, operand_upgrade::TESTS, upgrade::TESTS],
             &[gate_accidents::TESTS, takeover::TESTS],
-            &[field_reports::TESTS, import::TESTS],
+            &[field_reports::TESTS, import::TESTS, teams::TESTS],
             &[name_states::TESTS, tenants::TESTS, gate_pace::TESTS, gate_soak::TESTS],
             &[scoped_records::TESTS, provider_failures::TESTS, gate_defaults::TESTS],
             &[sources::TESTS, registries::TESTS, builtin::TESTS],
@@ -141,5 +145,5 @@ const TIERS: &[Tier] = &[
 fn main() -> ExitCode {
     let built = env!("CARGO_BIN_EXE_external-dns-operator");
     harness::BINARY.get_or_init(|| harness::path_setting("OPERATOR").unwrap_or_else(|| built.into()));
-    runner::main(TIERS)
+    if harness::second_cluster::serve_if_asked() { ExitCode::SUCCESS } else { runner::main(TIERS) }
 }

@@ -78,6 +78,7 @@ fn the_alerts_fire_when_they_should() {
         let name = rule["alert"].text();
         assert_contains(&manual, &format!("### {name}\n"));
         assert_contains(&tests, name);
-        assert_eq!(rule["annotations"]["runbook"], format!("docs/monitoring.md#{}", name.to_lowercase()));
+        assert_contains(&rule["annotations"]["description"].text().to_lowercase(), "run: ");
+        assert_eq!(rule["annotations"]["runbook_url"], format!("docs/monitoring.md#{}", name.to_lowercase()));
     }
 }

@@ -1,5 +1,7 @@
 //! The forms that are made from the chart: plain manifests and the OLM bundle.
 
+use std::collections::BTreeMap;
+
 use harness::{Json, NAMESPACE, chart::template, ecosystem::VERSION, process::run, read, repository, yaml_documents};
 use serde_json::{Value, json};
 
@@ -16,7 +18,13 @@ fn an_overlay_changes_the_sidecars_image_too() {
     let pod = &of_kind(&objects, "Deployment")[0]["spec"]["template"];
     let images = [&pod["spec"]["containers"][0]["image"], &pod["metadata"]["annotations"]["view-image"]];
     assert_eq!(images.map(Json::text), [&format!("mirror/operator:{VERSION}"); 2]);
-    assert_eq!(of_kind(&objects, "CustomResourceDefinition")[0]["spec"]["names"]["kind"], "ExternalDNS");
+    assert_eq!(Vec::from_iter(crds(&objects).into_keys()), ["DNSReport", "ExternalDNS"]);
+}
+
+/// Their specs, by kind.
+fn crds(objects: &[Value]) -> BTreeMap<&str, &Value> {
+    let specs = of_kind(objects, "CustomResourceDefinition").into_iter().map(|crd| &crd["spec"]);
+    specs.map(|spec| (spec["names"]["kind"].text(), spec)).collect()
 }
 
 fn of_kind<'a>(objects: &'a [Value], kind: &str) -> Vec<&'a Value> {
@@ -60,6 +68,5 @@ fn the_bundle_has_the_charts_rights_roles_and_webhooks() {
         chart.iter().filter_map(|object| object.pointer("/webhooks/0/clientConfig/service/path")).collect();
     assert_eq!(csv["webhookdefinitions"].items().iter().map(|hook| &hook["webhookPath"]).collect::<Vec<_>>(), paths);
     assert_eq!(paths.len(), 2);
-    let crd = |objects| of_kind(objects, "CustomResourceDefinition")[0]["spec"].clone();
-    assert!(crd(&bundle) == crd(&chart));
+    assert!(crds(&bundle) == crds(&chart));
 }

@@ -24,8 +24,17 @@ pub struct Request<'a, O> {
     #[serde(borrow, default)]
     pub name: Cow<'a, str>,
     pub operation: Operation,
+    #[serde(borrow, default)]
+    pub user_info: User<'a>,
     pub object: Option<O>,
     pub old_object: Option<O>,
+}
+
+/// Who makes a request, as the API server has authenticated them.
+#[derive(Debug, Default, Deserialize)]
+pub struct User<'a> {
+    #[serde(borrow, default)]
+    pub username: Cow<'a, str>,
 }
 
 #[derive(Debug, Deserialize)]

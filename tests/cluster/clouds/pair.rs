@@ -1,7 +1,7 @@
 //! Two accounts at one provider, for the same objects: a gated resource writes to one, and plain external-dns to the other.
 
 use harness::{
-    Json, NAMESPACE,
+    Json,
     accounts::{Account, Service},
     api,
     chart::merged,
@@ -25,26 +25,15 @@ pub struct Pair {
 }
 
 fn spec(account: &Account, name: &str, settings: &Value) -> Value {
-    let (provider, _, mut env) = account.access(name);
-    env.insert("SSL_CERT_FILE", "/etc/cloud/ca.crt".into());
-    let workload = json!({
-        "env": env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect::<Value>(),
-        "volumes": [{"name": "cloud", "configMap": {"name": "cloud-ca"}}],
-        "volumeMounts": [{"name": "cloud", "mountPath": "/etc/cloud"}],
-    });
     let source = json!({"type": "Ingress", "additionalTypes": ["CRD"], "hostnameAnnotation": "Allow"});
     let types = ["A", "AAAA", "CNAME", "TXT", "MX"];
-    merged(json!({"provider": provider, "source": source, "workload": workload, "recordTypes": types}), settings)
+    merged(merged(account.spec(name), &json!({"source": source, "recordTypes": types})), settings)
 }
 
 impl Pair {
     pub fn new(service: Service, zones: &[&str], settings: &Value) -> Self {
         let (name, files) = (format!("{service:?}").to_lowercase(), tempfile::tempdir().unwrap());
         let ([plain, gated], root) = ([(); 2].map(|()| Account::open(service, zones)), files.path().to_str().unwrap());
-        let metadata = json!({"namespace": NAMESPACE, "name": "cloud-ca"});
-        api::apply(
-            &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"ca.crt": IDENTITY.0}}),
-        );
         plain::mount(root, "/etc/cloud/ca.crt", &IDENTITY.0);
         for (key, content) in plain.access(&name).1.as_object().unwrap() {
             let file = if key == "credentials" { "aws-credentials" } else { key };

@@ -170,18 +170,36 @@ fn await_server(port: u16) {
     until("the DNS server", || !query_on(port, "example.com", "SOA").is_empty());
 }
 
-/// BIND's records as sorted lines of `NAME TYPE DATA`, less those that every zone starts with.
-pub fn records() -> Vec<String> {
+/// One value of a record. Its name has no final dot.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Row {
+    pub name: String,
+    pub kind: String,
+    pub value: String,
+    pub ttl: u64,
+}
+
+/// BIND's records, less those that every zone starts with.
+pub fn transfer() -> Vec<Row> {
     let transfer =
         shell(&format!("dig +noall +answer -y hmac-sha256:external-dns:{TSIG_SECRET} @{HOST} example.com AXFR"));
     crate::assert_contains(&transfer, "SOA");
-    let record = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [name, _, "IN", kind, ref data @ ..] if !["SOA", "NS"].contains(&kind) && name != "ns.example.com." => {
-            Some(format!("{} {kind} {}", name.trim_end_matches(".example.com."), data.join(" ")))
+    let row = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [name, ttl, "IN", kind, ref data @ ..] if !["SOA", "NS"].contains(&kind) && name != "ns.example.com." => {
+            let name = name.trim_end_matches('.').into();
+            Some(Row { name, kind: kind.into(), value: data.join(" "), ttl: ttl.parse().unwrap() })
         }
         _ => None,
     };
-    sorted(transfer.lines().filter_map(record).collect())
+    transfer.lines().filter_map(row).collect()
+}
+
+/// The same as sorted lines of `LABEL TYPE DATA`.
+pub fn records() -> Vec<String> {
+    let line = |Row { name, kind, value, .. }| {
+        format!("{} {kind} {value}", format!("{name}.").trim_end_matches(".example.com."))
+    };
+    sorted(transfer().into_iter().map(line).collect())
 }
 
 pub fn sorted(mut records: Vec<String>) -> Vec<String> {
@@ -202,8 +220,8 @@ pub fn query(name: &str, kind: &str) -> String {
     query_on(PORT, name, kind)
 }
 
-/// What `dig +short` prints for a plain answer of one address or none. Tests poll for those, and dig is slow to start.
-fn plain_address(port: u16, name: &str) -> Option<String> {
+/// What `dig +short` prints for a plain answer of addresses or none. Tests poll for those, and dig is slow to start.
+pub fn plain_addresses(port: u16, name: &str) -> Option<String> {
     let mut question = vec![0, 1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0];
     for label in name.trim_end_matches('.').split('.') {
         question.push(u8::try_from(label.len()).ok()?);
@@ -214,19 +232,21 @@ fn plain_address(port: u16, name: &str) -> Option<String> {
     socket.set_read_timeout(Some(Duration::from_secs(1))).ok()?;
     socket.connect((HOST, port)).and_then(|()| socket.send(&question)).ok()?;
     let length = socket.recv(&mut buffer).ok()?;
-    // The header's flags and its count of answers, then the first answer.
-    match (buffer[2] & TRUNCATED, &buffer[6..8], buffer.get(question.len()..length)?) {
-        (0, [0, 0], _) => Some(String::new()),
-        (0, [0, 1], [0xc0, 12, 0, 1, 0, 1, _, _, _, _, 0, 4, rest @ ..]) => {
-            Some(Ipv4Addr::from(*rest.first_chunk::<4>()?).to_string())
+    let address = |answer: &[u8]| match answer {
+        [0xc0, 12, 0, 1, 0, 1, _, _, _, _, 0, 4, octets @ ..] => {
+            Some(Ipv4Addr::from(*octets.first_chunk::<4>()?).to_string())
         }
         _ => None,
-    }
+    };
+    // The header has the flags and the count of answers.
+    let answers = buffer.get(question.len()..length)?.chunks(16).take(buffer[7].into());
+    let addresses: Vec<String> = answers.map(address).collect::<Option<_>>()?;
+    (buffer[2] & TRUNCATED == 0).then(|| addresses.join("\n"))
 }
 
 pub fn query_on(port: u16, name: &str, kind: &str) -> String {
     if kind == "A"
-        && let Some(address) = plain_address(port, name)
+        && let Some(address) = plain_addresses(port, name)
     {
         return address;
     }

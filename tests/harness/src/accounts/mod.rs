@@ -4,6 +4,7 @@
 
 mod azure;
 mod blue_cat;
+mod by_hand;
 mod cloudflare;
 mod google;
 mod infoblox;
@@ -16,11 +17,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use axum::http::Method;
 use serde_json::{Value, json};
 
 use crate::{
-    cloud::{AZURE_TENANT, Answer, Cloud, IDENTITY, Request},
+    NAMESPACE, api,
+    cloud::{AZURE_TENANT, Answer, Cloud, IDENTITY},
     node::HOST,
 };
 
@@ -215,13 +216,20 @@ impl Account {
         self.state().server.as_ref().unwrap().dns_port
     }
 
-    /// Deletes a record of PowerDNS by hand.
-    pub fn delete(&self, name: &str, kind: &str) {
-        let state = &mut *self.state();
-        let zone = state.zones.iter().find(|zone| name.ends_with(&zone.name)).unwrap().id.clone();
-        let body = json!({"rrsets": [{"name": format!("{name}."), "type": kind, "changetype": "DELETE"}]}).to_string();
-        let request = Request { method: Method::PATCH, path: vec![zone], query: [].into(), body };
-        assert_eq!(power_dns::answer(state, &request).0, 204);
+    /// The `provider` and the `workload` of a spec that writes here with this Secret. It stores the CA that they trust.
+    pub fn spec(&self, secret: &str) -> Value {
+        let metadata = json!({"namespace": NAMESPACE, "name": "cloud-ca"});
+        api::apply(
+            &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"ca.crt": IDENTITY.0}}),
+        );
+        let (provider, _, mut env) = self.access(secret);
+        env.insert("SSL_CERT_FILE", "/etc/cloud/ca.crt".into());
+        let workload = json!({
+            "env": env.iter().map(|(name, value)| json!({"name": name, "value": value})).collect::<Value>(),
+            "volumes": [{"name": "cloud", "configMap": {"name": "cloud-ca"}}],
+            "volumeMounts": [{"name": "cloud", "mountPath": "/etc/cloud"}],
+        });
+        json!({"provider": provider, "workload": workload})
     }
 
     /// The `provider` of a spec, the data of the Secret that it names, and the variables that lead it here.
