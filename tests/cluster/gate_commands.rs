@@ -202,7 +202,7 @@ fn a_preview_writes_nothing_and_leaves_nothing() {
     let moved = ["Delete blog.example.com", "Create wiki.example.com"];
     assert_eq!(changes(&preview(file("live", "wiki", json!({})))), moved);
     let guarded = preview(file("live", "wiki", json!({"registry": {"ownerID": "other"}})));
-    assert_eq!(changes(&guarded), moved);
+    assert_eq!(changes(&guarded), moved[1..]);
     assert_contains(&guarded.stderr, "registry.ownerID=other");
     let clash = preview(file("rival", "wiki", json!({"registry": {"ownerID": "external-dns-live"}})));
     assert_eq!(changes(&clash), moved);

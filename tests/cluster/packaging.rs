@@ -18,7 +18,7 @@ fn an_overlay_changes_the_sidecars_image_too() {
     let pod = &of_kind(&objects, "Deployment")[0]["spec"]["template"];
     let images = [&pod["spec"]["containers"][0]["image"], &pod["metadata"]["annotations"]["view-image"]];
     assert_eq!(images.map(Json::text), [&format!("mirror/operator:{VERSION}"); 2]);
-    assert_eq!(Vec::from_iter(crds(&objects).into_keys()), ["DNSReport", "ExternalDNS"]);
+    assert_eq!(crds(&objects).into_keys().collect::<Vec<_>>(), ["DNSReport", "ExternalDNS"]);
 }
 
 /// Their specs, by kind.

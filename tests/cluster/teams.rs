@@ -163,7 +163,8 @@ fn previews_show_the_edit_alone(server: &Server) {
         let file = resource(name, &merged(spec(server, "public"), &changes));
         pipeline(&format!("plan -f - -o {form}"), &file.to_string())
     };
-    let harmless = preview("public", "text", json!({"logLevel": "Debug"}));
+    let harmless = preview("public", "text", json!({"logLevel": "Debug", "registry": {"ownerID": "renamed"}}));
+    assert_contains(&harmless.stderr, "registry.ownerID=renamed");
     assert_says(&harmless, 0, "Preview of public: no record would change; published: 1 -> 1.");
     let domains = json!([{"filterType": "Exclude", "matchType": "Exact", "name": "shop.example.com"}]);
     let typo = preview("public", "markdown", json!({"domains": domains}));

@@ -67,10 +67,8 @@ pub fn account(imported: &Imported, settings: &Settings, call: &Call) -> Vec<Str
     }
     if spec.has_gate() && spec.registry_kind() == RegistryType::TXT {
         let from = format!("--from={}", spec.owner_id(&name));
-        lines.push(
-            "To move some names first, while the old one runs, apply it with another registry.ownerID, and:".into(),
-        );
-        lines.push(format!("       {}", call.command(&["adopt", &name, "HOST", &from])));
+        let adopt = call.command(&["adopt", &name, "HOST", &from]);
+        lines.push(format!("To move some names first, give it another registry.ownerID, apply it, and run: {adopt}"));
     }
     lines
 }

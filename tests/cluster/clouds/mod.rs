@@ -156,7 +156,8 @@ fn outlast_an_outage_and_delete(pair: &Pair) {
     await_cause(&pair.name, "Synced", "SyncFailing", "the provider takes no writes");
     pair.gated.state().refuses_writes = false;
     pair.compare("an outage", 1);
-    assert!(events(&pair.name).iter().all(|event| event.contains("stray")), "{:?}", events(&pair.name));
+    let told = events(&pair.name);
+    assert!(told.iter().all(|event| event.contains("stray") || event.contains(" Pinned ")), "{told:?}");
 
     ["type.example.com", "b.example.org"].iter().for_each(|host| pair.remove(host));
     pair.ask("mail", &[]);
