@@ -8,6 +8,7 @@ mod dns;
 mod gated;
 mod growth;
 mod load;
+mod pod;
 mod provider;
 mod reaction;
 mod reviews;
@@ -23,7 +24,7 @@ use harness::setting;
 type Figures = Vec<(String, f64)>;
 
 /// These run a real external-dns, so they get a node with no route out.
-const ON_NODE: [&str; 5] = ["dns", "load-on-provider", "scope", "growth", "gate-churn"];
+const ON_NODE: [&str; 6] = ["pod", "dns", "load-on-provider", "scope", "growth", "gate-churn"];
 
 fn measure(scenario: &str, binary: &str, count: u64) -> Figures {
     eprintln!("Running {scenario} at {count} with {binary}");
@@ -90,6 +91,7 @@ fn main() {
             "reviews" => reviews::measure(),
             "secrets" => load::unrelated_secrets(count),
             "view" => view::measure(count),
+            "pod" => pod::measure(count),
             "dns" => dns::latency(count),
             "load-on-provider" => dns::load_on_provider(count),
             "scope" => scope::measure(count),
@@ -119,6 +121,7 @@ fn main() {
             "churn" => print_table("Resources made and deleted in each round", &ours_at("churn", &[200]), false),
             "secrets" => print_table("Unrelated Secrets of 100 KiB", &ours_at("secrets", &[5000]), false),
             "view" => print_table("Namespaces, with 20 Services each", &ours_at("view", &[100, 1000]), false),
+            "pod" => print_table("Records", &ours_at("pod", &[setting("RECORDS", 3000)]), false),
             "dns" => print_table("Records", &ours_at("dns", &[100, 10_000]), false),
             "provider" => print_table("Records", &ours_at("load-on-provider", &[100]), false),
             "scope" => print_table("Namespaces, with an Ingress each", &ours_at("scope", &[1000]), false),

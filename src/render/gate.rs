@@ -86,6 +86,7 @@ impl Slot<'_> {
             process: self.process.provider.into(),
             sharers: if self.behaviour(cx).calls.is_shared { self.count.try_into().unwrap_or(u32::MAX) } else { 1 },
             page_size: self.page_size(cx),
+            server: spec.provider.block().primary(),
             owner: spec.owner_id(cx.name).into_owned(),
             resource: cx.name.into(),
             position: self.position,
@@ -220,10 +221,18 @@ fn provider_liveness(provider: &Behaviour) -> Probe {
     Probe { initial_delay_seconds: Some(60), timeout_seconds: Some(10), ..probe }
 }
 
-fn external_dns(cx: &Context<'_>, name: &str, args: &Arguments, port: u16, memory: &str) -> Container {
+/// Go lets its heap double between collections. With two such processes, that would be most of the pod's memory.
+fn with_small_heap(mut env: Vec<EnvVar>) -> Vec<EnvVar> {
+    if env.iter().all(|variable| variable.name != "GOGC") {
+        env.push(EnvVar { name: "GOGC".into(), value: Some("25".into()), value_from: None });
+    }
+    env
+}
+
+fn external_dns(cx: &Context<'_>, name: &str, args: &Arguments, port: u16, (cpu, memory): (&str, &str)) -> Container {
     let base = container(cx, name, &cx.image().reference, &args.0);
     let unset = cx.spec.workload().resources.is_none();
-    let resources = base.resources.clone().or_else(|| unset.then(|| requests("10m", memory)));
+    let resources = base.resources.clone().or_else(|| unset.then(|| requests(cpu, memory)));
     Container { resources, liveness_probe: Some(liveness(port)), ..base }
 }
 
@@ -239,11 +248,11 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
     let mut sidecars = match cx.spec.provider.webhook_block() {
         Some(webhook) => provider_sidecar::containers(cx, webhook, &mut volumes),
         None => vec![as_sidecar(Container {
-            env: unless_empty(containers::provider_environment(cx, &launch.provider)),
+            env: Some(with_small_heap(containers::provider_environment(cx, &launch.provider))),
             env_from: launch.provider.env_from_credentials.then(|| containers::all_credentials(cx)),
             volume_mounts: unless_empty(volumes.for_provider(cx, &launch.provider)),
             liveness_probe: Some(provider_liveness(slot.behaviour(cx))),
-            ..external_dns(cx, PROVIDER, &slot.provider_arguments(cx, launch), PROVIDER_METRICS_PORT, "32Mi")
+            ..external_dns(cx, PROVIDER, &slot.provider_arguments(cx, launch), PROVIDER_METRICS_PORT, ("10m", "24Mi"))
         })],
     };
     let view = sidecars::view(cx, coverage, Some(&slot.settings(cx, launch, facts.uid)), &mut volumes);
@@ -252,9 +261,9 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
     let collector = Container {
         // The gate answers here. The port is declared where an ungated pod has it, so that scrapes keep their labels.
         ports: Some(vec![containers::port(METRICS_PORT_NAME.into(), FIRST_METRICS_PORT)]),
-        env: unless_empty(variables.map(containers::user_variable).collect()),
+        env: Some(with_small_heap(variables.map(containers::user_variable).collect())),
         volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
-        ..external_dns(cx, OPERAND, &collector_arguments(cx, launch), COLLECTOR_METRICS_PORT, "64Mi")
+        ..external_dns(cx, OPERAND, &collector_arguments(cx, launch), COLLECTOR_METRICS_PORT, ("5m", "40Mi"))
     };
     // Left alone, glibc raises this as a listing is freed, and then never gives such memory back.
     let threshold = EnvVar { name: "MALLOC_MMAP_THRESHOLD_".into(), value: Some("131072".into()), value_from: None };

@@ -120,6 +120,9 @@ pub struct GateSettings {
     /// The records in a page of a listing, if `extraArgs` sets that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page_size: Option<usize>,
+    /// The host and the port of a server that takes the writes, and answers queries.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub server: Option<(String, u16)>,
     pub dialect: Dialect,
     pub registry: RegistryType,
     pub owner: String,

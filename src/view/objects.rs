@@ -2,10 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
@@ -30,19 +27,14 @@ pub struct Objects {
     pub(super) stores: OnceLock<BTreeMap<String, Arc<Store>>>,
     /// Told of each change that could change a plan.
     pub changed: Notify,
-    pub(super) arrivals: AtomicU64,
-    arrivals_by_scope: AtomicU64,
+    /// By namespace, how often an object's names or addresses have changed since these were last taken.
+    pub(super) arrivals: Mutex<BTreeMap<String, u64>>,
     pub scope_lock: ScopeLock,
     /// By source, when each object last changed that the collector may not have read yet.
     revised: Mutex<HashMap<String, Instant>>,
 }
 
 impl Objects {
-    /// How often an object's names or addresses have changed.
-    pub fn arrivals(&self) -> u64 {
-        self.arrivals.load(Ordering::Relaxed)
-    }
-
     /// Waits until every resource has been read once.
     pub async fn read(&self) {
         while !self.stores.get().is_some_and(|stores| stores.values().all(|store| store.is_primed())) {
@@ -50,15 +42,14 @@ impl Objects {
         }
     }
 
-    /// Those of the arrivals that came one by one. A change of scope is whole, and so is no sign of more to come.
-    pub fn single_arrivals(&self) -> u64 {
-        self.arrivals() - self.arrivals_by_scope.load(Ordering::Relaxed)
+    pub fn take_arrivals(&self) -> BTreeMap<String, u64> {
+        std::mem::take(&mut self.arrivals.lock())
     }
 
+    /// A change of scope is whole, so its arrivals are no sign of more to come.
     pub(super) fn change_scope<T>(&self, commit: impl FnOnce() -> T) -> T {
-        let before = self.arrivals();
-        let outcome = commit();
-        self.arrivals_by_scope.fetch_add(self.arrivals() - before, Ordering::Relaxed);
+        let (before, outcome) = (self.take_arrivals(), commit());
+        *self.arrivals.lock() = before;
         outcome
     }
 

@@ -1,6 +1,6 @@
 //! What the view changes in one resource's objects.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -54,7 +54,9 @@ impl Presenter {
     pub fn announce(&self, old: Option<&Entry>, new: Option<&Entry>) {
         let Some(objects) = &self.objects else { return };
         let request = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.findings.request);
-        objects.arrivals.fetch_add(u64::from(request(old) != request(new)), Ordering::Relaxed);
+        if let Some(entry) = new.or(old).filter(|_| request(old) != request(new)) {
+            *objects.arrivals.lock().entry(entry.key.0.to_string()).or_default() += 1;
+        }
         let is_revised = |new: &&Entry| old.is_none_or(|old| old.findings.revision != new.findings.revision);
         if let Some(((_, kind), new)) = self.kind.zip(new.filter(is_revised)) {
             objects.note_revision(&new.source(kind.label));

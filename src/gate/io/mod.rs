@@ -4,6 +4,7 @@ mod collector;
 pub mod journal;
 mod metrics;
 mod provider;
+mod query;
 mod recorder;
 mod reporter;
 
@@ -71,6 +72,7 @@ impl Clock {
 struct Driver<'a> {
     collector: &'a Collector,
     provider: Provider,
+    settings: &'a GateSettings,
     store: &'a Store,
     recorder: &'a Recorder,
     reporter: &'a Reporter,
@@ -90,6 +92,7 @@ pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>)
     let driver = Driver {
         collector: &collector,
         provider: Provider(provider),
+        settings: &settings,
         store: &store,
         recorder: &recorder,
         reporter: &reporter,
@@ -105,25 +108,21 @@ pub async fn run(client: Client, config: Config, stop: impl Future<Output = ()>)
         never = follow_sources(&objects, &sender) => match never {},
         never = recorder.run(&client, &settings, &objects, &clock) => match never {},
         never = reporter.run(&client, &settings, &objects) => match never {},
-        () = driver.run(settings.clone(), events, stop) => Ok(()),
+        () = driver.run(events, stop) => Ok(()),
     }
 }
 
 async fn follow_sources(objects: &Objects, events: &UnboundedSender<Event>) -> Infallible {
-    let mut seen = 0;
     loop {
         objects.changed.notified().await;
-        let total = objects.single_arrivals();
-        drop(
-            events.send(Event::SourcesChanged { arrivals: total.saturating_sub(std::mem::replace(&mut seen, total)) }),
-        );
+        drop(events.send(Event::SourcesChanged { arrivals: objects.take_arrivals() }));
     }
 }
 
 impl Driver<'_> {
-    async fn run(&self, settings: GateSettings, mut events: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) {
+    async fn run(&self, mut events: UnboundedReceiver<Event>, stop: impl Future<Output = ()>) {
         let clock = self.clock;
-        let mut machine = Machine::new(settings, fastrand::u64(..), clock.now());
+        let mut machine = Machine::new(self.settings.clone(), fastrand::u64(..), clock.now());
         let (mut calls, mut event) = (FuturesUnordered::new(), Event::Timer);
         let (mut stop, mut stop_at, mut fault) = (pin!(stop.fuse()), None, None);
         while stop_at.is_none_or(|at| machine.is_writing() && Instant::now() < at) {
@@ -184,6 +183,7 @@ impl Driver<'_> {
             Effect::Negotiate => Event::Negotiated(self.provider.negotiate().await.map_err(Into::into)),
             Effect::Adjust(wanted) => Event::Adjusted(self.provider.adjust(wanted).await.map_err(Into::into)),
             Effect::List => Event::Listed(self.provider.list().await.map_err(Into::into)),
+            Effect::Query(query) => Event::Queried(query::are_free(self.settings.server.as_ref(), &query).await),
             Effect::Apply(request) => Event::Applied(self.provider.apply(request).await.map_err(Into::into)),
         })
     }

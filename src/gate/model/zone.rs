@@ -5,7 +5,7 @@
 //! records that are new, are taken from one listing.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     ops::Range,
 };
 
@@ -15,6 +15,7 @@ use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, Row, claim};
 use crate::{
     names::ancestry,
     resource::{domains::covers, providers::Behaviour},
+    syntax::hash::hash,
 };
 
 /// One answer of the provider.
@@ -28,6 +29,8 @@ pub struct Listing {
 pub struct Zone {
     /// In the order of their keys.
     rows: Vec<Row>,
+    /// By the hash of a name, the place of its first row. A plan looks each name up many times.
+    starts: HashMap<u64, usize>,
     /// When the first listing ended, and when the last one began.
     span: Option<(Millis, Millis)>,
     /// Since when the oldest difference has waited for a second listing.
@@ -86,6 +89,8 @@ impl Zone {
             });
         }
         self.unconfirmed_since = rows.iter().filter_map(|row| Some(row.difference?.since)).min();
+        self.starts.clear();
+        self.starts.extend(rows.iter().enumerate().rev().map(|(at, row)| (hash(row.name()), at)));
         self.rows = rows;
         self.find_owners(registry);
         self.find_shared_names(registry);
@@ -188,7 +193,9 @@ impl Zone {
     }
 
     fn range(&self, name: &str) -> Range<usize> {
-        let start = self.rows.partition_point(|row| row.name() < name);
+        let Some(&start) = self.starts.get(&hash(name)) else { return 0..0 };
+        let is_right = self.rows[start].name() == name;
+        let start = if is_right { start } else { self.rows.partition_point(|row| row.name() < name) };
         start..start + self.rows[start..].iter().take_while(|row| row.name() == name).count()
     }
 

@@ -78,18 +78,22 @@ impl Screen {
             for warning in warnings_of(&mut record, provider) {
                 wanted.warn(&record, warning);
             }
-            wanted.asks.push(Ask { record, fault });
+            wanted.asks.push(Ask::new(record, fault));
         }
         wanted.asks.shrink_to_fit();
         wanted.sort();
-        let by_name = wanted.asks.chunk_by(|a, b| a.record.dns_name == b.record.dns_name);
+        for asks in wanted.asks.chunk_by_mut(Ask::has_name_of) {
+            let digest = hash(&*asks);
+            asks.iter_mut().for_each(|ask| ask.collected = digest);
+        }
+        let by_name = wanted.asks.chunk_by(Ask::has_name_of);
         let contested =
             by_name.filter(|asks| self.config.tenancy.is_some() && !asks.iter().map(Ask::namespace).all_equal());
         let sources = contested.flatten().filter_map(|ask| ask.record.source());
         wanted.created = sources.filter_map(|source| Some((source.to_owned(), (objects.created)(source)?))).collect();
         wanted.flaws = flaws;
-        wanted.digest =
-            hash((&wanted.asks, &wanted.flaws, &wanted.warnings, &wanted.uncollected, &wanted.with_default_ttl));
+        let asks = wanted.asks.iter().map(|ask| ask.collected).collect_vec();
+        wanted.digest = hash((asks, &wanted.flaws, &wanted.warnings, &wanted.uncollected, &wanted.with_default_ttl));
         wanted
     }
 

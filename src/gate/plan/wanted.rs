@@ -20,9 +20,24 @@ pub(super) struct Ask {
     pub record: Endpoint,
     /// Why it cannot be published, whatever the zone holds.
     pub fault: Option<Box<Verdict>>,
+    /// A digest of all that was collected for its name.
+    pub collected: u64,
+    pub is_adjusted: bool,
 }
 
 impl Ask {
+    pub fn new(record: Endpoint, fault: Option<Box<Verdict>>) -> Self {
+        Self { record, fault, collected: 0, is_adjusted: false }
+    }
+
+    pub fn has_name_of(&self, other: &Self) -> bool {
+        self.record.dns_name == other.record.dns_name
+    }
+
+    fn awaits_adjustment(&self) -> bool {
+        self.fault.is_none() && !self.is_adjusted
+    }
+
     pub fn namespace(&self) -> Option<&str> {
         namespace_of(self.record.source()?)
     }
@@ -96,27 +111,49 @@ impl Wanted {
         fn key(Ask { record, .. }: &Ask) -> impl Ord + '_ {
             (&record.dns_name, record.source(), &record.record_type, &record.set_identifier, &record.targets)
         }
-        self.asks.sort_unstable_by(|a, b| key(a).cmp(&key(b)));
+        // This kind of sort is fast on what is sorted but for its end.
+        self.asks.sort_by(|a, b| key(a).cmp(&key(b)));
     }
 
-    /// The sound records, for the provider to adjust.
-    pub fn sound_records(&self) -> Vec<Endpoint> {
-        self.asks.iter().filter(|ask| ask.fault.is_none()).map(|ask| ask.record.clone()).collect()
+    /// Takes over what the provider made of each name that was collected the same before.
+    pub fn reuse_adjustments(&mut self, last: &Self) {
+        let mut earlier = last.asks.chunk_by(Ask::has_name_of).peekable();
+        for asks in self.asks.chunk_by_mut(Ask::has_name_of) {
+            let name = &asks[0].record.dns_name;
+            earlier.peeking_take_while(|old| old[0].record.dns_name < *name).for_each(drop);
+            let is_same = |old: &&&[Ask]| {
+                old.len() == asks.len() && old.iter().all(|old| old.is_adjusted && old.collected == asks[0].collected)
+            };
+            let Some(&old) = earlier.peek().filter(is_same) else { continue };
+            for (ask, old) in asks.iter_mut().zip(old) {
+                if ask.record != old.record {
+                    ask.record = old.record.clone();
+                }
+                ask.is_adjusted = true;
+            }
+        }
     }
 
-    /// Puts the provider's answer in the place of the sound records.
-    pub fn adjust(&mut self, mut adjusted: Vec<Endpoint>, provider: &Behaviour) {
-        for record in &mut adjusted {
+    pub fn records_to_adjust(&self) -> Vec<Endpoint> {
+        self.asks.iter().filter(|ask| ask.awaits_adjustment()).map(|ask| ask.record.clone()).collect()
+    }
+
+    /// Puts the provider's answer in the place of those records.
+    pub fn adjust(&mut self, adjusted: Vec<Endpoint>, provider: &Behaviour) {
+        let ask = |mut record: Endpoint| {
             record.dns_name = record.name();
             record.normalise_options(provider);
-        }
-        let kept: BTreeSet<&str> = adjusted.iter().map(|record| record.dns_name.as_str()).collect();
-        self.asks.retain(|ask| ask.fault.is_some() || !kept.contains(ask.record.dns_name.as_str()));
-        for ask in &mut self.asks {
+            let collected = self.named(&record.dns_name).first().map_or(0, |ask| ask.collected);
+            Ask { record, fault: None, collected, is_adjusted: true }
+        };
+        let adjusted: Vec<Ask> = adjusted.into_iter().map(ask).collect();
+        let kept: BTreeSet<&str> = adjusted.iter().map(|ask| ask.record.dns_name.as_str()).collect();
+        self.asks.retain(|ask| !ask.awaits_adjustment() || !kept.contains(ask.record.dns_name.as_str()));
+        for ask in self.asks.iter_mut().filter(|ask| ask.awaits_adjustment()) {
             let cause = "the provider leaves it out; check that it supports the type, the name and the targets";
-            ask.fault.get_or_insert_with(|| Box::new((NameReason::Rejected, cause.into())));
+            ask.fault = Some(Box::new((NameReason::Rejected, cause.into())));
         }
-        self.asks.extend(adjusted.into_iter().map(|record| Ask { record, fault: None }));
+        self.asks.extend(adjusted);
         self.sort();
     }
 

@@ -1,5 +1,7 @@
 //! What the driver and the state machine tell each other.
 
+use std::collections::BTreeMap;
+
 use crate::{
     gate::{
         model::{Endpoint, Millis, Request, history::Page},
@@ -29,7 +31,15 @@ pub enum Effect {
     Negotiate,
     Adjust(Vec<Endpoint>),
     List,
+    Query(Box<Query>),
     Apply(Request),
+}
+
+/// Asks the zone's own server whether some names are free.
+pub struct Query {
+    pub names: Vec<String>,
+    /// An ownership record of ours. A server that lacks it shows another zone than the provider does, as by a view.
+    pub control: Endpoint,
 }
 
 /// The parts are stored in the order of these fields, and the first failure ends it.
@@ -51,9 +61,9 @@ pub struct Save {
 
 pub enum Event {
     Timer,
-    /// `arrivals` objects have changed their names or addresses, one by one.
+    /// By namespace, so many objects have changed their names or addresses, one by one.
     SourcesChanged {
-        arrivals: u64,
+        arrivals: BTreeMap<String, u64>,
     },
     /// The ledger has new orders, or is another one.
     OrdersChanged,
@@ -67,6 +77,8 @@ pub enum Event {
     Negotiated(Result<ProviderFilter, ProviderFailure>),
     Adjusted(Result<Vec<Endpoint>, ProviderFailure>),
     Listed(Result<Vec<Endpoint>, ProviderFailure>),
+    /// Whether none of the names exists. `None` if the server cannot tell.
+    Queried(Option<bool>),
     Applied(Result<(), ProviderFailure>),
 }
 

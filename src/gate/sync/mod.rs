@@ -14,6 +14,7 @@ mod messages;
 mod orders;
 mod pace;
 mod progress;
+mod querying;
 mod queue;
 mod reading;
 mod retries;
@@ -21,7 +22,7 @@ mod write;
 mod writing;
 
 pub use health::Figures;
-pub use messages::{Effect, Event, JournalFailure, ProviderFailure, Save, StoredLedger};
+pub use messages::{Effect, Event, JournalFailure, ProviderFailure, Query, Save, StoredLedger};
 
 use self::{
     budget::Budget, health::Health, in_flight::InFlight, journal::Journal, pace::Pace, reading::Reading,
@@ -145,6 +146,7 @@ impl Machine {
             Event::Negotiated(outcome) => self.take_filter(outcome, now)?,
             Event::Adjusted(outcome) => self.take_adjusted(outcome)?,
             Event::Listed(outcome) => self.take_listing(outcome, began, now)?,
+            Event::Queried(are_free) => self.take_query(are_free, now),
             Event::Applied(outcome) => self.take_answer(outcome, now),
         }
         Ok(())

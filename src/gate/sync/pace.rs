@@ -1,5 +1,9 @@
 //! When the collector reads its sources: after a change, once a burst of changes is over, and once per interval.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
 use crate::gate::model::{Millis, SECOND};
 
 /// The collector's caches get this long to take in what the view has passed on.
@@ -9,10 +13,18 @@ const FOLLOW_UP: Millis = 2 * SECOND;
 /// Objects that arrive together are written together. A burst is over after a pause, which grows with its length.
 const SHORTEST_PAUSE: Millis = 150;
 const LONGEST_BURST: Millis = 6 * SECOND;
+/// A namespace is a bystander, and never waits, if another has had so many times its arrivals.
+const BYSTANDER_RATIO: u64 = 5;
+/// A sync costs more the more records there are. So after a few in a row, changes are collected at a steady pace: a
+/// second apart for so many records, and at the slowest as often as plain external-dns follows events.
+const SYNCS_IN_A_ROW: Millis = 3;
+const RECORDS_EACH_SECOND: Millis = 500;
+const SLOWEST: Millis = 6 * SECOND;
 /// How long a collection may take before it counts as a fault. The first waits for the collector to start.
 const PATIENCE: Millis = 60 * SECOND;
 const FIRST_PATIENCE: Millis = 180 * SECOND;
 
+#[derive(Default)]
 pub(super) struct Pace {
     interval: Millis,
     /// When the open collection was asked for.
@@ -22,7 +34,13 @@ pub(super) struct Pace {
     planned: Millis,
     /// When the first change came that no collection has followed.
     changed: Option<Millis>,
+    follow_up: Option<Millis>,
     burst: Burst,
+    /// By namespace, those since the last collection.
+    arrivals: BTreeMap<String, u64>,
+    /// The steady time between collections, and when those so far would all have been made at that pace.
+    spacing: Millis,
+    paid_until: Millis,
 }
 
 #[derive(Default)]
@@ -40,11 +58,18 @@ impl Burst {
 
 impl Pace {
     pub fn new(interval: Millis, now: Millis) -> Self {
-        Self { interval, open_since: None, has_collected: false, planned: now, changed: None, burst: Burst::default() }
+        Self { interval, planned: now, ..Self::default() }
     }
 
-    pub fn note_change(&mut self, arrivals: u64, now: Millis) {
+    pub fn note_size(&mut self, records: usize) {
+        self.spacing =
+            Millis::try_from(records).map_or(SLOWEST, |count| (count * SECOND / RECORDS_EACH_SECOND).min(SLOWEST));
+    }
+
+    pub fn note_change(&mut self, by_namespace: BTreeMap<String, u64>, now: Millis) {
         self.changed.get_or_insert(now);
+        let arrivals: u64 = by_namespace.values().sum();
+        by_namespace.into_iter().for_each(|(name, count)| *self.arrivals.entry(name).or_default() += count);
         if arrivals > 0 {
             if now > self.burst.end() {
                 self.burst = Burst { began: now, last: now, arrivals: 0 };
@@ -68,18 +93,38 @@ impl Pace {
         self.open_since.unwrap_or(now)
     }
 
+    fn ready_at(&self) -> Millis {
+        self.paid_until - (SYNCS_IN_A_ROW - 1) * self.spacing
+    }
+
+    /// While changes come too often to be collected at once, the time by which the next ones will have been.
+    pub fn next_steady_sync(&self, now: Millis) -> Option<Millis> {
+        (self.ready_at() > now).then(|| self.ready_at() + self.spacing / 2)
+    }
+
+    fn has_bystander(&self) -> bool {
+        self.arrivals.values().minmax().into_option().is_some_and(|(least, most)| *most >= BYSTANDER_RATIO * least)
+    }
+
     pub fn next_collection(&self) -> Option<Millis> {
-        let burst_end =
-            if self.burst.arrivals > 1 { self.burst.end().min(self.burst.began + LONGEST_BURST) } else { 0 };
-        let after_change = self.changed.map(|changed| burst_end.max(changed + SETTLING));
-        self.open_since.is_none().then(|| after_change.map_or(self.planned, |at| at.min(self.planned.max(burst_end))))
+        let is_urgent = self.has_bystander();
+        let is_burst = self.changed.is_some() && self.burst.arrivals > 1 && !is_urgent;
+        let burst_end = if is_burst { self.burst.end().min(self.burst.began + LONGEST_BURST) } else { 0 };
+        let after_change = self.changed.map(|changed| changed + SETTLING).or(self.follow_up);
+        let ready_at = if is_urgent { 0 } else { self.ready_at() };
+        let due = after_change.map_or(self.planned, |at| at.max(ready_at).min(self.planned));
+        self.open_since.is_none().then(|| due.max(burst_end))
     }
 
     pub fn begin_collection(&mut self, now: Millis) -> bool {
         let is_due = self.next_collection().is_some_and(|at| at <= now);
         if is_due {
-            self.planned = now + if self.changed.take().is_some() { FOLLOW_UP } else { self.interval };
-            self.open_since = Some(now);
+            self.follow_up = self.changed.take().map(|_| now + FOLLOW_UP);
+            if self.follow_up.is_some() {
+                self.paid_until = (self.paid_until.max(now) + self.spacing).min(now + SYNCS_IN_A_ROW * self.spacing);
+            }
+            (self.planned, self.open_since) = (now + self.interval, Some(now));
+            self.arrivals.clear();
             if now >= self.burst.began + LONGEST_BURST {
                 self.burst.began = now;
             }
@@ -107,16 +152,34 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// The times of the collections, if an object arrives at each of these.
-    fn collections(arrivals: &[Millis], until: Millis) -> Vec<Millis> {
+    /// The times of the collections, if an object arrives at each of these, and at `other` one of another namespace.
+    fn collections_of(records: usize, arrivals: &[Millis], other: Millis, until: Millis) -> Vec<Millis> {
         let mut pace = Pace::new(60 * SECOND, 0);
+        pace.note_size(records);
         let collects = |now: &Millis| {
-            if arrivals.contains(now) {
-                pace.note_change(1, *now);
+            if arrivals.contains(now) || *now == other {
+                pace.note_change([((*now == other).to_string(), 1)].into(), *now);
             }
             pace.begin_collection(*now) && pace.end_collection() == *now
         };
         (0..until).filter(collects).collect()
+    }
+
+    fn collections(arrivals: &[Millis], until: Millis) -> Vec<Millis> {
+        collections_of(100, arrivals, -1, until)
+    }
+
+    #[test]
+    fn a_bystander_does_not_wait_for_a_burst() {
+        let burst: Vec<_> = (1000..5000).step_by(10).collect();
+        assert_eq!(collections_of(100, &burst, 2005, 5000), [0, 2005]);
+    }
+
+    #[test]
+    fn steady_changes_of_a_large_zone_are_collected_at_a_steady_pace() {
+        let each_second: Vec<_> = (1000..20_000).step_by(1000).collect();
+        assert_eq!(collections_of(3000, &each_second, -1, 20_000), [0, 1015, 2015, 3015, 7015, 13_015, 19_015]);
+        assert_eq!(collections(&each_second, 20_000).len(), 20);
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Which of a plan's due changes are sent now, and in which batches.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+
+use itertools::Itertools;
 
 use super::{budget::Room, retries::Retries, write::Write};
 use crate::{
@@ -8,8 +10,14 @@ use crate::{
         model::{Change, Millis, Request, Zone, history},
         plan::{Config, Failure, Plan, Planned, Status, writes},
     },
+    names::namespace_of,
     resource::providers::Errors,
 };
+
+/// Of the changes of one namespace.
+const FEW: usize = 10;
+/// So many changes take long enough to write that a bystander's get a batch of their own.
+const MANY: usize = 100;
 
 /// The changes that must pause after a failure are marked, and such completions are taken out. Returns when the first
 /// pause ends.
@@ -58,6 +66,18 @@ pub(super) fn apply_room(
     is_full.then_some(room.grows_at)
 }
 
+/// Takes out the names of the namespaces that have few changes, if another has more.
+pub(super) fn take_bystanders<T>(items: &mut Vec<T>, change: fn(&T) -> &Change) -> Vec<T> {
+    let namespace = |item: &T| namespace_of(change(item).record()?.source()?).map(String::from);
+    let counts = items.iter().counts_by(namespace);
+    if counts.values().all(|count| *count <= FEW) {
+        return Vec::new();
+    }
+    let crowded = items.iter().filter(|item| counts[&namespace(item)] > FEW);
+    let crowded: HashSet<String> = crowded.map(|item| change(item).name()).collect();
+    items.extract_if(.., |item| !crowded.contains(&change(item).name())).collect()
+}
+
 /// New changes go first and never share a batch with a failed one, so that a bad name delays no other.
 pub(super) fn batches(
     due: Vec<Planned>,
@@ -90,5 +110,6 @@ pub(super) fn batches(
     let refused = round.extract_if(.., spoils_call).collect::<Vec<_>>().into_iter().take(1).collect();
     let split = |writes| history::batches(writes, |write: &Write| &write.change).into_iter();
     let rounds = [round, refused].into_iter().filter_map(|writes| split(writes).next());
-    [fresh, completing, again].into_iter().flat_map(split).chain(rounds).collect()
+    let few = if fresh.len() < MANY { Vec::new() } else { take_bystanders(&mut fresh, |write| &write.change) };
+    [few, fresh, completing, again].into_iter().flat_map(split).chain(rounds).collect()
 }

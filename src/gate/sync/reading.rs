@@ -38,6 +38,8 @@ pub(super) struct Reading {
     pub awaits_confirmation: bool,
     /// When a listing is due that a plan waits for, even if it shows nothing new.
     pub list_at: Option<Millis>,
+    /// Under steady changes, a read-back waits until then for the listing that the next write needs anyway.
+    pub look_after: Millis,
     /// Whether a plan waits for a wanted set that is newer, or for its objects, even if its records are the same.
     pub awaits_collection: bool,
 }
@@ -63,7 +65,7 @@ impl Machine {
         let last = reading.listed_at.filter(|_| !reading.is_listing_needed);
         let regular = last.map_or(0, |at| at + self.config.settings.interval());
         let confirmation = reading.zone.next_confirmation(provider).filter(|_| reading.awaits_confirmation);
-        let wanted = [confirmation, reading.list_at, self.in_flight.next_look()];
+        let wanted = [confirmation, reading.list_at, self.in_flight.next_look().map(|at| at.max(reading.look_after))];
         let allowed = wanted.into_iter().flatten().fold(regular, Millis::min).max(self.budget.ready_at());
         // Nothing is planned before the first of these, and a name may be empty until the second.
         let urgent = [reading.zone.first_confirmation(provider), self.in_flight.next_urgent_look(&self.config)];
@@ -77,7 +79,9 @@ impl Machine {
             return Some(Effect::Negotiate);
         }
         if let Some(wanted) = reading.incoming.take_if(|_| !reading.is_waiting_for_listing) {
-            return Some(Effect::Adjust(reading.adjusting.insert(wanted).sound_records()));
+            let wanted = reading.adjusting.insert(wanted);
+            reading.wanted.iter().filter(|_| !self.config.drops_sets).for_each(|last| wanted.reuse_adjustments(last));
+            return Some(Effect::Adjust(wanted.records_to_adjust()));
         }
         is_listing_due.then_some(Effect::List)
     }
@@ -85,6 +89,7 @@ impl Machine {
     pub(super) fn take_wanted(&mut self, mut wanted: Wanted) {
         let reading = &mut self.reading;
         wanted.collected_at = self.pace.end_collection();
+        self.pace.note_size(wanted.records().count());
         let newest = reading.incoming.as_ref().or(reading.adjusting.as_ref()).or(reading.wanted.as_ref());
         wanted.note_hidden(newest.map_or(&[], Wanted::flaws));
         if let Some(unplanned) = reading.incoming.take() {
@@ -93,6 +98,7 @@ impl Machine {
         match reading.wanted.as_mut().filter(|last| reading.adjusting.is_none() && last.is_same_as(&wanted)) {
             Some(last) => {
                 last.refresh(wanted);
+                reading.look_after = 0;
                 reading.needs_plan |= reading.awaits_collection;
                 if !reading.needs_plan {
                     self.writing.progress.note_same_records(last.collected_at);
@@ -117,6 +123,7 @@ impl Machine {
             wanted.ignore_sets();
         }
         self.in_flight.hurry(&self.config);
+        reading.look_after = 0;
         if let Some(unplanned) = reading.wanted.replace(wanted).filter(|_| reading.needs_plan) {
             self.memory.delays.note_unplanned(&unplanned);
         }

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 
 use super::{
-    Effect, Machine, ProviderFailure, batch::Batch, progress::Progress, queue, retries::Retries, write::Write,
+    Effect, Machine, ProviderFailure, batch::Batch, progress::Progress, querying::Querying, queue, retries::Retries,
+    write::Write,
 };
 use crate::{
     gate::{
@@ -34,6 +35,7 @@ pub(super) struct Writing {
     /// When the first change may be sent that the last plan kept back, after a failure or for the rate limit.
     pub retry_at: Option<Millis>,
     pub progress: Progress,
+    pub querying: Querying,
 }
 
 impl Writing {
@@ -93,8 +95,9 @@ impl Machine {
                 && matches!(planned.status, Status::Failed(Failure::Rejected | Failure::NotApplied | Failure::NoZone))
         }) + self.in_flight.failed_orders();
         if is_writing && !reading.is_fresh {
-            reading.is_listing_needed = true;
-            return None;
+            let query = if plan.completions.is_empty() { self.query_for(plan.changes, now) } else { None };
+            self.reading.is_listing_needed = query.is_none();
+            return query;
         }
         let has_failed = count(|planned| matches!(planned.status, Status::Failed(Failure::Outage))) > 0;
         if !(is_writing || has_failed || self.in_flight.may_have_outage()) {
@@ -106,10 +109,15 @@ impl Machine {
             progress.report(inputs, (&self.memory, &plan), &self.in_flight.as_planned(), &mut self.health.figures);
         }
         plan.changes.retain(|planned| planned.status == Status::Due);
-        writing.queue = queue::batches(plan.changes, plan.completions, &mut writing.retries, &self.config, now);
-        (writing.planned_at, writing.is_provider_up, reading.needs_plan) = (now, false, false);
-        reading.interrupt();
+        let batches = queue::batches(plan.changes, plan.completions, &mut writing.retries, &self.config, now);
+        self.start_round(batches, now);
         self.begin_batch(now).or_else(|| self.save(false))
+    }
+
+    pub(super) fn start_round(&mut self, batches: VecDeque<Vec<Write>>, now: Millis) {
+        (self.writing.queue, self.writing.planned_at, self.writing.is_provider_up) = (batches, now, false);
+        self.reading.needs_plan = false;
+        self.reading.interrupt();
     }
 
     /// Journals the next batch. Completions have their entry already, but a save still proves that the journal is up.
@@ -166,10 +174,11 @@ impl Machine {
             batch.probed.iter().for_each(|record| self.memory.ledger.note_probe(record, now));
             return self.save(true).or_else(|| self.continue_writing(now));
         }
-        let batch = writing.batch.take()?;
+        let Some(batch) = writing.batch.take() else { return self.begin_batch(now) };
         let (first, has_taken) = (batch.first, batch.has_taken() && provider.errors != Errors::Logged);
         writing.is_provider_up |= has_taken;
         let outage = batch.finish(&mut self.in_flight.writes, &self.config, now);
+        self.reading.look_after = self.pace.next_steady_sync(now).unwrap_or_default();
         // No read-back follows these soon, so the states need a plan of their own.
         self.reading.needs_plan |= self.in_flight.writes[first..].iter().any(|write| write.patience.is_some());
         // It stops at an outage, so that one adds one entry to the journal. A newer wanted set must not wait either.

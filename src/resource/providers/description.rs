@@ -146,6 +146,11 @@ pub trait Provider {
         Vec::new()
     }
 
+    /// The host and the port of a DNS server that takes the writes itself, so that a query shows each at once.
+    fn primary(&self) -> Option<(String, u16)> {
+        None
+    }
+
     /// Whether it manages only public zones, or only private ones.
     fn public_zones(&self) -> Option<bool> {
         None

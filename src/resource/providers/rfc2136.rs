@@ -161,6 +161,10 @@ impl Provider for Rfc2136 {
         distinct(self.zones.iter().map(|zone| names::normal_domain(zone)))
     }
 
+    fn primary(&self) -> Option<(String, u16)> {
+        Some((self.host.trim().trim_matches(['[', ']']).into(), self.port.unwrap_or(53).try_into().ok()?))
+    }
+
     fn server(&self) -> Option<Server> {
         Some(Server::new(&self.host, Some(self.port.unwrap_or(53))))
     }

@@ -167,7 +167,7 @@ impl Process {
 }
 
 /// What the process with this id uses.
-pub struct Usage(u32);
+pub struct Usage(pub u32);
 
 impl Usage {
     /// Of the only process that has this in its command line.
@@ -175,7 +175,7 @@ impl Usage {
         Self(run("pgrep", &["--full", "--", argument]).trim().parse().unwrap())
     }
 
-    /// `VmRSS` for the present, or `VmHWM` for the peak.
+    /// `VmRSS` for the present, `RssAnon` for its private part, or `VmHWM` for the peak.
     pub fn mebibytes(&self, field: &str) -> f64 {
         let status = crate::read(format!("/proc/{}/status", self.0));
         let line = status.lines().find(|line| line.starts_with(field)).unwrap();

@@ -3,16 +3,16 @@
 use external_dns_operator::{
     gate::model::{Endpoint, Millis, SECOND, history::Outcome},
     resource::{
-        NameReason::{NoZone, NotApplied, Pending, Published, Rejected},
+        NameReason::{NoZone, NotApplied, Pending, Published, Rejected, Unowned},
         gate::{GateFault, GateSettings},
         providers::ProviderType::{AWS, Azure, Cloudflare, RFC2136},
     },
 };
 
 use super::rig::{
-    Rig,
+    Rig, host,
     provider::{PROVIDERS, REFUSED, WriteFault},
-    settings,
+    record, settings,
 };
 
 /// The listings and the writes in the next ten minutes.
@@ -147,4 +147,38 @@ fn more_changes_than_the_journal_holds_are_all_made() {
     (0..200).for_each(|n| rig.want(&format!("h{n}"), &addresses));
     rig.run(30);
     assert_eq!(rig.count(), 200);
+}
+
+#[test]
+fn a_query_takes_the_place_of_the_listing_before_a_creation() {
+    let mut rig = Rig::with(3, settings(RFC2136));
+    let (listings, calls) = (rig.provider.listings, rig.provider.calls);
+    rig.want("new", "192.0.2.1");
+    while rig.provider.calls == calls {
+        rig.run_for(1);
+    }
+    assert_eq!((rig.dig("new").as_str(), rig.provider.listings), ("A 192.0.2.1", listings));
+    rig.run(5);
+
+    // No listing has shown this record yet.
+    rig.edit_zone(&host("mine"), &[], &[record("mine", "203.0.113.1")]);
+    rig.want("mine", "192.0.2.1");
+    rig.run(5);
+    assert_eq!((rig.dig("mine").as_str(), rig.state("mine")), ("A 203.0.113.1", Some(Unowned)));
+}
+
+#[test]
+fn steady_changes_of_a_large_zone_share_their_listings() {
+    let mut rig = Rig::new(settings(RFC2136));
+    rig.put("ingress/a/many", (0..1200).map(|number| record(&format!("m{number}"), "192.0.2.1")).collect());
+    rig.run(30);
+    let listings = rig.provider.listings;
+    for second in 1..=20 {
+        rig.want(&format!("h{}", second % 2), &format!("192.0.2.{second}"));
+        rig.run(1);
+    }
+    // One for each two seconds, and two each for the first few changes.
+    assert!(rig.provider.listings - listings <= 16, "{}", rig.provider.listings - listings);
+    rig.run(5);
+    assert_eq!((rig.dig("h0").as_str(), rig.state("h0")), ("A 192.0.2.20", Some(Published)));
 }

@@ -220,6 +220,7 @@ impl Rig {
                 listing.iter().for_each(|records| self.invariants.note_listing(records));
                 Event::Listed(listing)
             }
+            Effect::Query(query) => Event::Queried(self.provider.query(&query)),
             Effect::Apply(request) => {
                 assert!(self.provider.calls < MOST_CALLS, "invariant 10: the gate never stops writing");
                 self.invariants.check_request(&request, &self.provider, settings, now);
@@ -257,7 +258,9 @@ impl Rig {
         }
         old.iter().flatten().chain(&records).for_each(|record| self.invariants.note_new_cause(&record.name()));
         self.objects.extend((!records.is_empty()).then(|| (source.into(), records)));
-        self.tell(Event::SourcesChanged { arrivals: 1 });
+        self.tell(Event::SourcesChanged {
+            arrivals: [(source.split('/').nth(1).unwrap_or_default().into(), 1)].into(),
+        });
     }
 
     /// The object stays, and yields no record.

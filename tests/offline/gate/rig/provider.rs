@@ -3,10 +3,12 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use external_dns_operator::{
+    gate::sync::Query,
     gate::{
         model::{Endpoint, Key, Millis, OWNED_RECORD, Request, value},
         sync::ProviderFailure,
     },
+    resource::domains::covers,
     resource::{
         gate::GateSettings,
         providers::{
@@ -256,6 +258,16 @@ impl Provider {
             _ => records.insert(key, Endpoint { targets: targets.into(), ..record }),
         };
         true
+    }
+
+    /// A query neither lags nor is cut short. A wildcard, or a name below, makes a name exist.
+    pub fn query(&self, Query { names, control }: &Query) -> Option<bool> {
+        let is_taken = |name: &String| {
+            let is_covered = |other: &str| other.strip_prefix('*').is_some_and(|parent| name.ends_with(parent));
+            self.records().keys().any(|key| covers(name, &key.0) || is_covered(&key.0))
+        };
+        let has_control = self.records().get(&control.key()).is_some_and(|found| found.has_targets_of(control));
+        (has_control && self.faults.failing_listings == 0).then(|| !names.iter().any(is_taken))
     }
 
     pub fn apply(&mut self, request: Request, now: Millis) -> Result<(), ProviderFailure> {

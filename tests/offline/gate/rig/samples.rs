@@ -25,6 +25,7 @@ pub fn settings(provider: ProviderType) -> GateSettings {
         provider,
         process: provider.traits().name.into(),
         sharers: 1,
+        server: (provider == ProviderType::RFC2136).then(|| ("ns".into(), 53)),
         page_size: None,
         dialect: Dialect::V022,
         registry: RegistryType::TXT,
