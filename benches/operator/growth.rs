@@ -59,7 +59,10 @@ pub fn measure(records: u32) -> Figures {
         [time, cpu_at_rest() - before]
     };
     let changes: Vec<_> = (0..CHANGES).map(change).collect();
+    let started = Instant::now();
+    harness::process::run(harness::binary(), &["audit", NAME]);
     let figures = [
+        ("An audit, s", started.elapsed().as_secs_f64()),
         ("The sidecar's CPU to publish them all, s", first),
         ("From a new Ingress to the provider, s", median(changes.iter().map(|change| change[0]))),
         ("The sidecar's CPU for that change, read-back included, s", median(changes.iter().map(|change| change[1]))),

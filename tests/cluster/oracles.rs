@@ -69,11 +69,15 @@ fn the_api_server_accepts_what_admitted_specs_render() {
             "--externaldns-image",
             image,
         ];
-        let mut admitted = 0;
+        // Most specs render the same journal and the same bindings.
+        let (mut admitted, mut seen) = (0, std::collections::HashSet::new());
         for spec in Specs::new(setting("SEED", 2), dialect).take(250) {
             let mut random = resource("random", &json!({}));
             random["spec"] = spec;
             for object in harness::yaml_documents(&attempt(harness::binary(), &flags, random.to_string()).stdout) {
+                if !seen.insert(object.to_string()) {
+                    continue;
+                }
                 let reply =
                     api::call("APPLY", &format!("{}?fieldManager=test&dryRun=All", api::path_of(&object)), &object);
                 assert!(reply.is_ok() && reply.warnings.is_empty(), "{random}\n{reply:?}");

@@ -117,6 +117,7 @@ fn create_update_and_undo(pair: &Pair) {
     let created = pair.compare("creation", 1);
     pair.await_problems(&[STRAY]);
     let earlier = pair.await_history();
+    assert_eq!(command(&format!("audit {} -o json", pair.name)).ok().trim(), "[]", "{}", pair.name);
     assert!(!command(&format!("history {} --full", pair.name)).ok().contains("stray"), "{}", pair.name);
 
     ask(pair, true);

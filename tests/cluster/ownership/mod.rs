@@ -184,11 +184,19 @@ impl Story {
         node::kill(&self.new, "view");
     }
 
+    fn leftovers(&self) -> Vec<String> {
+        let found: Value = serde_json::from_str(&command(&format!("audit {} -o json", self.new)).stdout).unwrap();
+        let mut lines = table(&found, &["finding", "name", "owner"]);
+        lines.retain(|line| !line.starts_with("Unowned ") && !line.starts_with("OwnedByOther "));
+        lines
+    }
+
     fn rename(&self) {
         let Self { site, new, hand_made, .. } = self;
         // As from another cluster with the same owner id.
         site.add(&[row("gone-twin", "A", OLD), ownership("gone-twin", new)]);
         gate::await_plan(new, "FirstContact", 1);
+        until_equal(|| self.leftovers(), &[format!("Unwanted gone-twin {new}")]);
         let count = hand_made.len() + MOVED.len() + 2;
         let twin = [host("external-dns-a-gone-twin")];
 
@@ -225,16 +233,7 @@ impl Story {
             |label: &str| harness::dns::Row { name: host(&format!("own-a-{label}")), ..ownership(label, "dead") };
         site.add(&[row("link", "CNAME", "nowhere.example.com."), departed("orphan")]);
         site.add(&[row("gone-with-owner", "A", OLD), departed("gone-with-owner")]);
-        let expected = ["Dangling link", "OrphanedOwnership own-a-orphan dead"];
-        until_equal(
-            || {
-                let found: Value = serde_json::from_str(&command(&format!("audit {new} -o json")).stdout).unwrap();
-                let mut lines = table(&found, &["finding", "name", "owner"]);
-                lines.retain(|line| !line.starts_with("Unowned ") && !line.starts_with("OwnedByOther "));
-                lines
-            },
-            &expected,
-        );
+        until_equal(|| self.leftovers(), &["Dangling link", "OrphanedOwnership own-a-orphan dead"]);
         let before = site.rows();
         answer(0, &format!("clean {new} --owner dead --yes"));
         answer(0, &format!("clean {new} --owner {new} --from-prefix external-dns- --yes"));

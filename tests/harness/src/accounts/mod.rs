@@ -56,7 +56,7 @@ pub struct Zone {
     pub records: Vec<Record>,
 }
 
-/// How often a name has lost its last address or alias, and how many listings were served while it had none.
+/// How often a name has lost its last address or alias, and how many listings of its zone were served while it had none.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gap {
     pub times: usize,
@@ -111,7 +111,9 @@ impl State {
 
     /// A zone's records, as a listing shows them.
     fn list(&mut self, place: usize) -> Vec<Record> {
-        self.gaps.values_mut().filter(|gap| gap.is_open).for_each(|gap| gap.listings += 1);
+        // Another gate may list its own zone at any moment.
+        let open = self.gaps.iter_mut().filter(|(name, gap)| gap.is_open && name.ends_with(&format!(" zone {place}")));
+        open.for_each(|(_, gap)| gap.listings += 1);
         let zones = self.past.iter().find(|(at, _)| at.elapsed() < self.lag).map_or(&self.zones, |(_, zones)| zones);
         zones[place].records.clone()
     }
