@@ -6,9 +6,11 @@ use harness::{
     Json, NAMESPACE, api, assert_contains,
     chart::merged,
     dns::{self, Server, await_address},
-    eventually, node,
+    eventually,
+    names::command,
+    node,
     operand::{V022, ingress, install},
-    process::{Output, Process, attempt, run, shell},
+    process::{Output, Process, attempt, json_of, run, shell},
     resources::{self, CONFIRM},
     route53::Route53,
     until, until_equal,
@@ -22,16 +24,6 @@ tests![
     a_preview_writes_nothing_and_leaves_nothing,
     two_zones_answer_as_one: [Dialect(V022), Program("moto_server")],
 ];
-
-fn command(line: &str) -> Output {
-    attempt(harness::binary(), &line.split_whitespace().collect::<Vec<_>>(), "")
-}
-
-#[track_caller]
-fn json_of(output: &Output, code: i32) -> Value {
-    assert_eq!(output.code, code, "{output:?}");
-    serde_json::from_str(&output.stdout).unwrap()
-}
 
 /// It fails with one line, which has this in it.
 #[track_caller]

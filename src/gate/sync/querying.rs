@@ -33,13 +33,16 @@ impl Machine {
 
     /// `None` if what is due of these changes needs a listing.
     pub(super) fn query_for(&mut self, changes: Vec<Planned>, now: Millis) -> Option<Effect> {
+        let settings = &self.config.settings;
+        if settings.server.is_none() || now < self.writing.querying.paused_until {
+            return None;
+        }
         let mut due: Vec<Planned> = changes.into_iter().filter(|planned| planned.status == Status::Due).collect();
         if due.len() > MOST_CHANGES {
             // The rest follows with the read-back of these.
             due = queue::take_bystanders(&mut due, |planned| &planned.change);
         }
-        let settings = &self.config.settings;
-        if settings.server.is_none() || due.len() > MOST_CHANGES || now < self.writing.querying.paused_until {
+        if due.len() > MOST_CHANGES {
             return None;
         }
         let names =

@@ -9,6 +9,7 @@ use harness::{
     eventually, gate,
     names::command,
     operand,
+    process::json_of,
     reader::Reader,
     resources::create,
 };
@@ -49,9 +50,7 @@ pub fn ingress(namespace: &str, name: &str, labels: &[impl AsRef<str>], target: 
 /// The JSON that a command prints, when it exits so.
 #[track_caller]
 pub fn answer(code: i32, line: &str) -> Value {
-    let output = command(&format!("{line} -o json"));
-    assert_eq!(output.code, code, "{line}: {output:?}");
-    serde_json::from_str(&output.stdout).unwrap()
+    json_of(&command(&format!("{line} -o json")), code)
 }
 
 /// A line for each item, with these fields.

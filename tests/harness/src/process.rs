@@ -29,6 +29,13 @@ impl Output {
     }
 }
 
+/// The JSON that a program printed, when it exited so.
+#[track_caller]
+pub fn json_of(output: &Output, code: i32) -> serde_json::Value {
+    assert_eq!(output.code, code, "{output:?}");
+    serde_json::from_str(&output.stdout).unwrap()
+}
+
 pub fn attempt(program: impl AsRef<OsStr>, args: &[&str], input: impl AsRef<[u8]>) -> Output {
     let mut command = Command::new(program);
     command
