@@ -52,7 +52,7 @@ pub fn await_published(count: u32) {
 }
 
 /// dig takes longer to start than the times to be measured, so it only confirms the last answer.
-fn resolves(port: u16, label: &str) -> bool {
+pub fn resolves(port: u16, label: &str) -> bool {
     let mut message = vec![0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0];
     for part in [label, "example", "com", ""] {
         message.push(part.len().try_into().unwrap());

@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 
 use crate::{
     Figures,
-    gated::{self, APPS, NAME, PORT, publish, time_to_dns},
+    gated::{self, APPS, NAME, PORT, publish, resolves, time_to_dns},
     median, number,
-    subject::side_by_side,
+    subject::{side_by_side, time_until},
 };
 
 const RIVALS: [(&str, u16); 2] = [(NAME, PORT), ("plain", 5301)];
@@ -56,19 +56,25 @@ fn latency() -> Figures {
     figures.map(|(name, value)| (format!("From a new Ingress to DNS: {name}"), value)).into()
 }
 
-/// The worst of those that are made while the neighbour is at work.
-fn beside_a_neighbour() -> f64 {
+/// Makes one name after another, until DNS has all of the neighbour's.
+fn beside_a_neighbour() -> Figures {
     api::namespaces(&["neighbour"]);
-    std::thread::scope(|scope| {
-        let neighbour =
-            scope.spawn(|| (0..NEIGHBOURS).for_each(|index| _ = publish("neighbour", &format!("n{index}"))));
+    let times: Vec<f64> = std::thread::scope(|scope| {
+        let neighbour = scope.spawn(|| {
+            let labels: Vec<String> = (0..NEIGHBOURS).map(|index| format!("n{index}")).collect();
+            labels.iter().for_each(|label| _ = publish("neighbour", label));
+            labels.iter().for_each(|label| _ = time_until(Instant::now(), 200, || resolves(PORT, label)));
+        });
         let sample = |index: u32| {
-            pause(2000);
+            pause(700);
             let label = format!("quiet{index}");
             (index == 0 || !neighbour.is_finished()).then(|| time_to_dns(publish(APPS, &label), PORT, &label, true))
         };
-        (0..SAMPLES).map_while(sample).fold(0.0, f64::max)
-    })
+        (0..).map_while(sample).collect()
+    });
+    let worst = times.iter().copied().fold(0.0, f64::max);
+    let figures = [("worst, s", worst), ("median, s", median(times.iter().copied())), ("count", number(times.len()))];
+    figures.map(|(name, value)| (format!("New names while a neighbour adds 2,000: {name}"), value)).into()
 }
 
 pub fn measure(records: u32) -> Figures {
@@ -105,6 +111,6 @@ pub fn measure(records: u32) -> Figures {
         figures.extend(compared(&format!("Listings in a minute, {state}"), &[&NAME.into()], &listed));
     }
     pause(15_000);
-    figures.push(("A new name while a neighbour adds 2,000, s".into(), beside_a_neighbour()));
+    figures.extend(beside_a_neighbour());
     figures
 }

@@ -221,10 +221,13 @@ fn provider_liveness(provider: &Behaviour) -> Probe {
     Probe { initial_delay_seconds: Some(60), timeout_seconds: Some(10), ..probe }
 }
 
-/// Go lets its heap double between collections. With two such processes, that would be most of the pod's memory.
+/// Go lets its heap double between collections, and keeps caches for each core of the node. With two such processes,
+/// that would be most of the pod's memory.
 fn with_small_heap(mut env: Vec<EnvVar>) -> Vec<EnvVar> {
-    if env.iter().all(|variable| variable.name != "GOGC") {
-        env.push(EnvVar { name: "GOGC".into(), value: Some("25".into()), value_from: None });
+    for (name, value) in [("GOGC", "25"), ("GOMAXPROCS", "1")] {
+        if env.iter().all(|variable| variable.name != name) {
+            env.push(EnvVar { name: name.into(), value: Some(value.into()), value_from: None });
+        }
     }
     env
 }

@@ -81,7 +81,7 @@ fn newest_first(mut entries: Vec<Entry>) -> Vec<Batch> {
         id,
         time: Timestamp::from_second(time / 1000).unwrap_or_default().to_string(),
         result,
-        changes: changes.iter().map(Line::of).collect(),
+        changes: changes.iter().map(|change| Line::of(change)).collect(),
     };
     entries.into_iter().map(batch).collect()
 }
@@ -116,7 +116,13 @@ mod tests {
 
     #[test]
     fn newest_first_in_both_forms() {
-        let entry = |id: &str, time, result, changes| Entry { id: id.into(), time, result, changes, repeats: None };
+        let entry = |id: &str, time, result, changes: Vec<_>| Entry {
+            id: id.into(),
+            time,
+            result,
+            changes: changes.into_iter().map(Into::into).collect(),
+            repeats: None,
+        };
         let entries = vec![
             entry("0000000b", 1_767_323_045_678, Outcome::Failed, samples()[1..3].to_vec()),
             entry("0000000c", 1_767_323_045_678, Outcome::Unconfirmed, samples()[4..].to_vec()),

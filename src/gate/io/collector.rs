@@ -16,12 +16,13 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{get, post},
 };
+use parking_lot::Mutex;
 use tokio::sync::{mpsc::UnboundedSender, watch};
 
 use super::provider::{MEDIA_TYPE, MOST_BYTES};
 use crate::{
     gate::{
-        model::{Endpoint, parse_list},
+        model::RecordList,
         plan::{self, Screen},
         sync::Event,
     },
@@ -32,7 +33,7 @@ use crate::{
 };
 
 pub(super) struct Collector {
-    screen: Screen,
+    screen: Mutex<Screen>,
     reader: Arc<Reader>,
     objects: Arc<Objects>,
     events: UnboundedSender<Event>,
@@ -50,7 +51,7 @@ impl Collector {
         events: UnboundedSender<Event>,
     ) -> Self {
         let (is_wanted, is_reading) = (watch::Sender::new(false), AtomicBool::new(false));
-        Self { screen: Screen::new(settings), reader, objects, events, is_wanted, is_reading }
+        Self { screen: Screen::new(settings).into(), reader, objects, events, is_wanted, is_reading }
     }
 
     pub fn release(&self) {
@@ -89,20 +90,25 @@ async fn records(State(collector): State<Arc<Collector>>) -> Response {
     answer("[]")
 }
 
-async fn read(body: Body) -> Result<Vec<Endpoint>, String> {
+fn undecodable(error: &serde_json::Error) -> String {
+    format!("it is no list of records: {error}")
+}
+
+async fn read(body: Body) -> Result<RecordList, String> {
     if body.size_hint().lower() > MOST_BYTES as u64 {
         return Err(format!("its body is over the limit of {} MiB", MOST_BYTES >> 20));
     }
     let json = http::read_whole(body, MOST_BYTES).await.map_err(|error| error.to_string())?;
-    parse_list(&json).map_err(|error| format!("it is no list of records: {error}"))
+    RecordList::parse(json).map_err(|error| undecodable(&error))
 }
 
 async fn adjust(State(collector): State<Arc<Collector>>, body: Body) -> Response {
     let objects = &collector.objects;
-    let wanted = read(body).await.map(|records| {
+    let wanted = read(body).await.and_then(|records| {
         let (reader, inventory) = (collector.reader.clone(), objects.inventory());
         let created = &|source: &str| Some(objects.find(source)?.1);
-        collector.screen.wanted(records, plan::Cluster { reader, inventory, created, flaws: objects.flaws() })
+        let cluster = plan::Cluster { reader, inventory, created, flaws: objects.flaws() };
+        collector.screen.lock().wanted(records, cluster).map_err(|error| undecodable(&error))
     });
     // The collector survives no error but those from 500 to 510.
     let response = match &wanted {
@@ -122,6 +128,6 @@ mod tests {
 
     #[tokio::test]
     async fn a_body_over_the_limit_is_refused_unread() {
-        assert_eq!(read(vec![0; MOST_BYTES + 1].into()).await.unwrap_err(), "its body is over the limit of 128 MiB");
+        assert_eq!(read(vec![0; MOST_BYTES + 1].into()).await.err().unwrap(), "its body is over the limit of 128 MiB");
     }
 }

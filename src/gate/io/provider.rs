@@ -1,6 +1,6 @@
 //! The gate as a client of the provider's process.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::{
     BoxError,
@@ -10,7 +10,7 @@ use axum::{
 
 use crate::{
     gate::{
-        model::{Endpoint, Request, parse_list},
+        model::{Endpoint, RecordList, Request, parse_list},
         sync::ProviderFailure,
     },
     k8s::http::exchange,
@@ -53,13 +53,12 @@ impl Provider {
         Ok(filter.unwrap_or_default())
     }
 
-    pub async fn list(self) -> Result<Vec<Endpoint>, ProviderError> {
-        Ok(parse_list(&self.call(Method::GET, "/records", Vec::new()).await?)?)
+    pub async fn list(self) -> Result<RecordList, ProviderError> {
+        Ok(RecordList::parse(self.call(Method::GET, "/records", Vec::new()).await?)?)
     }
 
-    pub async fn adjust(self, wanted: Vec<Endpoint>) -> Result<Vec<Endpoint>, ProviderError> {
+    pub async fn adjust(self, wanted: Vec<Arc<Endpoint>>) -> Result<Vec<Endpoint>, ProviderError> {
         let body = serde_json::to_vec(&wanted)?;
-        drop(wanted);
         Ok(parse_list(&self.call(Method::POST, "/adjustendpoints", body).await?)?)
     }
 

@@ -1,7 +1,7 @@
 //! Keeping each namespace's `DNSReport`s in step with the states of its names.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     convert::Infallible,
     time::Duration,
 };
@@ -54,6 +54,9 @@ struct Part {
     packed: Packed,
     /// Its sources, each with how many records it has in all parts.
     sources: Packed,
+    source_hashes: Box<[u64]>,
+    /// Whether it is new, or one of its objects has been revised, since it was last compared with what is stored.
+    is_outdated: bool,
 }
 
 struct Stored {
@@ -78,18 +81,20 @@ impl Namespace {
     fn take_states(&mut self, states: &[&NameState]) -> bool {
         let count = if states.is_empty() { 0 } else { states.len().div_ceil(RECORDS_EACH).next_power_of_two() };
         let totals = states.iter().filter_map(|state| state.source.as_deref()).counts();
-        let mut by_part = vec![Vec::new(); count];
+        let mut by_part = vec![(Vec::new(), 0); count];
         for state in states {
-            by_part[usize::try_from(hash(&state.name) % count as u64).unwrap_or_default()].push(*state);
+            let (own, digest) = &mut by_part[usize::try_from(hash(&state.name) % count as u64).unwrap_or_default()];
+            own.push(*state);
+            *digest = hash((*digest, state, state.source.as_deref().map(|source| totals[source])));
         }
         let (mut earlier, mut has_changed) = (std::mem::take(&mut self.parts).into_iter(), false);
-        for own in by_part {
-            let sources =
-                || own.iter().filter_map(|state| state.source.as_deref()).map(|source| (source, totals[source]));
-            let digest = hash((&own, sources().map(|(_, total)| total).sum::<usize>()));
+        for (own, digest) in by_part {
             self.parts.push(earlier.next().filter(|part| part.digest == digest).unwrap_or_else(|| {
                 has_changed = true;
-                Part { digest, packed: pack(&own), sources: pack(&sources().collect::<BTreeMap<_, _>>()) }
+                let sources = own.iter().filter_map(|state| state.source.as_deref());
+                let sources: BTreeMap<_, _> = sources.map(|source| (source, totals[source])).collect();
+                let source_hashes = sources.keys().map(hash).collect();
+                Part { digest, packed: pack(&own), sources: pack(&sources), source_hashes, is_outdated: true }
             }));
         }
         has_changed || earlier.next().is_some()
@@ -122,10 +127,15 @@ impl Reporter {
     /// The last states are true of the objects as they were at this time.
     pub fn take_time(&self, as_of: Instant, objects: &Objects) {
         let revised = objects.take_revised(as_of.checked_sub(COLLECTORS_LAG).unwrap_or(as_of));
-        let namespaces = self.namespaces.lock();
-        let names =
-            revised.iter().filter_map(|source| namespace_of(source)).filter(|name| namespaces.contains_key(*name));
-        self.outdated.lock().extend(names.map(String::from));
+        let revised = revised.iter().filter_map(|source| Some((namespace_of(source)?, hash(source))));
+        let mut namespaces = self.namespaces.lock();
+        for (name, sources) in revised.into_grouping_map().collect::<HashSet<u64>>() {
+            let Some(namespace) = namespaces.get_mut(name) else { continue };
+            for part in &mut namespace.parts {
+                part.is_outdated |= part.source_hashes.iter().any(|source| sources.contains(source));
+            }
+            self.outdated.lock().insert(name.into());
+        }
         self.news.notify_one();
     }
 
@@ -158,17 +168,25 @@ impl Reporter {
     async fn update(&self, name: &str, writer: &Writer<'_>) -> kube::Result<()> {
         // After a failure they are listed again.
         let stored = self.namespaces.lock().get_mut(name).and_then(|namespace| namespace.stored.take());
+        let is_known = stored.is_some();
         let mut stored = if let Some(stored) = stored { stored } else { writer.list(name).await? };
         let mut kept = BTreeMap::new();
         for index in 0.. {
             let report = writer.name(index);
             let earlier = stored.remove(&report);
             let (digest, status) = {
-                let namespaces = self.namespaces.lock();
-                let Some(part) = namespaces.get(name).and_then(|namespace| namespace.parts.get(index)) else {
+                let mut namespaces = self.namespaces.lock();
+                let Some(part) = namespaces.get_mut(name).and_then(|namespace| namespace.parts.get_mut(index)) else {
                     stored.extend(earlier.map(|earlier| (report, earlier)));
                     break;
                 };
+                if !std::mem::take(&mut part.is_outdated)
+                    && is_known
+                    && let Some(earlier) = earlier
+                {
+                    kept.insert(report, earlier);
+                    continue;
+                }
                 let objects = writer.observed(unpack(&part.sources));
                 let digest = hash((part.digest, &objects));
                 let is_stored = earlier.as_ref().is_some_and(|earlier| earlier.digest == digest);

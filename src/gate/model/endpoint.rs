@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
+use smol_str::SmolStr;
 
 use super::value;
 use crate::{
@@ -23,7 +24,7 @@ pub const OWNED_RECORD: &str = "ownedRecord";
 #[serde(rename_all = "camelCase", default)]
 pub struct Endpoint {
     pub dns_name: String,
-    pub record_type: String,
+    pub record_type: SmolStr,
     #[serde(deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
     pub set_identifier: String,
     #[serde(deserialize_with = "null_as_default", skip_serializing_if = "<[_]>::is_empty")]
@@ -62,7 +63,7 @@ pub struct Fingerprint {
 /// A map would take several times the memory of the rest of a record.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, PartialEq, Hash)]
 #[serde(from = "BTreeMap<Box<str>, Box<str>>", into = "BTreeMap<Box<str>, Box<str>>")]
-pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+pub struct Labels(Box<[(SmolStr, SmolStr)]>);
 
 impl Labels {
     fn is_empty(&self) -> bool {
@@ -72,13 +73,13 @@ impl Labels {
 
 impl From<BTreeMap<Box<str>, Box<str>>> for Labels {
     fn from(map: BTreeMap<Box<str>, Box<str>>) -> Self {
-        Self(map.into_iter().collect())
+        Self(map.iter().map(|(key, value)| (SmolStr::new(key), SmolStr::new(value))).collect())
     }
 }
 
 impl From<Labels> for BTreeMap<Box<str>, Box<str>> {
     fn from(labels: Labels) -> Self {
-        labels.0.into_iter().collect()
+        labels.0.iter().map(|(key, value)| (key.as_str().into(), value.as_str().into())).collect()
     }
 }
 
@@ -106,7 +107,7 @@ impl Endpoint {
     }
 
     pub fn key(&self) -> Key {
-        (self.name(), self.record_type.clone(), self.set_identifier.clone())
+        (self.name(), self.record_type.to_string(), self.set_identifier.clone())
     }
 
     /// For two records of one name.

@@ -1,6 +1,6 @@
 //! The history of writes: one entry for each batch, in pages that each fit a ConfigMap.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,8 @@ pub struct Entry {
     pub id: String,
     pub time: Millis,
     pub result: Outcome,
-    pub changes: Vec<Change>,
+    /// A write in flight, and a page that is being stored, share them.
+    pub changes: Vec<Arc<Change>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<Repeat>,
 }
@@ -68,15 +69,15 @@ pub enum Outcome {
 impl Page {
     pub fn is_full(&self) -> bool {
         let changes = || self.entries.iter().flat_map(|entry| &entry.changes);
-        changes().count() >= FULL_PAGE || changes().map(Change::weight).sum::<usize>() >= 2 * MOST_WEIGHT
+        changes().count() >= FULL_PAGE || changes().map(|change| change.weight()).sum::<usize>() >= 2 * MOST_WEIGHT
     }
 
     /// Takes out the failed tries of changes that are about to be tried again, so that an outage does not push the
     /// history out. Returns the id of an entry that had nothing else.
-    pub fn remove_failed_tries(&mut self, changes: &[Change]) -> Option<String> {
+    pub fn remove_failed_tries(&mut self, changes: &[Arc<Change>]) -> Option<String> {
         let mut failed = self.entries.iter_mut().filter(|entry| entry.result == Outcome::Failed).peekable();
         failed.peek()?;
-        let ids: HashSet<String> = changes.iter().map(Change::id).collect();
+        let ids: HashSet<String> = changes.iter().map(|change| change.id()).collect();
         failed.for_each(|entry| entry.changes.retain(|change| !ids.contains(&change.id())));
         self.entries.extract_if(.., |entry| entry.changes.is_empty()).last().map(|entry| entry.id)
     }
@@ -90,7 +91,7 @@ impl Page {
             self.entries.remove(place);
             return;
         }
-        let changes: Vec<Change> =
+        let changes: Vec<Arc<Change>> =
             entry.changes.extract_if(.., |change| !failed.is_empty() && failed.contains(&change.id())).collect();
         if entry.changes.is_empty() {
             (entry.result, entry.changes) = (Outcome::Failed, changes);

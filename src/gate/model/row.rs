@@ -1,28 +1,45 @@
 //! One record of the zone, with its owner and with how sure the listings are of it.
 
-use std::{cell::OnceCell, cmp::Ordering};
+use std::{
+    cell::{OnceCell, RefCell},
+    cmp::Ordering,
+    sync::Arc,
+};
 
-use super::{Endpoint, Fingerprint, Millis, OWNED_RECORD, Ownership, claim, text};
-use crate::resource::providers::{Behaviour, Form, Text};
+use super::{Endpoint, Fingerprint, Millis, OWNED_RECORD, Ownership, Registry, claim, text};
+use crate::{
+    resource::providers::{Behaviour, Form, Text},
+    syntax::hash::hash,
+};
 
+#[derive(Default)]
 pub struct Row {
     /// As it was listed.
     pub record: Endpoint,
+    /// Of the JSON that it was decoded from.
+    pub(super) digest: u64,
     /// The TXT record behind a claim.
     pub(super) stored: Option<Box<Endpoint>>,
     /// Only if the provider spells the name in another way than [`Endpoint::name`].
     name: Option<Box<str>>,
+    pub name_hash: u64,
     /// Further records with this key, as a public and a private zone of one name have.
     pub(super) twins: Box<[Endpoint]>,
     /// What it says, if it is an ownership record.
-    pub says: Option<Ownership>,
+    pub says: Option<Arc<Ownership>>,
     /// What the ownership record of this record says.
-    pub(super) owner: Option<Ownership>,
+    owner: Option<Arc<Ownership>>,
+    /// See [`Self::is_ours`].
+    is_owned: bool,
+    /// Whether this record has each ownership record that the dialect writes, and all that it has are confirmed.
+    pub has_settled_ownership: bool,
     /// How many records this ownership record stands for, in any form.
     pub users: u8,
     /// Whether this ownership record decides a record's owner, or is in a form that the dialect writes.
     pub is_needed: bool,
     fingerprint: OnceCell<Fingerprint>,
+    /// The wanted record that it was last found to match.
+    matched: RefCell<Option<Arc<Endpoint>>>,
     pub(super) difference: Option<Difference>,
     /// Until then, a listing that shows another TTL or other options may be from before the gate's write.
     pub(super) written_until: Millis,
@@ -36,7 +53,7 @@ pub(super) struct Difference {
 }
 
 impl Row {
-    pub(super) fn new(mut record: Endpoint, provider: &Behaviour) -> Self {
+    pub(super) fn new(mut record: Endpoint, digest: u64, provider: &Behaviour) -> Self {
         if provider.text == Text::ListedBare && record.record_type == "TXT" && record.targets.len() > 1 {
             record.targets = text::join_strings(&record.targets);
         }
@@ -54,21 +71,15 @@ impl Row {
         let is_note = record.record_type == "TXT" && record.dns_name.contains("._share.");
         let claim = is_note.then(|| claim::decode(&record)).flatten();
         let stored = claim.map(|claim| Box::new(std::mem::replace(&mut record, claim)));
-        let name = Some(record.name()).filter(|name| *name != record.dns_name).map(String::into_boxed_str);
-        let (twins, says, owner, fingerprint, difference) = Default::default();
-        Self {
-            record,
-            stored,
-            name,
-            twins,
-            says,
-            owner,
-            users: 0,
-            is_needed: false,
-            fingerprint,
-            difference,
-            written_until: 0,
-        }
+        let name = record.name();
+        let (name_hash, name) = (hash(&name), (name != record.dns_name).then(|| name.into()));
+        Self { record, digest, stored, name, name_hash, ..Self::default() }
+    }
+
+    /// What listing it again would give, if it has no twin.
+    pub(super) fn as_listed(&self) -> Self {
+        let (record, stored, name) = (self.record.clone(), self.stored.clone(), self.name.clone());
+        Self { record, digest: self.digest, stored, name, name_hash: self.name_hash, ..Self::default() }
     }
 
     pub fn name(&self) -> &str {
@@ -90,12 +101,35 @@ impl Row {
 
     /// What it says itself if it is an ownership record, or else what its ownership record says.
     pub fn ownership(&self) -> Option<&Ownership> {
-        self.says.as_ref().or(self.owner.as_ref())
+        self.says.as_deref().or(self.owner.as_deref())
+    }
+
+    /// For a record that is no ownership record.
+    pub(super) fn set_owner(&mut self, owner: Option<Arc<Ownership>>) {
+        if self.owner.as_ref().map(Arc::as_ptr) != owner.as_ref().map(Arc::as_ptr) {
+            (self.owner, *self.matched.get_mut()) = (owner, None);
+            self.is_owned = self.has_our_id() && !self.is_union();
+        }
+    }
+
+    /// Reads it as an ownership record, if it is one.
+    pub(super) fn read_ownership(&mut self, registry: &Registry) {
+        self.says = registry.read(&self.record).map(Arc::new);
+        self.is_owned = self.has_our_id();
+    }
+
+    /// Remembers a yes for as long as the two records and the owner stay. So `test` must read nothing else that changes.
+    pub fn matches(&self, wanted: &Arc<Endpoint>, test: impl FnOnce() -> bool) -> bool {
+        let mut matched = self.matched.borrow_mut();
+        if !matched.as_ref().is_some_and(|last| Arc::ptr_eq(last, wanted)) {
+            *matched = test().then(|| wanted.clone());
+        }
+        matched.is_some()
     }
 
     /// The record of a shared name is not, even to its holder: no source decides what it is.
     pub fn is_ours(&self) -> bool {
-        self.has_our_id() && !self.is_union()
+        self.is_owned
     }
 
     pub fn has_our_id(&self) -> bool {

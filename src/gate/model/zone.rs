@@ -5,25 +5,20 @@
 //! records that are new, are taken from one listing.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     ops::Range,
+    sync::Arc,
 };
 
+use foldhash::HashMap;
 use itertools::{EitherOrBoth, Itertools};
 
-use super::{Endpoint, Fingerprint, Millis, Ownership, Registry, Row, claim};
+use super::{Endpoint, Fingerprint, Listing, Millis, Ownership, Registry, Row, claim, insert_sorted};
 use crate::{
     names::ancestry,
     resource::{domains::covers, providers::Behaviour},
     syntax::hash::hash,
 };
-
-/// One answer of the provider.
-pub struct Listing {
-    pub records: Vec<Endpoint>,
-    pub began: Millis,
-    pub ended: Millis,
-}
 
 #[derive(Default)]
 pub struct Zone {
@@ -37,6 +32,8 @@ pub struct Zone {
     unconfirmed_since: Option<Millis>,
     /// Each holds both a record and its ownership record, and so lies in a zone.
     domains: HashSet<Box<str>>,
+    /// What every record has, under a registry without ownership records.
+    own: Arc<Ownership>,
     /// Each name that has claims or a shared record, with the places of its other records under `_share.`.
     shared: BTreeMap<String, Vec<usize>>,
 }
@@ -50,48 +47,39 @@ impl Zone {
         provider: &Behaviour,
         written: &HashSet<Fingerprint>,
     ) -> bool {
-        let (Listing { records, began, ended }, lag) = (listing, provider.lag());
-        let records = records.into_iter().filter(|record| provider.lists(&record.record_type));
-        let mut listed: Vec<Row> = records.map(|record| Row::new(record, provider)).collect();
-        listed.sort_unstable_by(|a, b| a.order(b).then_with(|| a.record.content().cmp(&b.record.content())));
-        listed.dedup_by(|twin, first| {
-            let is_twin = twin.order(first).is_eq();
-            if is_twin && twin.record != first.record {
-                first.twins = first.twins.iter().cloned().chain([std::mem::take(&mut twin.record)]).collect();
-            }
-            is_twin
-        });
+        let (Listing { unchanged, rows: listed, began, ended }, lag) = (listing, provider.lag());
         self.span = Some((self.span.map_or(ended, |(first, _)| first), began));
-        let is_same =
-            |(old, new): (&Row, &Row)| old.is_confirmed() && old.record == new.record && old.twins == new.twins;
-        if self.rows.len() == listed.len() && self.rows.iter().zip(&listed).all(is_same) {
+        let others = || (0..unchanged.len()).filter(|at| !unchanged[*at]);
+        let is_same = |old: &Row, new: &Row| old.record == new.record && old.twins == new.twins;
+        if others().count() == listed.len()
+            && others().zip(&listed).all(|(at, new)| self.rows[at].is_confirmed() && is_same(&self.rows[at], new))
+        {
+            others().zip(&listed).for_each(|(at, new)| self.rows[at].digest = new.digest);
             return false;
         }
         let is_written =
             |row: &Row| !written.is_empty() && row.copies().any(|one| written.contains(&one.fingerprint()));
         let read = |mut row: Row| {
             row.written_until = if is_written(&row) { ended + lag } else { 0 };
-            row.says = registry.read(&row.record);
+            row.read_ownership(registry);
             row
         };
-        let mut rows = Vec::with_capacity(listed.len());
-        for pair in std::mem::take(&mut self.rows).into_iter().merge_join_by(listed, Row::order) {
-            rows.extend(match pair {
-                EitherOrBoth::Left(old) => old.differ(None, (began, ended), lag),
-                EitherOrBoth::Both(old, new) if old.record == new.record && old.twins == new.twins => {
-                    Some(old.confirmed())
-                }
-                EitherOrBoth::Both(old, new) if old.listed_values() != new.listed_values() && !is_written(&new) => {
-                    old.differ(Some(read(new)), (began, ended), lag)
-                }
-                EitherOrBoth::Both(old, new) if began < old.written_until && !is_written(&new) => Some(old.confirmed()),
-                EitherOrBoth::Both(_, new) | EitherOrBoth::Right(new) => Some(read(new)),
-            });
-        }
+        let mut flags = unchanged.iter();
+        let earlier = self.rows.extract_if(.., |_| flags.next() == Some(&false));
+        let settle = |pair: EitherOrBoth<Row>| match pair {
+            EitherOrBoth::Left(old) => old.differ(None, (began, ended), lag),
+            EitherOrBoth::Both(old, new) if is_same(&old, &new) => Some(old.confirmed()),
+            EitherOrBoth::Both(old, new) if old.listed_values() != new.listed_values() && !is_written(&new) => {
+                old.differ(Some(read(new)), (began, ended), lag)
+            }
+            EitherOrBoth::Both(old, new) if began < old.written_until && !is_written(&new) => Some(old.confirmed()),
+            EitherOrBoth::Both(_, new) | EitherOrBoth::Right(new) => Some(read(new)),
+        };
+        let rows: Vec<Row> = earlier.merge_join_by(listed, Row::order).filter_map(settle).collect();
         self.unconfirmed_since = rows.iter().filter_map(|row| Some(row.difference?.since)).min();
+        insert_sorted(&mut self.rows, rows, Row::order);
         self.starts.clear();
-        self.starts.extend(rows.iter().enumerate().rev().map(|(at, row)| (hash(row.name()), at)));
-        self.rows = rows;
+        self.starts.extend(self.rows.iter().enumerate().rev().map(|(at, row)| (row.name_hash, at)));
         self.find_owners(registry);
         self.find_shared_names(registry);
         true
@@ -99,22 +87,30 @@ impl Zone {
 
     fn find_owners(&mut self, registry: &Registry) {
         self.domains.clear();
-        for row in &mut self.rows {
-            (row.owner, row.users, row.is_needed) = ((!registry.has_records()).then(Ownership::default), 0, false);
-        }
-        for index in (0..self.rows.len()).filter(|_| registry.has_records()) {
+        let without_record = (!registry.has_records()).then(|| self.own.clone());
+        self.rows.iter_mut().for_each(|row| (row.users, row.is_needed) = (0, false));
+        for index in 0..self.rows.len() {
             let row = &self.rows[index];
             if row.says.is_some() {
                 continue;
             }
             let find = |name: &String| self.ownership_index(name, &row.record.set_identifier);
-            let read: Vec<usize> = registry.read_names(row.name(), &row.record).iter().filter_map(find).collect();
-            let Some(&deciding) = read.first() else { continue };
-            let written: Vec<usize> = registry.written_names(row.name(), &row.record).iter().filter_map(find).collect();
+            let names = if registry.has_records() { registry.read_names(row.name(), &row.record) } else { Vec::new() };
+            let read: Vec<usize> = names.iter().filter_map(find).collect();
+            let Some(&deciding) = read.first() else {
+                self.rows[index].set_owner(without_record.clone());
+                self.rows[index].has_settled_ownership = without_record.is_some();
+                continue;
+            };
+            let to_write = registry.written_names(row.name(), &row.record);
+            let written: Vec<usize> = to_write.iter().filter_map(find).collect();
             let shared = ancestry(row.name()).find(|domain| covers(domain, self.rows[deciding].name()));
             self.domains.extend(shared.filter(|domain| !self.domains.contains(*domain)).map(Box::from));
             let owner = self.rows[deciding].says.clone();
-            self.rows[index].owner = owner;
+            let is_settled =
+                written.len() == to_write.len() && read.iter().chain(&written).all(|at| self.rows[*at].is_confirmed());
+            self.rows[index].set_owner(owner);
+            self.rows[index].has_settled_ownership = is_settled;
             for &at in read.iter().chain(written.iter().filter(|at| !read.contains(at))) {
                 let ownership = &mut self.rows[at];
                 ownership.users = ownership.users.saturating_add(1);
@@ -127,11 +123,13 @@ impl Zone {
         self.shared.clear();
         for (index, row) in self.rows.iter_mut().enumerate() {
             if row.stored.is_some() {
-                row.owner = row.record.member().map(|member| registry.ownership(member, row.record.source()));
+                row.set_owner(row.record.member().map(|member| registry.ownership(member, row.record.source()).into()));
             }
-            if row.stored.is_some() || row.is_union() {
+            if row.stored.is_some() || (!row.is_ours() && row.is_union()) {
                 self.shared.entry(row.name().into()).or_default();
-            } else if let Some((_, name)) = claim::split(row.name()).filter(|_| row.record.record_type == "TXT") {
+            } else if row.record.record_type == "TXT"
+                && let Some((_, name)) = claim::split(row.name())
+            {
                 self.shared.entry(name).or_default().push(index);
             }
         }
@@ -154,7 +152,7 @@ impl Zone {
     pub fn assume_ours(&mut self, record: &Endpoint) {
         let range = self.range(&record.name());
         for row in self.rows[range].iter_mut().filter(|row| row.says.is_none() && row.record.has_key_of(record)) {
-            row.owner = Some(Ownership { other_owner: None, source: record.source().map(Box::from) });
+            row.set_owner(Some(Ownership { other_owner: None, source: record.source().map(Box::from) }.into()));
         }
     }
 
@@ -192,11 +190,14 @@ impl Zone {
                     .all(|record| self.ownership_rows(record, registry).into_iter().all(Row::is_confirmed)))
     }
 
-    fn range(&self, name: &str) -> Range<usize> {
-        let Some(&start) = self.starts.get(&hash(name)) else { return 0..0 };
+    /// The places of a name's rows.
+    pub fn range(&self, name: &str) -> Range<usize> {
+        let name_hash = hash(name);
+        let Some(&start) = self.starts.get(&name_hash) else { return 0..0 };
         let is_right = self.rows[start].name() == name;
         let start = if is_right { start } else { self.rows.partition_point(|row| row.name() < name) };
-        start..start + self.rows[start..].iter().take_while(|row| row.name() == name).count()
+        let is_own = |row: &&Row| row.name_hash == name_hash && row.name() == name;
+        start..start + self.rows[start..].iter().take_while(is_own).count()
     }
 
     fn ownership_index(&self, name: &str, set: &str) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Inputs, Ledger};
+use super::{Inputs, Ledger, Plan};
 use crate::{
     gate::model::{Endpoint, Key, Row, Zone, claim},
     names::{ancestry, plain},
@@ -105,18 +105,18 @@ fn missing_target(record: &Endpoint, Inputs { config, zone, .. }: Inputs<'_>) ->
     is_missing.then_some(target)
 }
 
-pub fn findings(inputs: Inputs<'_>, ledger: &Ledger) -> Vec<Finding> {
+pub fn findings(inputs: Inputs<'_>, ledger: &Ledger, plan: &Plan) -> Vec<Finding> {
     let (Inputs { config, zone, .. }, mut findings) = (inputs, Vec::new());
     let (guessed, has_owners) = (owners_under_other_affixes(zone), config.registry.has_records());
-    for row in zone.rows().iter().filter(|row| !row.is_missing()) {
+    for (row, is_at_rest) in plan.rest.rows(inputs).filter(|(row, _)| !row.is_missing()) {
         let (record, name) = (&row.record, row.name());
-        let guess = || guessed.get(&record.key()).and_then(|(ownership, _)| ownership.says.as_ref());
+        let guess = || guessed.get(&record.key()).and_then(|(ownership, _)| ownership.says.as_deref());
         let ownership = row.ownership().filter(|_| has_owners).or_else(|| (!guessed.is_empty()).then(guess).flatten());
         let mut find = |finding, missing| {
             findings.push(Finding {
                 finding,
                 name: name.into(),
-                record_type: record.record_type.clone(),
+                record_type: record.record_type.to_string(),
                 set_identifier: record.set_identifier.clone(),
                 owner: ownership.map(|ownership| config.registry.owner_in(ownership).into()),
                 missing,
@@ -143,6 +143,7 @@ pub fn findings(inputs: Inputs<'_>, ledger: &Ledger) -> Vec<Finding> {
         }
         missing_target(record, inputs).into_iter().for_each(|target| find(FindingKind::Dangling, Some(target)));
         match ownership {
+            _ if is_at_rest => {}
             _ if has_owners && is_unwanted(row, inputs, ledger) => find(FindingKind::Unwanted, None),
             _ if row.has_our_id() && (has_owners || is_asked(name, inputs, ledger)) => {}
             _ if !config.filter.matches(name) => {}

@@ -34,7 +34,7 @@ pub(super) struct Desired<'a> {
 const LONGEST_CHAIN: usize = 16;
 
 /// The fault of a CNAME whose target leads back to it, by the CNAMEs that the zone has.
-fn alias_loop(record: &Endpoint, zone: &Zone) -> Option<Verdict> {
+pub(super) fn alias_loop(record: &Endpoint, zone: &Zone) -> Option<Verdict> {
     let target_of =
         |alias: &Endpoint| alias.targets.first().filter(|_| alias.record_type == "CNAME").map(|to| plain(to));
     let mut chain = successors(target_of(record), |name| zone.records(name).find_map(|row| target_of(&row.record)));
@@ -104,7 +104,7 @@ impl<'a> Desired<'a> {
 
         let is_forbidden = |ask: &mut &Ask| ask.fault.as_ref().is_some_and(|fault| fault.0 == NameReason::NotAllowed);
         for ask in asks.extract_if(.., is_forbidden) {
-            desired.refused.extend(ask.fault.as_deref().map(|fault| (&ask.record, fault.clone())));
+            desired.refused.extend(ask.fault.as_deref().map(|fault| (&*ask.record, fault.clone())));
         }
         if config.settings.tenants.is_some() {
             desired.give_to_one_tenant(&mut asks, &publishers, inputs);

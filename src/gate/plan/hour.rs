@@ -1,6 +1,9 @@
 //! The deletions and updates of the last hour, which count toward the limits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +40,7 @@ struct Tally {
 
 impl Hour {
     /// A change counts from its journal entry on, whatever later listings show.
-    pub fn add(&mut self, changes: &[Change]) {
+    pub fn add(&mut self, changes: &[Arc<Change>]) {
         for change in changes.iter().filter(|change| change.is_destructive()) {
             let id = change.id();
             if change.is_exempt {

@@ -3,9 +3,10 @@
 //! An owner id alone proves little, as two clusters can share one and an ownership record can outlive its record. So
 //! only a known record is changed without approval. Each is kept as a [`Fingerprint`], which takes 12 bytes.
 
-use std::collections::{BTreeMap, HashMap, HashSet, hash_map::Entry};
+use std::collections::{BTreeMap, hash_map::Entry};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 
 use super::{Inputs, desired::Desired};
@@ -62,7 +63,7 @@ fn unlisted(record: &Endpoint, provider: &Behaviour) -> Box<[ProviderOption]> {
 
 impl Known {
     pub fn open(ledger: &str, shards: &[KnownShard], edits: Edits) -> Self {
-        let mut records = HashMap::new();
+        let mut records = HashMap::default();
         for shard in shards.iter().filter(|shard| shard.ledger == ledger) {
             let bytes = BASE64_STANDARD.decode(&shard.records).unwrap_or_default();
             for &[key @ .., a, b, c, d] in bytes.as_chunks::<12>().0 {
@@ -81,7 +82,7 @@ impl Known {
                 None => records.remove(key),
             };
         }
-        Self { records, edits, vanished: HashSet::new() }
+        Self { records, edits, vanished: HashSet::default() }
     }
 
     pub(super) fn edits(&self) -> &Edits {
@@ -177,13 +178,16 @@ impl Known {
     /// another one, only a record with the known values is. Nor is one that another owner has taken.
     pub(super) fn forget_absent(&mut self, inputs: Inputs<'_>, is_new_scope: bool, is_renaming: bool) {
         let Inputs { config, wanted, zone, .. } = inputs;
-        let is_kept = |row: &&Row| row.says.is_none() && (is_renaming || row.ownership().is_none() || row.has_our_id());
+        let is_kept = |row: &&Row| {
+            row.says.is_none() && (is_renaming || row.is_ours() || row.ownership().is_none() || row.has_our_id())
+        };
         let listed = zone.rows().iter().filter(is_kept).map(Row::fingerprint);
         let listed =
             listed.filter(|fingerprint| !is_new_scope || self.has(*fingerprint)).map(|fingerprint| fingerprint.key);
         let never_listed =
             wanted.records().filter(|record| !is_new_scope && !config.provider.lists(&record.record_type));
-        let present: HashSet<u64> = listed.chain(never_listed.map(Endpoint::key_digest)).collect();
+        let mut present = HashSet::with_capacity(self.records.len());
+        present.extend(listed.chain(never_listed.map(Endpoint::key_digest)));
         let absent: Vec<_> = self.records.extract_if(|key, _| !present.contains(key)).collect();
         self.edits.extend(absent.iter().map(|(key, _)| (*key, None)));
         let absent = absent.into_iter().filter(|_| !is_new_scope);
@@ -213,6 +217,14 @@ impl Known {
 
     pub fn has_values_of(&self, record: &Endpoint) -> bool {
         self.has(record.fingerprint())
+    }
+
+    /// Whether it knows a listed record's values, and the options of the wanted one that are never listed.
+    pub(super) fn has_as_asked(&self, row: &Row, wanted: &Endpoint, provider: &Behaviour) -> bool {
+        let Fingerprint { key, values } = row.fingerprint();
+        self.records
+            .get(&key)
+            .is_some_and(|known| known.0 == values && known.1.iter().eq(wanted.unlisted_options(provider)))
     }
 
     fn has(&self, Fingerprint { key, values }: Fingerprint) -> bool {

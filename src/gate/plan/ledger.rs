@@ -1,6 +1,6 @@
 //! The ledger: all that a gate stores besides its history, its known records and the states of its names.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
@@ -205,7 +205,7 @@ impl Ledger {
     }
 
     /// Counts a batch, and returns the time for its entry.
-    pub fn note_entry(&mut self, changes: &[Change], now: Millis) -> Millis {
+    pub fn note_entry(&mut self, changes: &[Arc<Change>], now: Millis) -> Millis {
         self.hour.add(changes);
         self.journalled = now.max(self.journalled + 1);
         self.journalled

@@ -1,6 +1,6 @@
 //! From the wanted set, the zone and the ledger to changes, holds and the state of each name.
 //!
-//! [`plan`] goes through the names one by one. `desired` settles what a name is to be, `compare` finds the changes that
+//! [`plan`] goes through the names that are not at `rest`. `desired` settles what a name is to be, `compare` finds the changes that
 //! make it so, and `admit` says which of them may be written now, by their `causes`, the `limits` and the other
 //! `objections`. `writes` turns a change into calls to the provider, and `states` explains each name.
 //!
@@ -27,6 +27,7 @@ mod orders;
 mod origins;
 mod pins;
 mod rename;
+mod rest;
 mod screen;
 mod sharing;
 mod states;
@@ -43,7 +44,6 @@ pub use audit::findings;
 pub use contests::Contests;
 pub use delays::Delays;
 pub use holds::{Hold, Holds};
-use itertools::Itertools;
 pub use known::{Known, KnownShard};
 pub use ledger::{Ids, Ledger};
 pub use notices::{Notice, Notices};
@@ -54,8 +54,8 @@ pub use sharing::tally as sharing_tally;
 pub use states::{GateZones, states};
 pub use wanted::Wanted;
 
-use self::{desired::Desired, orders::Proposals, steps::Steps};
-use super::model::{Cause, Change, Endpoint, Millis, Registry, Request, Row, Zone};
+use self::{desired::Desired, orders::Proposals, rest::Rest, steps::Steps};
+use super::model::{Cause, Change, Endpoint, Millis, Registry, Request, Zone};
 use crate::{
     names::{domains::DomainFilter, tenancy::Tenancy},
     resource::{
@@ -78,6 +78,8 @@ pub struct Config {
     /// What only writes have shown of the provider: names that are the apex of a zone, and that it has no sets.
     apexes: BTreeSet<String>,
     pub drops_sets: bool,
+    /// It turns off the shortcut for names at rest, so that the two ways can be compared.
+    pub plans_every_name: bool,
 }
 
 impl Config {
@@ -87,7 +89,16 @@ impl Config {
         filter.is_discreet = settings.tenants.is_some();
         let (registry, drops_sets) = (Registry::new(&settings), provider.sets == Sets::Dropped);
         let tenancy = settings.tenants.as_deref().map(Tenancy::new);
-        Self { settings, provider, registry, filter, tenancy, apexes: BTreeSet::new(), drops_sets }
+        Self {
+            settings,
+            provider,
+            registry,
+            filter,
+            tenancy,
+            apexes: BTreeSet::new(),
+            drops_sets,
+            plans_every_name: false,
+        }
     }
 
     /// Whether records of this name and type are this gate's business at all.
@@ -140,22 +151,12 @@ pub struct Plan {
     pub list_at: Option<Millis>,
     /// See [`crate::resource::gate::GateReport::unread_namespaces`].
     pub unread_namespaces: BTreeSet<String>,
+    rest: Rest,
 }
 
 impl Plan {
     fn collect_by(&mut self, time: Millis) {
         self.collect_at = Some(self.collect_at.map_or(time, |earlier| earlier.min(time)));
-    }
-}
-
-impl<'a> Inputs<'a> {
-    /// Every name that is asked for, owned or otherwise remembered, in order.
-    fn names<'b>(self, remembered: &'b [String]) -> impl Iterator<Item = &'b str>
-    where
-        'a: 'b,
-    {
-        let owned = self.zone.owned().map(Row::name).merge(self.zone.shared_names());
-        self.wanted.names().merge(owned).merge(remembered.iter().map(String::as_str)).dedup()
     }
 }
 
@@ -197,9 +198,10 @@ pub fn plan(inputs: Inputs<'_>, memory: &mut Memory, ids: &mut Ids) -> Plan {
 
 /// The changes of each name that is settled, and the timers that go on without them.
 fn compare_names(inputs: Inputs<'_>, memory: &mut Memory, steps: &mut Steps, plan: &mut Plan) -> (Vec<Change>, Delays) {
+    let rest = Rest::find(inputs, memory, steps.busy.iter());
     let (Inputs { config, zone, .. }, Memory { ledger, known, delays, .. }) = (inputs, memory);
     let (remembered, mut changes, mut next_delays) = (ledger.names(), Vec::new(), Delays::default());
-    for name in inputs.names(&remembered) {
+    for name in rest.other_names(inputs, &remembered) {
         let mut desired = Desired::of(name, inputs, known);
         let is_confirmed = zone.is_confirmed(name, desired.records().chain(&desired.unshared), &config.registry);
         let is_settled = is_confirmed && !inputs.names_in_flight.contains(name) && !steps.busy.contains(name);
@@ -229,5 +231,6 @@ fn compare_names(inputs: Inputs<'_>, memory: &mut Memory, steps: &mut Steps, pla
         changes.extend(found);
         plan.completions.extend(ledger.completion(&desired, inputs).map(|request| (name.to_owned(), request)));
     }
+    plan.rest = rest;
     (changes, next_delays)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Inputs, Known, desired::Desired, merge::Candidate};
 use crate::{
-    gate::model::Endpoint,
+    gate::model::{Endpoint, Row},
     names::Reader,
     resource::{Policy, gate::GateSettings},
     syntax::digest::canonical,
@@ -73,6 +73,10 @@ impl Origins {
                 self.askers.insert(row.fingerprint().key, source.into());
             }
         }
+    }
+
+    pub fn has_asker(&self, row: &Row) -> bool {
+        self.askers.contains_key(&row.fingerprint().key)
     }
 
     pub fn forget_unknown(&mut self, known: &Known) {

@@ -41,7 +41,7 @@ impl Undo {
     /// replacements. Undoing just that would empty the name, so it stands for the whole replacement.
     pub fn of_entry(order: &str, entry: &Entry, earlier: &[&Entry]) -> Self {
         let last: HashMap<String, &Change> =
-            earlier.iter().flat_map(|entry| &entry.changes).map(|change| (change.name(), change)).collect();
+            earlier.iter().flat_map(|entry| &entry.changes).map(|change| (change.name(), &**change)).collect();
         let whole = |change: &Change| {
             let is_creation = change.before.is_empty() && change.cause == Cause::Sources;
             let is_completed = |last: &&&Change| {
@@ -50,7 +50,8 @@ impl Undo {
             last.get(&change.name()).filter(is_completed).map_or(change, |last| *last).clone()
         };
         let undo = Self { order: order.into(), changes: None };
-        let changes = entry.changes.iter().filter(|change| undo.selects(&change.name())).map(whole).collect();
+        let changes =
+            entry.changes.iter().filter(|change| undo.selects(&change.name())).map(|change| whole(change)).collect();
         Self { changes: Some(changes), ..undo }
     }
 }

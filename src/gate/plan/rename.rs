@@ -112,7 +112,7 @@ impl Renaming {
 
     fn transfer(record: &Endpoint, outdated: &[(&Form, &Row)], inputs: Inputs<'_>, known: &Known) -> Option<Transfer> {
         let (Inputs { config, zone, wanted, .. }, (form, first)) = (inputs, outdated.first()?);
-        let asked = wanted.named(&record.name()).iter().map(|ask| &ask.record).find(|own| own.has_key_of(record));
+        let asked = wanted.named(&record.name()).iter().map(|ask| &*ask.record).find(|own| own.has_key_of(record));
         let mut owned = Self::labelled(record, first, asked, &config.registry);
         owned.options.extend_from_slice(known.unlisted_options(record));
         let new = |name: String| match row_at(&name, record, zone) {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::{
     Config, Verdict,
-    wanted::{Ask, Wanted, Warning},
+    wanted::{Ask, Wanted, Warning, order},
 };
 use crate::{
-    gate::model::{Endpoint, OWNED_RECORD, SOURCE, claim, options, text},
+    gate::model::{Endpoint, OWNED_RECORD, RecordList, SOURCE, claim, insert_sorted, options, text},
     names::{
         FlawKind, Flawed, Inventory, Reader,
         annotations::unreadable,
@@ -37,15 +37,60 @@ pub struct Cluster<'a> {
 
 pub struct Screen {
     config: Config,
+    /// The last collection, in the order of a wanted set.
+    screened: Vec<Screened>,
+}
+
+/// A collected record, with what follows from it and from the settings alone.
+#[derive(Default)]
+struct Screened {
+    /// Of the JSON that it was decoded from.
+    digest: u64,
+    record: Arc<Endpoint>,
+    name_hash: u64,
+    fault: Option<Box<Verdict>>,
+    warnings: Box<[Warning]>,
+    asks_for_default_ttl: bool,
 }
 
 impl Screen {
     pub fn new(settings: GateSettings) -> Self {
-        Self { config: Config::new(settings) }
+        Self { config: Config::new(settings), screened: Vec::new() }
     }
 
-    pub fn wanted(&self, collected: Vec<Endpoint>, objects: Cluster<'_>) -> Wanted {
-        let (provider, mut wanted) = (self.config.provider, Wanted::new(objects.reader, objects.inventory));
+    fn screen(&self, digest: u64, record: Endpoint) -> Screened {
+        let (mut record, Config { settings, provider, .. }) = (self.unstamp(record), &self.config);
+        let has_own_ttl = record.ttl.is_some_and(|ttl| ttl > 0);
+        let asks_for_default_ttl = has_own_ttl && record.ttl == settings.default_ttl;
+        if !has_own_ttl {
+            record.ttl = settings.default_ttl.or(record.ttl);
+        }
+        let fault = invalidity(&record, provider).or_else(|| self.fault_of_sharing(&record)).map(Box::new);
+        let warnings = warnings_of(&mut record, provider).into();
+        Screened {
+            digest,
+            name_hash: hash(&record.dns_name),
+            record: record.into(),
+            fault,
+            warnings,
+            asks_for_default_ttl,
+        }
+    }
+
+    /// Screens the records that the last collection lacked. Returns the namespaces that have gained or lost one.
+    fn take(&mut self, mut collected: RecordList) -> serde_json::Result<BTreeSet<String>> {
+        let gone = self.screened.extract_if(.., |earlier| !collected.remove(earlier.digest)).collect_vec();
+        let new: Vec<Screened> =
+            collected.records().map_ok(|(digest, record)| self.screen(digest, record)).try_collect()?;
+        let namespaces = gone.iter().chain(&new).filter_map(|one| namespace_of(one.record.source()?));
+        let namespaces = namespaces.dedup().map(String::from).collect();
+        insert_sorted(&mut self.screened, new, |a, b| order(&a.record, &b.record));
+        Ok(namespaces)
+    }
+
+    pub fn wanted(&mut self, collected: RecordList, objects: Cluster<'_>) -> serde_json::Result<Wanted> {
+        let mut wanted = Wanted::new(objects.reader, objects.inventory);
+        wanted.changed_in = self.take(collected)?;
         let mut flaws = Vec::new();
         for flawed in objects.flaws {
             match flawed.flaw.kind {
@@ -59,31 +104,28 @@ impl Screen {
         }
         let flawed: BTreeSet<&str> = flaws.iter().map(|flawed| flawed.source.as_str()).collect();
         // For a label that is too long, v0.22's Service source asks for a record with no name. The flaw tells of it.
-        let is_told =
-            |record: &Endpoint| record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s));
-        let records = collected.into_iter().map(|record| self.unstamp(record)).filter(|record| !is_told(record));
-        let default_ttl = self.config.settings.default_ttl;
-        for mut record in records {
-            if record.ttl.is_none_or(|ttl| ttl <= 0) {
-                record.ttl = default_ttl.or(record.ttl);
-            } else if record.ttl == default_ttl {
-                wanted.with_default_ttl.insert(record.dns_name.clone());
-            }
+        let is_told = |record: &Endpoint| {
+            !flawed.is_empty() && record.dns_name.is_empty() && record.source().is_some_and(|s| flawed.contains(s))
+        };
+        wanted.asks.reserve_exact(self.screened.len());
+        for one in self.screened.iter().filter(|one| !is_told(&one.record)) {
+            wanted.with_default_ttl.extend(one.asks_for_default_ttl.then(|| one.record.dns_name.clone()));
+            one.warnings.iter().for_each(|warning| wanted.warn(&one.record, warning.clone()));
             let labels = |namespace: &str| wanted.objects.inventory.namespace_labels(namespace);
-            let fault = self.prohibition(&record, &labels).map(|cause| (NameReason::NotAllowed, cause));
-            let fault = fault
-                .or_else(|| invalidity(&record, provider))
-                .or_else(|| self.fault_of_sharing(&record))
-                .map(Box::new);
-            for warning in warnings_of(&mut record, provider) {
-                wanted.warn(&record, warning);
-            }
-            wanted.asks.push(Ask::new(record, fault));
+            let prohibition =
+                self.prohibition(&one.record, &labels).map(|cause| (NameReason::NotAllowed, cause).into());
+            let fault = prohibition.or_else(|| one.fault.clone());
+            let collected = fault.as_ref().map_or(one.digest, |fault| hash((one.digest, fault)));
+            wanted.asks.push(Ask {
+                record: one.record.clone(),
+                name_hash: one.name_hash,
+                fault,
+                collected,
+                is_adjusted: false,
+            });
         }
-        wanted.asks.shrink_to_fit();
-        wanted.sort();
         for asks in wanted.asks.chunk_by_mut(Ask::has_name_of) {
-            let digest = hash(&*asks);
+            let digest = asks.iter().map(|ask| ask.collected).fold(0, u64::wrapping_add);
             asks.iter_mut().for_each(|ask| ask.collected = digest);
         }
         let by_name = wanted.asks.chunk_by(Ask::has_name_of);
@@ -94,7 +136,7 @@ impl Screen {
         wanted.flaws = flaws;
         let asks = wanted.asks.iter().map(|ask| ask.collected).collect_vec();
         wanted.digest = hash((asks, &wanted.flaws, &wanted.warnings, &wanted.uncollected, &wanted.with_default_ttl));
-        wanted
+        Ok(wanted)
     }
 
     /// Gives a record the form that it would have without the gate, and one spelling.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{
-    Inputs, Memory, Plan, Planned, Status, Verdict, compare, desired::Desired, sharing::Share, writes::ownership_names,
+    Inputs, Memory, Plan, Status, Verdict, compare, desired::Desired, sharing::Share, writes::ownership_names,
     zones::Cuts,
 };
 use crate::{
@@ -35,7 +35,7 @@ pub(super) struct Judge<'a> {
 fn state_of(record: &Endpoint, source: Option<&str>, (reason, message): Verdict) -> NameState {
     NameState {
         name: record.name(),
-        record_type: record.record_type.clone(),
+        record_type: record.record_type.to_string(),
         set_identifier: record.asked_set().into(),
         targets: record.full_targets(),
         ttl: record.ttl,
@@ -58,10 +58,10 @@ pub fn states(
     inputs: Inputs<'_>,
     memory: &Memory,
     plan: &Plan,
-    in_flight: &[Planned],
+    in_flight: &[(&Change, Status)],
     zones: GateZones<'_>,
 ) -> Vec<NameState> {
-    let planned = plan.changes.iter().chain(in_flight).map(|planned| (&planned.change, planned.status));
+    let planned = plan.changes.iter().map(|planned| (&planned.change, planned.status)).chain(in_flight.iter().copied());
     let held = memory.ledger.holds.listed().filter(|hold| plan.skipped.contains(&hold.change.name()));
     let mut changes = HashMap::<_, Vec<_>>::new();
     for (change, status) in planned.chain(held.map(|hold| (&hold.change, Status::Held(hold.reason)))) {
@@ -70,7 +70,7 @@ pub fn states(
     let cuts = Cuts::new(inputs.config, inputs.zone);
     let (judge, remembered) = (Judge { inputs, memory, plan, zones, cuts, changes }, memory.ledger.names());
     let (mut states, mut awaited) = (Vec::new(), HashSet::new());
-    for name in inputs.names(&remembered) {
+    for name in plan.rest.other_names(inputs, &remembered) {
         let (mut desired, first) = (Desired::of(name, inputs, &memory.known), states.len());
         let asked = if memory.ledger.pins.has(name) { judge.pinned_asks(&desired) } else { Vec::new() };
         memory.ledger.pins.apply(&mut desired, inputs.config);
@@ -91,6 +91,10 @@ pub fn states(
             }
         }
     }
+    let at_rest = plan.rest.records(inputs);
+    let at_rest =
+        at_rest.map(|record| NameState { wanted: true, ..state_of(record, record.source(), judge.listed(record)) });
+    let mut states = at_rest.merge_by(states, |a, b| a.name <= b.name).collect_vec();
     for Flawed { source, flaw, .. } in inputs.wanted.uncollected.iter().filter(|_| !inputs.config.settings.purge) {
         let record = Endpoint { dns_name: flaw.name.clone(), ..Endpoint::default() };
         let reason = if flaw.kind == FlawKind::NoTarget { NameReason::NoTarget } else { NameReason::Filtered };
@@ -105,7 +109,7 @@ pub fn states(
         states.push(NameState { wanted: true, ..state_of(&record, Some(source), verdict) });
     }
     // Those of a write in flight, or of one that is being completed, are about to go or to get their record.
-    let written = in_flight.iter().flat_map(|planned| planned.change.records());
+    let written = in_flight.iter().flat_map(|(change, _)| change.records());
     for record in written.chain(memory.ledger.unfinished.values().flat_map(|unfinished| &unfinished.records)) {
         let rows = inputs.zone.ownership_rows(record, &inputs.config.registry);
         awaited.extend(rows.into_iter().map(|row| row.name().to_owned()));

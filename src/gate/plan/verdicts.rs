@@ -8,6 +8,11 @@ use crate::{
 };
 
 impl Judge<'_> {
+    /// For a record that is listed as it is wanted.
+    pub fn listed(&self, record: &Endpoint) -> Verdict {
+        self.cuts.occlusion(record).unwrap_or_else(|| (NameReason::Published, "the provider lists it".into()))
+    }
+
     pub fn verdict(&self, record: &Endpoint, is_chosen: bool) -> Verdict {
         let (Inputs { config, zone, .. }, name) = (self.inputs, &record.dns_name);
         let (settings, record_type) = (&config.settings, &record.record_type);
@@ -60,7 +65,7 @@ impl Judge<'_> {
         } else if live.is_some_and(is_as_asked) && record.member().is_some() {
             self.cuts.occlusion(record).unwrap_or_else(|| Share::of(name, self.inputs).verdict(record))
         } else if live.is_some_and(is_as_asked) {
-            self.cuts.occlusion(record).unwrap_or_else(|| (NameReason::Published, "the provider lists it".into()))
+            self.listed(record)
         } else if !is_chosen {
             (
                 NameReason::NameTaken,

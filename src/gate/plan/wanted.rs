@@ -1,7 +1,9 @@
 //! The wanted set: what the sources ask for, each record with the object that asks and with what is wrong with it.
 
 use std::{
+    cmp::Ordering,
     collections::{BTreeMap, BTreeSet, HashMap},
+    ops::Range,
     sync::Arc,
 };
 
@@ -9,15 +11,17 @@ use itertools::Itertools;
 
 use super::Verdict;
 use crate::{
-    gate::model::{Endpoint, Millis},
+    gate::model::{Endpoint, Millis, insert_sorted},
     names::{Flawed, Inventory, Reader, namespace_of},
     resource::{NameReason, gate::GateSettings, providers::Behaviour},
+    syntax::hash::hash,
 };
 
 /// One record, as one object asks for it.
-#[derive(Hash)]
+#[derive(Default)]
 pub(super) struct Ask {
-    pub record: Endpoint,
+    pub record: Arc<Endpoint>,
+    pub name_hash: u64,
     /// Why it cannot be published, whatever the zone holds.
     pub fault: Option<Box<Verdict>>,
     /// A digest of all that was collected for its name.
@@ -26,12 +30,9 @@ pub(super) struct Ask {
 }
 
 impl Ask {
-    pub fn new(record: Endpoint, fault: Option<Box<Verdict>>) -> Self {
-        Self { record, fault, collected: 0, is_adjusted: false }
-    }
-
+    /// It goes by hashes, which saves reading the names. Nothing that decides a change may rest on it alone.
     pub fn has_name_of(&self, other: &Self) -> bool {
-        self.record.dns_name == other.record.dns_name
+        self.name_hash == other.name_hash
     }
 
     fn awaits_adjustment(&self) -> bool {
@@ -69,18 +70,30 @@ pub struct Wanted {
     pub(super) created: BTreeMap<String, i64>,
     /// The same for the same set.
     pub(super) digest: u64,
+    /// The namespaces whose records differ from those of the collection before.
+    pub changed_in: BTreeSet<String>,
+    /// Whether it was collected for a namespace that must not wait for another's changes.
+    pub is_urgent: bool,
     /// No object was read before this.
     pub collected_at: Millis,
 }
 
 /// Something that an object asks for in vain, though its record is published.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Warning {
     /// Empty if it concerns all of the object's names.
     pub name: String,
     /// An option that the provider cannot read. A live record keeps the value that it has.
     pub option: Option<String>,
     pub message: String,
+}
+
+/// The order of the wanted set. Most records differ by name, so the rest is seldom read.
+pub(super) fn order(a: &Endpoint, b: &Endpoint) -> Ordering {
+    fn rest(record: &Endpoint) -> impl Ord + '_ {
+        (record.source(), &record.record_type, &record.set_identifier, &record.targets)
+    }
+    a.dns_name.cmp(&b.dns_name).then_with(|| rest(a).cmp(&rest(b)))
 }
 
 impl Wanted {
@@ -98,6 +111,8 @@ impl Wanted {
             hidden,
             created,
             digest: 0,
+            changed_in: BTreeSet::new(),
+            is_urgent: false,
             collected_at: 0,
         }
     }
@@ -107,26 +122,22 @@ impl Wanted {
         (self.objects, self.collected_at) = (later.objects, later.collected_at);
     }
 
-    pub(super) fn sort(&mut self) {
-        fn key(Ask { record, .. }: &Ask) -> impl Ord + '_ {
-            (&record.dns_name, record.source(), &record.record_type, &record.set_identifier, &record.targets)
-        }
-        // This kind of sort is fast on what is sorted but for its end.
-        self.asks.sort_by(|a, b| key(a).cmp(&key(b)));
-    }
-
-    /// Takes over what the provider made of each name that was collected the same before.
-    pub fn reuse_adjustments(&mut self, last: &Self) {
+    /// Takes over what the provider made of each name that was collected the same before. A set identifier that
+    /// [is ignored](Self::ignore_sets) must be seen again, for its warning.
+    pub fn reuse_adjustments(&mut self, last: &Self, ignores_sets: bool) {
         let mut earlier = last.asks.chunk_by(Ask::has_name_of).peekable();
         for asks in self.asks.chunk_by_mut(Ask::has_name_of) {
-            let name = &asks[0].record.dns_name;
-            earlier.peeking_take_while(|old| old[0].record.dns_name < *name).for_each(drop);
-            let is_same = |old: &&&[Ask]| {
-                old.len() == asks.len() && old.iter().all(|old| old.is_adjusted && old.collected == asks[0].collected)
+            let is_before =
+                |old: &&[Ask]| !old[0].has_name_of(&asks[0]) && old[0].record.dns_name < asks[0].record.dns_name;
+            earlier.peeking_take_while(is_before).for_each(drop);
+            let is_same = |old: &&[Ask]| {
+                old.len() == asks.len()
+                    && old.iter().all(|old| old.is_adjusted && old.collected == asks[0].collected)
+                    && !(ignores_sets && asks.iter().any(|ask| !ask.record.set_identifier.is_empty()))
             };
-            let Some(&old) = earlier.peek().filter(is_same) else { continue };
+            let Some(old) = earlier.next_if(is_same) else { continue };
             for (ask, old) in asks.iter_mut().zip(old) {
-                if ask.record != old.record {
+                if !Arc::ptr_eq(&ask.record, &old.record) {
                     ask.record = old.record.clone();
                 }
                 ask.is_adjusted = true;
@@ -134,7 +145,7 @@ impl Wanted {
         }
     }
 
-    pub fn records_to_adjust(&self) -> Vec<Endpoint> {
+    pub fn records_to_adjust(&self) -> Vec<Arc<Endpoint>> {
         self.asks.iter().filter(|ask| ask.awaits_adjustment()).map(|ask| ask.record.clone()).collect()
     }
 
@@ -143,8 +154,12 @@ impl Wanted {
         let ask = |mut record: Endpoint| {
             record.dns_name = record.name();
             record.normalise_options(provider);
-            let collected = self.named(&record.dns_name).first().map_or(0, |ask| ask.collected);
-            Ask { record, fault: None, collected, is_adjusted: true }
+            let asks = self.named(&record.dns_name);
+            // Most come back as they were sent, and then need no memory of their own.
+            let record =
+                asks.iter().find(|ask| *ask.record == record).map_or_else(|| record.into(), |ask| ask.record.clone());
+            let collected = asks.first().map_or(0, |ask| ask.collected);
+            Ask { name_hash: hash(&record.dns_name), record, fault: None, collected, is_adjusted: true }
         };
         let adjusted: Vec<Ask> = adjusted.into_iter().map(ask).collect();
         let kept: BTreeSet<&str> = adjusted.iter().map(|ask| ask.record.dns_name.as_str()).collect();
@@ -153,8 +168,7 @@ impl Wanted {
             let cause = "the provider leaves it out; check that it supports the type, the name and the targets";
             ask.fault = Some(Box::new((NameReason::Rejected, cause.into())));
         }
-        self.asks.extend(adjusted);
-        self.sort();
+        insert_sorted(&mut self.asks, adjusted, |a, b| order(&a.record, &b.record));
     }
 
     /// For a provider without sets, which would otherwise get each such record deleted and made again.
@@ -163,7 +177,7 @@ impl Wanted {
         for Ask { record, .. } in asks.iter_mut().filter(|ask| !ask.record.set_identifier.is_empty()) {
             let message = "the set identifier is ignored, as this provider has no sets".into();
             self.warn(record, Warning { message, ..Warning::default() });
-            record.set_identifier.clear();
+            Arc::make_mut(record).set_identifier.clear();
         }
         self.asks = asks;
     }
@@ -208,15 +222,16 @@ impl Wanted {
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Endpoint> {
-        self.asks.iter().map(|ask| &ask.record)
+        self.asks.iter().map(|ask| &*ask.record)
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.asks.iter().map(|ask| ask.record.dns_name.as_str())
+    /// The places of a name's asks.
+    pub(super) fn range(&self, name: &str) -> Range<usize> {
+        let start = self.asks.partition_point(|ask| ask.record.dns_name.as_str() < name);
+        start..start + self.asks[start..].iter().take_while(|ask| ask.record.dns_name == name).count()
     }
 
     pub(super) fn named(&self, name: &str) -> &[Ask] {
-        let rest = &self.asks[self.asks.partition_point(|ask| ask.record.dns_name.as_str() < name)..];
-        &rest[..rest.iter().take_while(|ask| ask.record.dns_name == name).count()]
+        &self.asks[self.range(name)]
     }
 }

@@ -7,8 +7,8 @@ use super::{
     write::{Answer, Write},
 };
 use crate::gate::{
-    model::{Fingerprint, Millis, Request, Zone},
-    plan::{Config, Failure, Planned, Status},
+    model::{Change, Fingerprint, Millis, Request, Zone},
+    plan::{Config, Failure, Status},
 };
 
 #[derive(Default)]
@@ -91,15 +91,12 @@ impl InFlight {
     }
 
     /// For the states of their names. A name that is tried again keeps its problem until it is read back.
-    pub fn as_planned(&self) -> Vec<Planned> {
-        let planned = |write: &Write| {
+    pub fn statuses(&self) -> Vec<(&Change, Status)> {
+        let status = |write: &Write| {
             let failure = (write.answer == Answer::Refused).then_some(Failure::Rejected).or(write.earlier);
-            Planned {
-                change: write.change.clone(),
-                status: failure.map_or(Status::UnderWay, Status::Failed),
-                is_ordered: write.is_ordered,
-            }
+            failure.map_or(Status::UnderWay, Status::Failed)
         };
-        self.writes.iter().filter(|write| write.change.record().is_some()).map(planned).collect()
+        let changing = self.writes.iter().filter(|write| write.change.record().is_some());
+        changing.map(|write| (&*write.change, status(write))).collect()
     }
 }

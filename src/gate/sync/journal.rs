@@ -1,6 +1,9 @@
 //! Keeping the stored journal in step with the gate's memory, and taking in the orders that arrive through it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use super::{Effect, JournalFailure, Machine, Save, StoredLedger, write::Write};
 use crate::{
@@ -102,7 +105,13 @@ impl Journal {
     }
 
     /// Returns the entry's id.
-    pub fn append(&mut self, changes: Vec<Change>, repeats: Option<Repeat>, time: Millis, ids: &mut Ids) -> String {
+    pub fn append(
+        &mut self,
+        changes: Vec<Arc<Change>>,
+        repeats: Option<Repeat>,
+        time: Millis,
+        ids: &mut Ids,
+    ) -> String {
         let mut page = self.pages.pop().unwrap_or_default();
         let id = page.remove_failed_tries(&changes).unwrap_or_else(|| ids.next_id());
         if page.is_full() {

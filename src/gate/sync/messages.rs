@@ -1,10 +1,10 @@
 //! What the driver and the state machine tell each other.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use crate::{
     gate::{
-        model::{Endpoint, Millis, Request, history::Page},
+        model::{Endpoint, Millis, RecordList, Request, history::Page},
         plan::{KnownShard, Ledger, Wanted},
     },
     names::domains::ProviderFilter,
@@ -29,7 +29,7 @@ pub enum Effect {
     Save(Box<Save>),
     /// Asks the provider for its domain filter.
     Negotiate,
-    Adjust(Vec<Endpoint>),
+    Adjust(Vec<Arc<Endpoint>>),
     List,
     Query(Box<Query>),
     Apply(Request),
@@ -76,7 +76,7 @@ pub enum Event {
     Saved(Result<(), JournalFailure>),
     Negotiated(Result<ProviderFilter, ProviderFailure>),
     Adjusted(Result<Vec<Endpoint>, ProviderFailure>),
-    Listed(Result<Vec<Endpoint>, ProviderFailure>),
+    Listed(Result<RecordList, ProviderFailure>),
     /// Whether none of the names exists. `None` if the server cannot tell.
     Queried(Option<bool>),
     Applied(Result<(), ProviderFailure>),

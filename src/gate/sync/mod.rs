@@ -6,6 +6,7 @@
 mod batch;
 mod bisect;
 mod budget;
+mod bystanders;
 mod health;
 mod in_flight;
 mod journal;
@@ -66,6 +67,11 @@ impl Machine {
             config,
             ids,
         }
+    }
+
+    /// See [`Config::plans_every_name`].
+    pub fn plan_every_name(&mut self) {
+        self.config.plans_every_name = true;
     }
 
     pub fn step(&mut self, event: Event, now: Millis) -> Vec<Effect> {
@@ -161,8 +167,8 @@ impl Machine {
             if let Some(load) = self.journal.load(&self.config, now) {
                 return Some(load);
             }
-            // A plan follows its listing at once, since only then may it be written.
-            let call = if self.reading.is_fresh { self.plan(now) } else { None };
+            // A plan follows its listing at once, since only then may it be written. A bystander's may do with a query.
+            let call = if self.reading.is_fresh || self.has_urgent_query(now) { self.plan(now) } else { None };
             let call = call.or_else(|| self.read(now)).or_else(|| self.plan(now)).or_else(|| self.read(now));
             if call.is_some() {
                 return call;

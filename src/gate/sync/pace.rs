@@ -1,9 +1,8 @@
 //! When the collector reads its sources: after a change, once a burst of changes is over, and once per interval.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
-
+use super::bystanders::Bystanders;
 use crate::gate::model::{Millis, SECOND};
 
 /// The collector's caches get this long to take in what the view has passed on.
@@ -13,8 +12,6 @@ const FOLLOW_UP: Millis = 2 * SECOND;
 /// Objects that arrive together are written together. A burst is over after a pause, which grows with its length.
 const SHORTEST_PAUSE: Millis = 150;
 const LONGEST_BURST: Millis = 6 * SECOND;
-/// A namespace is a bystander, and never waits, if another has had so many times its arrivals.
-const BYSTANDER_RATIO: u64 = 5;
 /// A sync costs more the more records there are. So after a few in a row, changes are collected at a steady pace: a
 /// second apart for so many records, and at the slowest as often as plain external-dns follows events.
 const SYNCS_IN_A_ROW: Millis = 3;
@@ -36,8 +33,7 @@ pub(super) struct Pace {
     changed: Option<Millis>,
     follow_up: Option<Millis>,
     burst: Burst,
-    /// By namespace, those since the last collection.
-    arrivals: BTreeMap<String, u64>,
+    bystanders: Bystanders,
     /// The steady time between collections, and when those so far would all have been made at that pace.
     spacing: Millis,
     paid_until: Millis,
@@ -69,7 +65,7 @@ impl Pace {
     pub fn note_change(&mut self, by_namespace: BTreeMap<String, u64>, now: Millis) {
         self.changed.get_or_insert(now);
         let arrivals: u64 = by_namespace.values().sum();
-        by_namespace.into_iter().for_each(|(name, count)| *self.arrivals.entry(name).or_default() += count);
+        self.bystanders.note_arrivals(by_namespace, now);
         if arrivals > 0 {
             if now > self.burst.end() {
                 self.burst = Burst { began: now, last: now, arrivals: 0 };
@@ -102,18 +98,13 @@ impl Pace {
         (self.ready_at() > now).then(|| self.ready_at() + self.spacing / 2)
     }
 
-    fn has_bystander(&self) -> bool {
-        self.arrivals.values().minmax().into_option().is_some_and(|(least, most)| *most >= BYSTANDER_RATIO * least)
-    }
-
     pub fn next_collection(&self) -> Option<Millis> {
-        let is_urgent = self.has_bystander();
-        let is_burst = self.changed.is_some() && self.burst.arrivals > 1 && !is_urgent;
+        let is_burst = self.changed.is_some() && self.burst.arrivals > 1;
         let burst_end = if is_burst { self.burst.end().min(self.burst.began + LONGEST_BURST) } else { 0 };
         let after_change = self.changed.map(|changed| changed + SETTLING).or(self.follow_up);
-        let ready_at = if is_urgent { 0 } else { self.ready_at() };
-        let due = after_change.map_or(self.planned, |at| at.max(ready_at).min(self.planned));
-        self.open_since.is_none().then(|| due.max(burst_end))
+        let due = after_change.map_or(self.planned, |at| at.max(self.ready_at()).min(self.planned)).max(burst_end);
+        let urgent = self.bystanders.waiting_since().map_or(Millis::MAX, |since| since + SETTLING);
+        self.open_since.is_none().then(|| due.min(urgent))
     }
 
     pub fn begin_collection(&mut self, now: Millis) -> bool {
@@ -124,7 +115,7 @@ impl Pace {
                 self.paid_until = (self.paid_until.max(now) + self.spacing).min(now + SYNCS_IN_A_ROW * self.spacing);
             }
             (self.planned, self.open_since) = (now + self.interval, Some(now));
-            self.arrivals.clear();
+            self.bystanders.begin_collection(now);
             if now >= self.burst.began + LONGEST_BURST {
                 self.burst.began = now;
             }
@@ -132,10 +123,10 @@ impl Pace {
         is_due
     }
 
-    /// Returns when it was asked for.
-    pub fn end_collection(&mut self) -> Millis {
+    /// Returns when it was asked for, and whether for a bystander. `changed_in` are the namespaces that it has news of.
+    pub fn end_collection(&mut self, changed_in: &BTreeSet<String>) -> (Millis, bool) {
         self.has_collected = true;
-        self.open_since.take().unwrap_or_default()
+        (self.open_since.take().unwrap_or_default(), self.bystanders.end_collection(changed_in))
     }
 
     pub fn fail_collection(&mut self, now: Millis) {
@@ -152,33 +143,66 @@ impl Pace {
 mod tests {
     use super::*;
 
-    /// The times of the collections, if an object arrives at each of these, and at `other` one of another namespace.
-    fn collections_of(records: usize, arrivals: &[Millis], other: Millis, until: Millis) -> Vec<Millis> {
+    /// The times of the collections, if an object arrives at each of these, and at `other` one of another namespace,
+    /// which the collector has `lag` later.
+    fn collections_of(
+        records: usize,
+        arrivals: &[Millis],
+        (other, lag): (Millis, Millis),
+        until: Millis,
+    ) -> Vec<Millis> {
         let mut pace = Pace::new(60 * SECOND, 0);
         pace.note_size(records);
         let collects = |now: &Millis| {
             if arrivals.contains(now) || *now == other {
                 pace.note_change([((*now == other).to_string(), 1)].into(), *now);
             }
-            pace.begin_collection(*now) && pace.end_collection() == *now
+            pace.begin_collection(*now) && pace.end_collection(&[(*now >= other + lag).to_string()].into()).0 == *now
         };
         (0..until).filter(collects).collect()
     }
 
     fn collections(arrivals: &[Millis], until: Millis) -> Vec<Millis> {
-        collections_of(100, arrivals, -1, until)
+        collections_of(100, arrivals, (-1, 0), until)
     }
 
     #[test]
     fn a_bystander_does_not_wait_for_a_burst() {
         let burst: Vec<_> = (1000..5000).step_by(10).collect();
-        assert_eq!(collections_of(100, &burst, 2005, 5000), [0, 2005]);
+        assert_eq!(collections_of(100, &burst, (2005, 0), 5000), [0, 2020]);
+    }
+
+    #[test]
+    fn a_bystander_that_the_collector_has_missed_gets_one_more_collection() {
+        let burst: Vec<_> = (1000..5000).step_by(10).collect();
+        assert_eq!(collections_of(100, &burst, (2005, 20), 5000), [0, 2020, 2035]);
+        assert_eq!(collections_of(100, &burst, (2005, 10_000), 5000), [0, 2020, 2035]);
+    }
+
+    #[test]
+    fn a_bystander_does_not_wait_for_the_pace_that_another_has_used_up() {
+        let bursts: Vec<_> = [1000, 2000, 3000].into_iter().flat_map(|start| start..start + 10).collect();
+        assert_eq!(collections_of(3000, &bursts, (4000, 0), 5000), [0, 1159, 2159, 3159, 4015]);
+    }
+
+    #[test]
+    fn of_two_busy_namespaces_neither_is_a_bystander() {
+        let mut pace = Pace::new(60 * SECOND, 0);
+        pace.note_size(3000);
+        let collects = |now: &Millis| {
+            if now % 500 == 0 {
+                pace.note_change([((now % 1000).to_string(), 1)].into(), *now);
+            }
+            pace.begin_collection(*now) && pace.end_collection(&BTreeSet::new()).0 == *now
+        };
+        let times: Vec<Millis> = (0..30_000).filter(collects).filter(|at| *at > 5000).collect();
+        assert!(times.len() >= 4 && times.windows(2).all(|pair| pair[1] - pair[0] == SLOWEST), "{times:?}");
     }
 
     #[test]
     fn steady_changes_of_a_large_zone_are_collected_at_a_steady_pace() {
         let each_second: Vec<_> = (1000..20_000).step_by(1000).collect();
-        assert_eq!(collections_of(3000, &each_second, -1, 20_000), [0, 1015, 2015, 3015, 7015, 13_015, 19_015]);
+        assert_eq!(collections_of(3000, &each_second, (-1, 0), 20_000), [0, 1015, 2015, 3015, 7015, 13_015, 19_015]);
         assert_eq!(collections(&each_second, 20_000).len(), 20);
     }
 

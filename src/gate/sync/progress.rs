@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Figures, Save, health::ByType};
 use crate::{
     gate::{
-        model::{Millis, SECOND},
-        plan::{self, GateZones, Inputs, Memory, Plan, Planned},
+        model::{Change, Millis, SECOND},
+        plan::{self, GateZones, Inputs, Memory, Plan, Status},
     },
     resource::{Finding, FindingKind, NameState, SharingTally, Tally, gate::Position},
 };
@@ -32,10 +32,10 @@ pub(super) struct Progress {
     unreported_since: Option<Millis>,
 }
 
-fn count_types<'a>(types: impl Iterator<Item = &'a String>) -> ByType {
-    let mut counts = BTreeMap::<&String, u32>::new();
+fn count_types<'a>(types: impl Iterator<Item = &'a str>) -> ByType {
+    let mut counts = BTreeMap::<&str, u32>::new();
     types.for_each(|record_type| *counts.entry(record_type).or_default() += 1);
-    ByType::new(counts.into_iter().map(|(record_type, count)| (record_type.clone(), count)).collect())
+    ByType::new(counts.into_iter().map(|(record_type, count)| (record_type.into(), count)).collect())
 }
 
 impl Progress {
@@ -47,7 +47,7 @@ impl Progress {
         &mut self,
         inputs: Inputs<'_>,
         (memory, plan): (&Memory, &Plan),
-        in_flight: &[Planned],
+        in_flight: &[(&Change, Status)],
         figures: &mut Figures,
     ) {
         let Inputs { config, wanted, zone, orders, .. } = inputs;
@@ -57,11 +57,11 @@ impl Progress {
             plan::states(inputs, memory, plan, in_flight, GateZones { own: &own, all: orders.zones.as_deref() });
         let mut tally = Tally::default();
         states.iter().for_each(|state| tally.count(state));
-        figures.wanted = count_types(wanted.records().map(|record| &record.record_type));
+        figures.wanted = count_types(wanted.records().map(|record| &*record.record_type));
         figures.listed =
-            count_types(zone.rows().iter().filter(|row| row.says.is_none()).map(|row| &row.record.record_type));
-        figures.published = count_types(states.iter().filter(|state| state.published).map(|state| &state.record_type));
-        self.findings = plan::findings(inputs, &memory.ledger);
+            count_types(zone.rows().iter().filter(|row| row.says.is_none()).map(|row| &*row.record.record_type));
+        figures.published = count_types(states.iter().filter(|state| state.published).map(|state| &*state.record_type));
+        self.findings = plan::findings(inputs, &memory.ledger, plan);
         self.finding_counts.clear();
         self.findings.iter().for_each(|found| *self.finding_counts.entry(found.finding).or_default() += 1);
         (self.zones, self.sharing) = (is_one_of_several.then_some(own), plan::sharing_tally(inputs));

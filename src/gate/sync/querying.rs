@@ -17,6 +17,8 @@ const PAUSE: Millis = 600 * SECOND;
 pub(super) struct Querying {
     /// The changes that wait for the answer.
     changes: Vec<Planned>,
+    /// Whether those are only the bystanders' part of what is due.
+    leaves_rest: bool,
     paused_until: Millis,
 }
 
@@ -31,15 +33,24 @@ impl Machine {
         is_plain.then(|| of_ownership.chain([change.name()]).collect())
     }
 
+    fn can_query(&self, now: Millis) -> bool {
+        self.config.settings.server.is_some() && now >= self.writing.querying.paused_until
+    }
+
+    /// Whether a plan should come before a listing that is due, as a query may do for a bystander's names.
+    pub(super) fn has_urgent_query(&self, now: Millis) -> bool {
+        self.can_query(now) && self.reading.wanted.as_ref().is_some_and(|wanted| wanted.is_urgent)
+    }
+
     /// `None` if what is due of these changes needs a listing.
     pub(super) fn query_for(&mut self, changes: Vec<Planned>, now: Millis) -> Option<Effect> {
         let settings = &self.config.settings;
-        if settings.server.is_none() || now < self.writing.querying.paused_until {
+        if !self.can_query(now) {
             return None;
         }
         let mut due: Vec<Planned> = changes.into_iter().filter(|planned| planned.status == Status::Due).collect();
-        if due.len() > MOST_CHANGES {
-            // The rest follows with the read-back of these.
+        let leaves_rest = due.len() > MOST_CHANGES;
+        if leaves_rest {
             due = queue::take_bystanders(&mut due, |planned| &planned.change);
         }
         if due.len() > MOST_CHANGES {
@@ -53,7 +64,7 @@ impl Machine {
         let is_control =
             |row: &&Row| row.says.is_some() && row.is_ours() && row.is_confirmed() && zone_of(row.name()) == Some(zone);
         let control = self.reading.zone.rows().iter().find(is_control)?.record.clone();
-        self.writing.querying.changes = due;
+        (self.writing.querying.changes, self.writing.querying.leaves_rest) = (due, leaves_rest);
         Some(Effect::Query(Query { names, control }.into()))
     }
 
@@ -63,6 +74,8 @@ impl Machine {
         if are_free == Some(true) {
             let batches = queue::batches(changes, Vec::new(), &mut writing.retries, &self.config, now);
             self.start_round(batches, now);
+            // The rest gets its listing before the next plan, or bystanders could starve it.
+            self.reading.is_listing_needed = self.writing.querying.leaves_rest;
         } else {
             writing.querying.paused_until = if are_free.is_none() { now + PAUSE } else { 0 };
             self.reading.is_listing_needed = true;

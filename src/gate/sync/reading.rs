@@ -3,10 +3,10 @@
 use super::{Effect, Machine, ProviderFailure, landed::Landed, write::Answer};
 use crate::{
     gate::{
-        model::{Endpoint, Listing, Millis, Zone},
+        model::{Endpoint, Listing, Millis, RecordList, Zone},
         plan::{Failure, Wanted},
     },
-    names::{domains::ProviderFilter, plain},
+    names::domains::ProviderFilter,
     resource::{gate::GateFault, providers::Errors},
 };
 
@@ -80,7 +80,7 @@ impl Machine {
         }
         if let Some(wanted) = reading.incoming.take_if(|_| !reading.is_waiting_for_listing) {
             let wanted = reading.adjusting.insert(wanted);
-            reading.wanted.iter().filter(|_| !self.config.drops_sets).for_each(|last| wanted.reuse_adjustments(last));
+            reading.wanted.iter().for_each(|last| wanted.reuse_adjustments(last, self.config.drops_sets));
             return Some(Effect::Adjust(wanted.records_to_adjust()));
         }
         is_listing_due.then_some(Effect::List)
@@ -88,11 +88,12 @@ impl Machine {
 
     pub(super) fn take_wanted(&mut self, mut wanted: Wanted) {
         let reading = &mut self.reading;
-        wanted.collected_at = self.pace.end_collection();
+        (wanted.collected_at, wanted.is_urgent) = self.pace.end_collection(&wanted.changed_in);
         self.pace.note_size(wanted.records().count());
         let newest = reading.incoming.as_ref().or(reading.adjusting.as_ref()).or(reading.wanted.as_ref());
         wanted.note_hidden(newest.map_or(&[], Wanted::flaws));
         if let Some(unplanned) = reading.incoming.take() {
+            wanted.is_urgent |= unplanned.is_urgent;
             self.memory.delays.note_unplanned(&unplanned);
         }
         match reading.wanted.as_mut().filter(|last| reading.adjusting.is_none() && last.is_same_as(&wanted)) {
@@ -151,7 +152,7 @@ impl Machine {
 
     pub(super) fn take_listing(
         &mut self,
-        outcome: Result<Vec<Endpoint>, ProviderFailure>,
+        outcome: Result<RecordList, ProviderFailure>,
         began: Millis,
         now: Millis,
     ) -> Result<(), GateFault> {
@@ -159,8 +160,7 @@ impl Machine {
         self.reading.needs_plan |= !self.reading.is_usable || !self.in_flight.writes.is_empty();
         self.reading.needs_plan |= self.reading.list_at.take_if(|at| *at <= began).is_some();
         self.reading.list_again();
-        let absorbed =
-            outcome.map_err(unreadable).and_then(|records| self.absorb(Listing { records, began, ended: now }));
+        let absorbed = outcome.map_err(unreadable).and_then(|list| self.absorb(list, (began, now)));
         if let Some(batch) = self.writing.batch.as_mut().filter(|batch| batch.is_listing()) {
             let zone = absorbed.is_ok().then_some(&self.reading.zone);
             batch.take_listing(zone, &mut self.in_flight.writes, &self.config, self.budget.spent_until(now));
@@ -192,12 +192,11 @@ impl Machine {
         Ok(())
     }
 
-    fn absorb(&mut self, listing: Listing) -> Result<(), GateFault> {
-        let has_servers = |zone: &&String| {
-            listing.records.iter().any(|record| record.record_type == "NS" && plain(&record.dns_name) == **zone)
-        };
+    fn absorb(&mut self, list: RecordList, times: (Millis, Millis)) -> Result<(), GateFault> {
+        let listing = Listing::read(list, &self.reading.zone, self.config.provider, times)
+            .map_err(|error| GateFault::Unreadable(format!("its answer cannot be decoded: {error}")))?;
         let lists_servers = self.config.lists_own_servers();
-        if let Some(zone) = self.config.settings.zones.iter().find(|zone| lists_servers && !has_servers(zone)) {
+        if let Some(zone) = self.config.settings.zones.iter().find(|zone| lists_servers && !listing.has_servers(zone)) {
             return Err(GateFault::ZoneNotListed(zone.clone()));
         }
         let zone = &mut self.reading.zone;
@@ -211,6 +210,7 @@ impl Machine {
 
     fn take_results(&mut self, mut landed: Vec<Landed>, now: Millis) {
         let (config, zone, retries) = (&mut self.config, &self.reading.zone, &mut self.writing.retries);
+        let dropped_sets = config.drops_sets;
         // Successes go first, since they show that a failure is no outage.
         landed.sort_by_cached_key(|one| !one.has_succeeded(config, zone));
         for one in landed {
@@ -236,7 +236,7 @@ impl Machine {
                 _ => self.journal.note_result(entry, &write.change, *is_made),
             }
         }
-        self.reading.wanted.iter_mut().filter(|_| config.drops_sets).for_each(Wanted::ignore_sets);
+        self.reading.wanted.iter_mut().filter(|_| config.drops_sets && !dropped_sets).for_each(Wanted::ignore_sets);
         self.journal.conclude(|entry| self.in_flight.has_entry(entry), &mut self.ids);
     }
 }

@@ -1,5 +1,7 @@
 //! One write, from when it is sent until a listing shows its result.
 
+use std::sync::Arc;
+
 use super::retries::{Retries, Retry};
 use crate::{
     gate::{
@@ -43,7 +45,7 @@ enum PutBack {
 pub(super) struct Write {
     pub name: String,
     /// It is empty in a write that completes an earlier one.
-    pub change: Change,
+    pub change: Arc<Change>,
     pub completion: Request,
     /// The id of its journal entry.
     pub entry: Option<String>,
@@ -67,14 +69,14 @@ pub(super) struct Write {
 
 impl Write {
     pub fn of(Planned { change, is_ordered, .. }: Planned) -> Self {
-        Self { name: change.name(), change, is_ordered, ..Self::default() }
+        Self { name: change.name(), change: change.into(), is_ordered, ..Self::default() }
     }
 
     pub fn completing(name: String, completion: Request) -> Self {
         Self { name, completion, ..Self::default() }
     }
 
-    pub fn inherited(change: Change, entry: &str, now: Millis) -> Self {
+    pub fn inherited(change: Arc<Change>, entry: &str, now: Millis) -> Self {
         let write = Self { name: change.name(), change, entry: Some(entry.into()), ..Self::default() };
         Self { is_inherited: true, sent_at: now, look_at: now, ..write }
     }

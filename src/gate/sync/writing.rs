@@ -1,6 +1,6 @@
 //! Making a plan, and sending what is due of it: each batch is journalled first.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use itertools::Itertools;
 
@@ -106,7 +106,7 @@ impl Machine {
         self.health.note_plan(is_writing, now);
 
         if progress.are_states_due(is_writing, now) {
-            progress.report(inputs, (&self.memory, &plan), &self.in_flight.as_planned(), &mut self.health.figures);
+            progress.report(inputs, (&self.memory, &plan), &self.in_flight.statuses(), &mut self.health.figures);
         }
         plan.changes.retain(|planned| planned.status == Status::Due);
         let batches = queue::batches(plan.changes, plan.completions, &mut writing.retries, &self.config, now);
@@ -131,7 +131,7 @@ impl Machine {
         for (repeats, writes) in
             changing.into_group_map_by(|write| repeats(write)).into_iter().sorted_by_key(|group| group.0)
         {
-            let changes: Vec<Change> = writes.iter().map(|write| write.change.clone()).collect();
+            let changes: Vec<Arc<Change>> = writes.iter().map(|write| write.change.clone()).collect();
             let time = self.memory.ledger.note_entry(&changes, now);
             let id = self.journal.append(changes, repeats, time, &mut self.ids);
             writes.into_iter().for_each(|write| write.entry = Some(id.clone()));

@@ -182,3 +182,37 @@ fn steady_changes_of_a_large_zone_share_their_listings() {
     rig.run(5);
     assert_eq!((rig.dig("h0").as_str(), rig.state("h0")), ("A 192.0.2.20", Some(Published)));
 }
+
+#[test]
+fn bystanders_wait_for_no_listing_and_starve_no_neighbour() {
+    // In so large a zone, read-backs wait for the next write's listing.
+    let mut rig = Rig::new(settings(RFC2136));
+    rig.put("ingress/c/many", (0..400).map(|number| record(&format!("m{number}"), "192.0.2.1")).collect());
+    rig.run(30);
+    for round in 0..8 {
+        for n in 0..12 {
+            rig.put(&format!("ingress/b/{round}-{n}"), vec![record(&format!("n{round}-{n}"), "192.0.2.1")]);
+        }
+        let (label, listings) = (format!("quiet{round}"), rig.provider.listings);
+        rig.want(&label, "192.0.2.1");
+        let asked_at = rig.now;
+        while rig.dig(&label).is_empty() {
+            rig.run_for(1);
+            assert!(rig.now - asked_at < 100, "{label} waits");
+        }
+        assert_eq!(rig.provider.listings, listings, "{label}");
+        rig.run_for(100);
+        assert_eq!(rig.dig(&format!("n{round}-11")), "A 192.0.2.1");
+    }
+}
+
+#[test]
+fn only_the_names_that_changed_are_adjusted_again() {
+    for provider in [RFC2136, Cloudflare] {
+        let mut rig = Rig::with(3, settings(provider));
+        rig.adjusted.clear();
+        rig.want("h1", "192.0.2.2");
+        rig.run(70);
+        assert_eq!(rig.adjusted, [host("h1")], "{provider:?}");
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use external_dns_operator::{
     gate::{
         io::journal::format,
-        model::{Endpoint, Listing, Zone, options, parse_list},
+        model::{Endpoint, Listing, RecordList, Zone, options, parse_list},
         plan::{Config, Known, Ledger},
     },
     resource::{
@@ -20,7 +20,7 @@ use harness::assert_contains;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::json;
 
-use super::rig::{Rig, record, settings};
+use super::rig::{Rig, list_of, record, settings};
 use crate::fuzz::fuzz;
 
 fn size(content: &impl serde::Serialize) -> usize {
@@ -36,14 +36,41 @@ fn a_record_keeps_the_fields_of_later_versions() {
 }
 
 #[test]
+fn a_listing_is_the_same_whatever_came_before_it() {
+    let (config, web) = (Config::new(settings(RFC2136)), |address| record("web", address));
+    let absorb = |zone: &mut Zone, records: &[Endpoint], at| {
+        let listing = Listing::read(list_of(records), zone, config.provider, (at, at)).unwrap();
+        zone.absorb(listing, &config.registry, config.provider, &HashSet::new())
+    };
+    let copies = |zone: &Zone| zone.rows().iter().flat_map(|row| row.copies().cloned()).collect::<Vec<_>>();
+    let (one, two, other) = (web("192.0.2.1"), web("192.0.2.2"), record("other", "192.0.2.1"));
+    let listings = [
+        vec![],
+        vec![one.clone()],
+        vec![one.clone(), one.clone()],
+        vec![two.clone(), other.clone()],
+        vec![one.clone(), two.clone()],
+        vec![two, other, one],
+    ];
+    for (first, second) in listings.iter().flat_map(|first| listings.iter().map(move |second| (first, second))) {
+        let (mut zone, mut fresh) = (Zone::default(), Zone::default());
+        absorb(&mut zone, first, 0);
+        absorb(&mut fresh, second, 0);
+        [60_000, 120_000].into_iter().for_each(|at| _ = absorb(&mut zone, second, at));
+        assert_eq!(copies(&zone), copies(&fresh), "{first:?} then {second:?}");
+        assert!(!absorb(&mut zone, second, 180_000));
+    }
+}
+
+#[test]
 fn fuzz_listings() {
     let rig = Rig::new(settings(RFC2136));
     let (web, text) = (record("web", "192.0.2.1"), Endpoint::new("web.example.com", "TXT", r#""a\065" "b""#));
     let sample = json!([rig.ownership(&web, "us", "ingress/a/web"), web, text, record("alias", "x.example.net")]);
     let config = Config::new(settings(RFC2136));
     fuzz(&[sample.to_string()], |text| {
-        parse_list(text.as_bytes()).is_ok_and(|records| {
-            let (listing, mut zone) = (Listing { records, began: 0, ended: 0 }, Zone::default());
+        let (list, mut zone) = (RecordList::parse(text.to_owned().into()), Zone::default());
+        list.and_then(|list| Listing::read(list, &zone, config.provider, (0, 0))).is_ok_and(|listing| {
             zone.absorb(listing, &config.registry, config.provider, &HashSet::new());
             assert!(zone.rows().is_sorted_by_key(|row| row.name().to_owned()));
             true

@@ -70,6 +70,13 @@ impl Run {
         }
     }
 
+    fn follow(&mut self, steps: &[(Step, Millis)]) {
+        for (step, pause) in steps {
+            self.take(step);
+            self.rig.run_for(*pause);
+        }
+    }
+
     fn take(&mut self, step: &Step) {
         let rig = &mut self.rig;
         self.plans.extend(rig.report().plan.iter().map(|plan| plan.id.clone()).find(|id| !self.plans.contains(id)));
@@ -222,7 +229,7 @@ impl Run {
                 .entries()
                 .iter()
                 .flat_map(|entry| &entry.changes)
-                .flat_map(Change::records)
+                .flat_map(|change| change.records())
                 .all(|record| record.source() != Some(&format!("ingress/b/{label}")));
             has_one_change
                 && change.transfer.is_none()
@@ -231,8 +238,13 @@ impl Run {
                 && change.cause != Cause::Ownership
                 && !rig.invariants.touched.contains_key(&change.name())
         };
-        let watched: Vec<(&Change, String)> =
-            entry.changes.iter().filter(is_plain).map(|change| (change, rig.dig(&label(change)))).collect();
+        let watched: Vec<(&Change, String)> = entry
+            .changes
+            .iter()
+            .map(AsRef::as_ref)
+            .filter(is_plain)
+            .map(|change| (change, rig.dig(&label(change))))
+            .collect();
         rig.undo(&entry.id);
         rig.run(15);
         rig.approve_everything();
@@ -303,7 +315,10 @@ impl Run {
     }
 }
 
-fn histories(provider: ProviderType) {
+/// The steps, each with the pause after it.
+type History = (Setup, Vec<(Step, Millis)>, Option<usize>);
+
+fn history() -> impl Strategy<Value = History> {
     let dialect = select(&[Dialect::V022, Dialect::V022, Dialect::V014][..]);
     let setup = (select(&[0, 20][..]), select(&[0, 2, 2, 100][..]), any::<bool>(), dialect);
     let setup = setup.prop_map(|(delay, max_deletions, has_tenants, dialect)| Setup {
@@ -313,15 +328,34 @@ fn histories(provider: ProviderType) {
         dialect,
     });
     let pause = select(&[0, 0, 30, 50, 1000, 1000, 5000, 25_000][..]);
-    let history = (setup, prop::collection::vec((steps(), pause), 0..25), prop::option::weighted(0.2, 0..14_usize));
-    check(count("HISTORIES", 2000).div_ceil(6), history, |(setup, steps, purge)| {
+    (setup, prop::collection::vec((steps(), pause), 0..25), prop::option::weighted(0.2, 0..14_usize))
+}
+
+fn histories(provider: ProviderType) {
+    check(count("HISTORIES", 2000).div_ceil(6), history(), |(setup, steps, purge)| {
         let mut run = Run::new(provider, &setup);
-        for (step, pause) in &steps {
-            run.take(step);
-            run.rig.run_for(*pause);
-        }
+        run.follow(&steps);
         run.check_end();
         purge.into_iter().for_each(|kept| run.check_purge(kept));
+        Ok(())
+    });
+}
+
+#[test]
+fn passing_by_the_names_at_rest_changes_nothing() {
+    let providers = select(&[ProviderType::RFC2136, ProviderType::AWS, ProviderType::Cloudflare][..]);
+    check(count("HISTORIES", 2000).div_ceil(50), (providers, history()), |(provider, (setup, steps, _))| {
+        let [quick, full] = [false, true].map(|plans_every_name| {
+            let mut run = Run::new(provider, &setup);
+            (run.rig.plans_every_name, run.rig.transcript) = (plans_every_name, Some(Vec::new()));
+            run.rig.restart();
+            run.follow(&steps);
+            run.heal();
+            run.rig.transcript.unwrap()
+        });
+        prop_assert!(!full.is_empty());
+        prop_assert_eq!(quick.iter().zip(&full).find(|(quick, full)| quick != full), None);
+        prop_assert_eq!(quick.len(), full.len());
         Ok(())
     });
 }

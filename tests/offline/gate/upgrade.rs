@@ -101,7 +101,9 @@ fn an_apex_that_it_created_gets_an_owner_and_one_made_by_hand_does_not() {
     for is_journalled in [true, false] {
         let (mut rig, apex) = (upgraded(), |address| Endpoint::new("example.com", "A", address));
         let created = Change::new(None, Some(apex("192.0.2.1")), Cause::Sources);
-        rig.journal.content.pages.get_mut(&0).unwrap().entries[0].changes.extend(is_journalled.then_some(created));
+        rig.journal.content.pages.get_mut(&0).unwrap().entries[0]
+            .changes
+            .extend(is_journalled.then_some(created.into()));
         rig.edit_zone("example.com", &[], &[apex("192.0.2.1")]);
         rig.invariants.written.extend(is_journalled.then(|| ("example.com".into(), rig.now)));
         for address in ["192.0.2.1", "192.0.2.2"] {

@@ -94,7 +94,7 @@ impl Side {
         move |change| {
             let has = |record: &Endpoint, is_wanted: bool| {
                 let content = is_wanted.then(|| (record.full_targets().into_iter().sorted().collect_vec(), record.ttl));
-                open.contains(&(record.name(), record.record_type.clone(), record.asked_set().into(), content))
+                open.contains(&(record.name(), record.record_type.to_string(), record.asked_set().into(), content))
             };
             if change.after.is_empty() {
                 change.before.iter().all(|old| has(old, false))

@@ -112,13 +112,11 @@ impl Store {
     }
 
     /// Writes the shards that have changed.
-    pub async fn save_states(&self, mut states: Vec<NameState>, mut findings: Vec<Finding>) {
-        for index in 0..SHARDS {
-            let own = names::Shard {
-                states: states.extract_if(.., |state| names::shard_of(&state.name) == index).collect(),
-                findings: findings.extract_if(.., |finding| names::shard_of(&finding.name) == index).collect(),
-                ..names::Shard::default()
-            };
+    pub async fn save_states(&self, states: Vec<NameState>, findings: Vec<Finding>) {
+        let mut shards: [names::Shard; SHARDS] = Default::default();
+        states.into_iter().for_each(|state| shards[names::shard_of(&state.name)].states.push(state));
+        findings.into_iter().for_each(|finding| shards[names::shard_of(&finding.name)].findings.push(finding));
+        for (index, own) in shards.into_iter().enumerate() {
             let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash((&own.states, &own.findings))));
             if self.states.lock()[index] == digest {
                 continue;

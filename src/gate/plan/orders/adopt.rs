@@ -103,7 +103,9 @@ fn follow_ups(
 pub(super) fn draft(order: &Order, from: Option<&OtherOwner>, inputs: Inputs<'_>, known: &Known) -> Draft {
     let (Inputs { config, zone, .. }, mut draft) = (inputs, Draft::default());
     let (giver, guessed) = (Giver::new(from, inputs), audit::owners_under_other_affixes(zone));
-    for name in inputs.wanted.names().dedup().filter(|name| order.selects(name)) {
+    for name in
+        inputs.wanted.records().map(|record| record.dns_name.as_str()).dedup().filter(|name| order.selects(name))
+    {
         let desired = Desired::unshared(name, inputs, known);
         let wanted = compare::choose(name, &desired.candidates, inputs);
         let (mut transfers, mut obstacle) = (Vec::new(), None);
@@ -114,7 +116,7 @@ pub(super) fn draft(order: &Order, from: Option<&OtherOwner>, inputs: Inputs<'_>
             };
             let asked = wanted.iter().find(|record| record.has_key_of(&row.record));
             let Some(asked) = asked.or_else(|| wanted.iter().find(is_in_the_way)) else { continue };
-            let guess = guessed.get(&row.record.key()).and_then(|(own, affixes)| Some((own.says.as_ref()?, affixes)));
+            let guess = guessed.get(&row.record.key()).and_then(|(own, affixes)| Some((own.says.as_deref()?, affixes)));
             let is_given = giver.owner.is_some() && !giver.rows(&row.record, inputs).is_empty();
             match (row.ownership(), guess) {
                 _ if is_given => {}

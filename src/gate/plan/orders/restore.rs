@@ -1,6 +1,6 @@
 //! The changes that put every record back as it was at one moment.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use itertools::Itertools;
 
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Default)]
 pub struct Past {
     /// Oldest first. A failed one may have been made in part, and tells how its record was just as well.
-    changes: Vec<Change>,
+    changes: Vec<Arc<Change>>,
     /// The history has every change after this.
     reach: Millis,
 }
@@ -79,7 +79,7 @@ pub(super) fn draft(
     }
     let (mut then, mut cleaned) = (BTreeMap::<Key, (Endpoint, Option<Endpoint>)>::new(), Vec::new());
     // A repair starts from someone else's value.
-    let is_own = |change: &&Change| !change.cause.is_derived() && change.cause != Cause::Drift;
+    let is_own = |change: &&Arc<Change>| !change.cause.is_derived() && change.cause != Cause::Drift;
     for change in past.changes.iter().filter(is_own).filter(|change| order.selects(&change.name())) {
         let deletion = change
             .transfer

@@ -225,11 +225,11 @@ impl Invariants {
         for change in open.into_iter().flat_map(|entry| &entry.changes) {
             let transferred = change.transfer.iter().flat_map(|transfer| transfer.old.iter().chain(&transfer.new));
             self.journalled
-                .extend(change.records().chain(transferred).map(|record| (record.content(), change.clone())));
+                .extend(change.records().chain(transferred).map(|record| (record.content(), Change::clone(change))));
             if let Some(transfer) = &change.transfer {
                 let name = transfer.record.label(OWNED_RECORD).map_or_else(|| change.name(), String::from);
                 self.disowned.retain(|key| key.0 != name);
-                self.transfers.entry(name).or_default().push(change.clone());
+                self.transfers.entry(name).or_default().push(Change::clone(change));
                 let known = self.known.entry(transfer.record.key()).or_default();
                 known.extend((transfer.action != Action::Delete).then(|| transfer.record.values()));
             }

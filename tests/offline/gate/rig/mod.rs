@@ -18,7 +18,7 @@ use std::{
 
 use external_dns_operator::{
     gate::{
-        model::{Endpoint, Millis, OWNER, Registry, SECOND, SOURCE},
+        model::{Endpoint, Millis, OWNER, RecordList, Registry, SECOND, SOURCE},
         plan::{Cluster, Screen, Wanted},
         sync::{Effect, Event, Machine},
     },
@@ -65,6 +65,12 @@ pub struct Rig {
     pub is_collector_dead: bool,
     /// The gate dies after so many more effects: before the last is carried out, or after it and before the answer.
     pub crash: Option<(usize, bool)>,
+    /// The names that the provider was sent to adjust.
+    pub adjusted: Vec<String>,
+    /// From the next restart on.
+    pub plans_every_name: bool,
+    /// If it is set, all that the gate stores and sends is added to it.
+    pub transcript: Option<Vec<Value>>,
     machine: Machine,
     screen: Screen,
     /// The open call and the open collection, with the times at which they happen.
@@ -72,6 +78,10 @@ pub struct Rig {
     collection: Option<Millis>,
     wake_at: Option<Millis>,
     starts: u64,
+}
+
+pub fn list_of(records: &[Endpoint]) -> RecordList {
+    RecordList::parse(serde_json::to_vec(records).unwrap().into()).unwrap()
 }
 
 impl Rig {
@@ -89,6 +99,9 @@ impl Rig {
             invariants: Invariants::default(),
             is_collector_dead: false,
             crash: None,
+            adjusted: Vec::new(),
+            plans_every_name: false,
+            transcript: None,
             machine: Machine::new(settings.clone(), 0, now),
             screen: Screen::new(settings.clone()),
             call: None,
@@ -114,6 +127,9 @@ impl Rig {
         self.journal.encode_and_decode();
         (self.machine, self.screen) =
             (Machine::new(self.settings.clone(), self.starts, self.now), Screen::new(self.settings.clone()));
+        if self.plans_every_name {
+            self.machine.plan_every_name();
+        }
         (self.call, self.collection, self.wake_at) = (None, None, Some(self.now));
     }
 
@@ -197,6 +213,13 @@ impl Rig {
 
     fn carry_out(&mut self, effect: Effect, is_whole: bool) -> Event {
         let (now, settings) = (self.now, &self.settings);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.extend(match &effect {
+                Effect::Save(save) => Some(json!([now, save.states, save.findings, save.ledger, save.report])),
+                Effect::Apply(request) => Some(json!([now, request])),
+                _ => None,
+            });
+        }
         match effect {
             Effect::Collect => Event::Collected(Ok(self.collect())),
             Effect::LoadLedger => Event::LedgerLoaded(self.journal.load_ledger()),
@@ -214,11 +237,14 @@ impl Rig {
                 Event::Saved(outcome)
             }
             Effect::Negotiate => Event::Negotiated(Ok(ProviderFilter::default())),
-            Effect::Adjust(wanted) => Event::Adjusted(Ok(wanted)),
+            Effect::Adjust(wanted) => {
+                self.adjusted.extend(wanted.iter().map(|record| record.name()));
+                Event::Adjusted(Ok(wanted.into_iter().map(Arc::unwrap_or_clone).collect()))
+            }
             Effect::List => {
                 let listing = self.provider.list(now);
                 listing.iter().for_each(|records| self.invariants.note_listing(records));
-                Event::Listed(listing)
+                Event::Listed(listing.map(|records| list_of(&records)))
             }
             Effect::Query(query) => Event::Queried(self.provider.query(&query)),
             Effect::Apply(request) => {
@@ -247,7 +273,7 @@ impl Rig {
             created: &|source| Some(if source.ends_with("older") { 1 } else { 2 }),
             flaws: Vec::new(),
         };
-        self.screen.wanted(records.collect(), objects)
+        self.screen.wanted(list_of(&records.collect::<Vec<_>>()), objects).unwrap()
     }
 
     /// With no records, the object is deleted.
