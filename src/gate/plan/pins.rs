@@ -224,9 +224,12 @@ impl Pins {
         next: &mut Delays,
     ) -> Option<Millis> {
         let pin = self.names.get_mut(desired.name)?;
-        let asked = digest(Change::content(desired.records()));
-        let sources =
-            desired.candidates.iter().flat_map(|one| one.other_sources.iter().copied().chain(one.record.source()));
+        let digest_of = |all: &[Candidate<'_>]| digest(Change::content(all.iter().map(|one| &*one.record)));
+        // Once a handover is undone, the tenant that had won the name asks for it as the successor.
+        let is_successors = !desired.successor.is_empty() && pin.asked == Some(digest_of(&desired.successor));
+        let asking = if is_successors { &desired.successor } else { &desired.candidates };
+        let asked = digest_of(asking);
+        let sources = asking.iter().flat_map(|one| one.other_sources.iter().copied().chain(one.record.source()));
         let sources: BTreeSet<String> = sources.map(str::to_owned).collect();
         if *pin.asked.get_or_insert_with(|| asked.clone()) == asked {
             pin.sources = sources;

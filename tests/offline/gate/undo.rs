@@ -97,3 +97,21 @@ fn an_undo_restores_options_that_are_never_listed() {
     let restored = &entries[2].changes[0].after[0];
     assert_eq!((entries.len(), restored.value(), &restored.options), (3, "A 10.0.0.1".into(), &options));
 }
+
+#[test]
+fn an_undone_handover_stays_undone_until_the_next_tenant_asks_for_something_else() {
+    for deletion_delay_seconds in [0, 20] {
+        let tenants = serde_json::from_str(r#"[{"namespaces": ["a", "b"], "domains": ["example.com"]}]"#).unwrap();
+        let mut rig = Rig::with(4, GateSettings { deletion_delay_seconds, tenants, ..settings(RFC2136) });
+        rig.put("ingress/b/h1", vec![record("h1", "192.0.2.2")]);
+        rig.unwant("h1");
+        rig.run(30);
+        assert_eq!(rig.dig("h1"), "A 192.0.2.2");
+        undo_newest(&mut rig, 0);
+        rig.run(200);
+        assert_eq!((rig.dig("h1"), rig.report().pins), ("A 192.0.2.1".into(), 1));
+        rig.put("ingress/b/h1", vec![record("h1", "192.0.2.3")]);
+        rig.run(60);
+        assert_eq!((rig.dig("h1"), rig.report().pins), ("A 192.0.2.3".into(), 0));
+    }
+}
