@@ -182,8 +182,8 @@ impl Run {
         self.heal();
         self.rig.want("bad_name", "192.0.2.9");
         let label = self.new_names(1).remove(0);
-        // It may have to wait until the calls of a regular listing are paid for.
-        self.rig.run(if self.rig.provider.behaviour.calls.limit.is_some() { 4 } else { 1 });
+        // It may have to wait until the calls of a regular listing, and of the retries after it, are paid for.
+        self.rig.run(if self.rig.provider.behaviour.calls.limit.is_some() { 5 } else { 1 });
         assert_eq!(self.rig.dig(&label), "A 192.0.2.9", "invariant 9: a new name waits for others");
         self.rig.unwant("bad_name");
     }
