@@ -266,7 +266,7 @@ pub(super) fn parts(cx: &Context<'_>, launch: &Launch, facts: &Facts<'_>, slot: 
         ports: Some(vec![containers::port(METRICS_PORT_NAME.into(), FIRST_METRICS_PORT)]),
         env: Some(with_small_heap(variables.map(containers::user_variable).collect())),
         volume_mounts: Some(vec![sidecars::kubeconfig(&mut volumes)]),
-        ..external_dns(cx, OPERAND, &collector_arguments(cx, launch), COLLECTOR_METRICS_PORT, ("5m", "40Mi"))
+        ..external_dns(cx, OPERAND, &collector_arguments(cx, launch), COLLECTOR_METRICS_PORT, ("5m", "44Mi"))
     };
     // Left alone, glibc raises this as a listing is freed, and then never gives such memory back.
     let threshold = EnvVar { name: "MALLOC_MMAP_THRESHOLD_".into(), value: Some("131072".into()), value_from: None };

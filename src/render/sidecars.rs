@@ -97,9 +97,10 @@ pub(super) fn view(
         startup_probe: Some(Probe { failure_threshold: Some(86400), ..probe("/readyz", VIEW_HEALTH_PORT, 1) }),
         readiness_probe: Some(probe("/readyz", VIEW_HEALTH_PORT, 10)),
         // A ResourceQuota on limits wants one for every container, and the view never holds more than external-dns does.
-        resources: base.resources.clone().or_else(|| {
-            cx.spec.workload().resources.is_none().then(|| requests("5m", if gate.is_some() { "40Mi" } else { "32Mi" }))
-        }),
+        resources: base
+            .resources
+            .clone()
+            .or_else(|| cx.spec.workload().resources.is_none().then(|| requests("5m", "32Mi"))),
         ..base
     })
 }

@@ -220,14 +220,13 @@ fn compare_names(inputs: Inputs<'_>, memory: &mut Memory, steps: &mut Steps, pla
             plan.awaits_listing |= !is_confirmed;
             continue;
         }
-        let pin = ledger.pins.origin(name);
-        let cause = if config.settings.purge { Cause::Purge } else { pin.map_or(Cause::Sources, |(cause, _)| cause) };
+        let cause = if config.settings.purge { Cause::Purge } else { Cause::Sources };
         let mut found = compare::changes(&desired, inputs, known, cause);
         // The absence that ended a pin has been waited out already.
         for (change, since) in found.iter().zip(pin_ended_at.into_iter().cycle()) {
             delays.start(change, since);
         }
-        found.iter_mut().for_each(|change| change.ordered_by = pin.and_then(|(_, by)| by).map(Box::from));
+        found.iter_mut().for_each(|change| ledger.pins.mark(name, change));
         changes.extend(found);
         plan.completions.extend(ledger.completion(&desired, inputs).map(|request| (name.to_owned(), request)));
     }

@@ -182,9 +182,15 @@ impl Pins {
         }
     }
 
-    /// The cause of a pinned name's changes, and who ordered them.
-    pub(super) fn origin(&self, name: &str) -> Option<(Cause, Option<&str>)> {
-        self.names.get(name).map(|pin| (if pin.restores { Cause::Restore } else { Cause::Undo }, pin.by.as_deref()))
+    /// Gives a change of a pinned record its cause, and who ordered it. The name's other records follow their sources,
+    /// with the usual delay and holds.
+    pub(super) fn mark(&self, name: &str, change: &mut Change) {
+        let is_pinned = |pin: &&Pin| change.records().any(|record| pin.keys.contains(&record.key()));
+        let Some(pin) = self.names.get(name).filter(is_pinned) else { return };
+        if [Cause::Sources, Cause::Drift].contains(&change.cause) {
+            change.cause = if pin.restores { Cause::Restore } else { Cause::Undo };
+        }
+        change.ordered_by.clone_from(&pin.by);
     }
 
     fn pin(&mut self, change: &Change, restores: bool, by: Option<Box<str>>) {
@@ -251,8 +257,13 @@ impl Pins {
     /// A drain comes after the pins, so that it neither ends one nor is kept back by one.
     pub(super) fn apply(&self, desired: &mut Desired<'_>, config: &Config) {
         if let Some(pin) = self.names.get(desired.name) {
-            let conflicts =
-                |record: &Endpoint| pin.records.iter().any(|own| own.conflicts_with(record, config.provider));
+            // A CNAME that gave way to a record must not take its place when the pin leaves that out.
+            let is_rival = |record: &&Endpoint| record.record_type != "CNAME" && pin.keys.contains(&record.key());
+            let rivals = desired.records().filter(is_rival).cloned().collect_vec();
+            let conflicts = |record: &Endpoint| {
+                let rivals = rivals.iter().filter(|_| record.record_type == "CNAME");
+                pin.records.iter().chain(rivals).any(|own| own.conflicts_with(record, config.provider))
+            };
             desired.replace(|record| pin.keys.contains(&record.key()) || conflicts(record), &pin.records);
         }
         for Candidate { record, .. } in desired.candidates.iter_mut().chain(&mut desired.successor) {

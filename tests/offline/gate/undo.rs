@@ -115,3 +115,29 @@ fn an_undone_handover_stays_undone_until_the_next_tenant_asks_for_something_else
         assert_eq!((rig.dig("h1"), rig.report().pins), ("A 192.0.2.3".into(), 0));
     }
 }
+
+#[test]
+fn a_record_beside_a_pinned_one_keeps_its_deletion_delay() {
+    let mut rig = Rig::with(3, settings(RFC2136));
+    for address in ["192.0.2.1", "192.0.2.2"] {
+        rig.put("ingress/a/both", vec![record("both", address), record("both", "2001:db8::1")]);
+        rig.run(10);
+    }
+    undo_newest(&mut rig, 0);
+    rig.unwant("both");
+    rig.run(100);
+    assert_eq!(rig.dig("both"), "A 192.0.2.1; AAAA 2001:db8::1");
+    rig.run(30);
+    assert_eq!(rig.dig("both"), "");
+}
+
+#[test]
+fn undoing_a_creation_does_not_publish_the_cname_that_gave_way_to_it() {
+    let mut rig = Rig::with(3, settings(RFC2136));
+    rig.want("both", "lb.example.net");
+    rig.put("ingress/b/both", vec![record("both", "192.0.2.1")]);
+    rig.run(10);
+    assert_eq!(rig.dig("both"), "A 192.0.2.1");
+    undo_newest(&mut rig, 0);
+    assert_eq!((rig.dig("both"), rig.state("both")), (String::new(), Some(Pinned)));
+}
