@@ -12,14 +12,15 @@ use serde_json::{Value, json};
 /// The OpenShift operator has no flag for it.
 pub const WEBHOOK: &str = "https://127.0.0.1:9443";
 
-/// A resource that either operator accepts.
+/// A resource that either operator accepts. Ours gives it a gate, unless `GATE` is 0.
 pub fn sample(index: u32) -> Value {
     let domain = format!("z{index}.example.com");
     let source = json!({"labelFilter": {"matchLabels": {"dns": "public"}}, "hostnameAnnotation": "Ignore", "fqdnTemplate": [format!("{{{{.Name}}}}.{domain}")]});
     let domains = json!([{"filterType": "Include", "matchType": "Exact", "name": domain}]);
+    let safety = (harness::setting("GATE", 1) == 0).then(|| json!({"enabled": false}));
     resources::resource(
         &format!("bench-{index}"),
-        &json!({"domains": domains, "zones": [format!("Z{index:08}")], "source": source}),
+        &json!({"domains": domains, "zones": [format!("Z{index:08}")], "source": source, "safety": safety}),
     )
 }
 

@@ -143,7 +143,7 @@ impl Subject<'_> {
 
     /// Each of its gates' reports, with the name of the ledger.
     pub fn reports<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = (&'f str, &'f GateReport)> {
-        let own = facts.journal.iter().filter(|(_, part)| part.child.is_owned_by(&self.resource.uid));
+        let own = facts.journal.iter().filter(|(_, part)| part.is_owned_by(&self.resource.uid));
         own.filter_map(|((_, name), part)| Some((name.as_str(), part.report.as_deref()?)))
     }
 }

@@ -70,9 +70,8 @@ impl Pass<'_> {
     }
 
     fn store(&self, object: JournalObject) -> Option<Write> {
-        let present = self.facts.journal.get(&object.key()).map(|part| &part.child);
-        let is_stored = present.is_some_and(|child| {
-            child.is_owned_by(&self.subject.resource.uid) && child.has_metadata_of(object.metadata())
+        let is_stored = self.facts.journal.get(&object.key()).is_some_and(|part| {
+            part.is_owned_by(&self.subject.resource.uid) && part.has_metadata_of(object.metadata())
         });
         (!is_stored).then(|| Write::ApplyJournal(object.into()))
     }

@@ -1,9 +1,8 @@
 //! A watched collection, kept as summaries: memory follows what the operator needs, not what objects hold.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeSet, HashSet},
     convert::Infallible,
-    ops::Bound,
     sync::{Arc, OnceLock},
 };
 
@@ -12,7 +11,10 @@ use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 
-use super::watch::{Change, Collection, Object};
+use super::{
+    items::{ByKey, Items},
+    watch::{Change, Collection, Object},
+};
 
 /// What is kept of an object.
 pub trait Summary: DeserializeOwned + PartialEq + Send + Sync + 'static {}
@@ -29,17 +31,17 @@ pub enum Health {
 /// Hears of each change, as the key with the summary before and after.
 type Listener<T> = Box<dyn Fn(&str, Option<&T>, Option<&T>) + Send + Sync>;
 
-pub struct Cache<T> {
+pub struct Cache<T, I = ByKey<T>> {
     pub collection: Collection,
     key: fn(&Object) -> String,
-    state: RwLock<Store<T>>,
+    state: RwLock<Store<I>>,
     health: watch::Sender<Health>,
     listener: OnceLock<Listener<T>>,
 }
 
-struct Store<T> {
-    /// Each with its resource version.
-    items: BTreeMap<Arc<str>, (u64, Arc<T>)>,
+#[derive(Default)]
+struct Store<I> {
+    items: I,
     /// The highest resource version that the watch has delivered.
     seen: u64,
     /// During a list, the keys that it has not brought yet.
@@ -48,14 +50,13 @@ struct Store<T> {
     undecodable: BTreeSet<String>,
 }
 
-impl<T: Summary> Cache<T> {
+impl<T: Summary, I: Items<T>> Cache<T, I> {
     pub fn new(collection: Collection) -> Self {
         Self::keyed(collection, |object| object.name().to_owned())
     }
 
     pub fn keyed(collection: Collection, key: fn(&Object) -> String) -> Self {
-        let state =
-            RwLock::new(Store { items: BTreeMap::new(), seen: 0, unconfirmed: None, undecodable: BTreeSet::new() });
+        let state = RwLock::default();
         Self { collection, key, state, health: watch::Sender::new(Health::Pending), listener: OnceLock::new() }
     }
 
@@ -65,35 +66,22 @@ impl<T: Summary> Cache<T> {
     }
 
     pub fn get(&self, key: &str) -> Option<Arc<T>> {
-        self.state.read().items.get(key).map(|(_, item)| item.clone())
+        self.get_versioned(key).map(|(_, item)| item)
     }
 
     /// An item with its resource version.
     pub fn get_versioned(&self, key: &str) -> Option<(u64, Arc<T>)> {
-        self.state.read().items.get(key).cloned()
+        self.state.read().items.get(key)
     }
 
     /// The items whose key begins with `prefix`.
     pub fn scan(&self, prefix: &str) -> Vec<(Arc<str>, Arc<T>)> {
-        let state = self.state.read();
-        let from = state.items.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        from.take_while(|(key, _)| key.starts_with(prefix))
-            .map(|(key, (_, item))| (key.clone(), item.clone()))
-            .collect()
+        self.state.read().items.scan(prefix).collect()
     }
 
-    pub fn keys_where(&self, wanted: impl Fn(&str, &T) -> bool) -> Vec<Arc<str>> {
-        self.state
-            .read()
-            .items
-            .iter()
-            .filter(|(key, (_, item))| wanted(key, item))
-            .map(|(key, _)| key.clone())
-            .collect()
-    }
-
-    pub fn count(&self) -> usize {
-        self.state.read().items.len()
+    /// What `pick` makes of each item.
+    pub fn filter_map<U>(&self, pick: impl Fn(&T) -> Option<U>) -> Vec<U> {
+        self.state.read().items.scan("").filter_map(|(_, item)| pick(&item)).collect()
     }
 
     pub fn health(&self) -> &watch::Sender<Health> {
@@ -117,8 +105,7 @@ impl<T: Summary> Cache<T> {
 
     /// Forgets everything, for a collection that is no longer watched.
     pub fn clear(&self) {
-        let keys = self.keys_where(|_, _| true);
-        keys.iter().for_each(|key| self.remove(key, u64::MAX));
+        self.scan("").iter().for_each(|(key, _)| self.remove(key, u64::MAX));
         self.health.send_replace(Health::Pending);
     }
 
@@ -133,7 +120,7 @@ impl<T: Summary> Cache<T> {
                     *health == Health::Synced && std::mem::replace(health, Health::Pending) == Health::Synced
                 });
                 let mut state = self.state.write();
-                state.unconfirmed = Some(state.items.keys().cloned().collect());
+                state.unconfirmed = Some(state.items.scan("").map(|(key, _)| key).collect());
                 state.seen = 0;
                 state.undecodable.clear();
             }
@@ -174,14 +161,16 @@ impl<T: Summary> Cache<T> {
             let mut state = self.state.write();
             // A list is accepted even when it is older, as it is after etcd has been restored.
             let listed = from_watch && state.unconfirmed.as_mut().map(|keys| keys.remove(key.as_str())).is_some();
-            let superseded = state.items.get(key.as_str()).is_some_and(|(stored, _)| *stored > version);
+            let old = state.items.get(&key);
+            let superseded = old.as_ref().is_some_and(|(stored, _)| *stored > version);
             if from_watch {
                 state.seen = state.seen.max(version);
             }
             if (superseded && !listed) || (!from_watch && version <= state.seen) {
                 return;
             }
-            state.items.insert(key.as_str().into(), (version, new.clone())).map(|(_, old)| old)
+            state.items.insert(&key, version, new.clone());
+            old.map(|(_, old)| old)
         };
         if old.as_ref() != Some(&new) {
             self.notify(&key, old.as_deref(), Some(&new));
@@ -210,10 +199,10 @@ impl<T: Summary> Cache<T> {
     /// Removes the item unless it is newer than `version`.
     fn remove(&self, key: &str, version: u64) {
         let mut state = self.state.write();
-        if state.items.get(key).is_some_and(|(stored, _)| *stored <= version) {
-            let old = state.items.remove(key).map(|(_, old)| old);
+        if let Some((_, old)) = state.items.get(key).filter(|(stored, _)| *stored <= version) {
+            state.items.remove(key);
             drop(state);
-            self.notify(key, old.as_deref(), None);
+            self.notify(key, Some(&old), None);
         }
     }
 
@@ -224,12 +213,25 @@ impl<T: Summary> Cache<T> {
     }
 }
 
+impl<T: Summary> Cache<T> {
+    pub fn keys_where(&self, wanted: impl Fn(&str, &T) -> bool) -> Vec<Arc<str>> {
+        let state = self.state.read();
+        state.items.iter().filter(|(key, (_, item))| wanted(key, item)).map(|(key, _)| key.clone()).collect()
+    }
+
+    pub fn count(&self) -> usize {
+        self.state.read().items.len()
+    }
+}
+
 fn version_of(object: &Object) -> u64 {
     object.version().parse().unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
 
     #[derive(serde::Deserialize, PartialEq)]

@@ -8,6 +8,7 @@ pub mod connection_pool;
 pub mod events;
 mod follower;
 pub mod http;
+pub mod items;
 pub mod leader;
 pub mod probes;
 pub mod queue;

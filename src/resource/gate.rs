@@ -70,9 +70,11 @@ impl Plan {
     }
 }
 
+pub const JOURNAL_SUFFIX: &str = "-journal";
+
 /// The name of the Role and the RoleBinding for a resource's journals, and how those of the ConfigMaps begin.
 pub fn journal_prefix(resource: &str) -> String {
-    operand_name(resource) + "-journal"
+    operand_name(resource) + JOURNAL_SUFFIX
 }
 
 /// The ledger that another resource has for the same zone.

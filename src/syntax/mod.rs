@@ -3,6 +3,7 @@
 pub mod digest;
 pub mod hash;
 pub mod names;
+pub(crate) mod packed;
 pub mod pattern;
 pub mod quantity;
 pub mod selector;

@@ -1,4 +1,4 @@
-//! What is kept of an `ExternalDNS`. Spec and status stay JSON text, which is a fraction of their decoded size.
+//! What is kept of an `ExternalDNS`. Spec and status stay JSON, which is a fraction of their decoded size.
 
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
@@ -12,7 +12,7 @@ use crate::{
         scope::Scope,
     },
     rules::{account::AccountUse, defaults},
-    syntax::{digest, names},
+    syntax::{digest, names, packed::Packed},
 };
 
 #[derive(Deserialize, Debug, PartialEq)]
@@ -30,7 +30,7 @@ pub struct Resource {
     /// See [`gate::LIFETIME`].
     pub lifetime: Option<u32>,
     pub spec: Box<str>,
-    status: Box<str>,
+    status: Packed,
     /// The Secret that its provider names.
     pub secret: Option<Box<str>>,
     /// Those that its pod reads itself.
@@ -51,7 +51,7 @@ pub struct Fields {
     status: Option<Box<RawValue>>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct OperandNamespace {
     operand_namespace: Option<Box<str>>,
@@ -73,7 +73,8 @@ fn orders_in(metadata: &Meta) -> Orders {
 
 impl From<Fields> for Resource {
     fn from(Fields { mut metadata, spec, status }: Fields) -> Self {
-        let [spec, status] = [spec, status].map(|raw| raw.map_or_else(|| "{}".into(), Box::<str>::from));
+        let spec = spec.map_or_else(|| "{}".into(), Box::<str>::from);
+        let place = status.as_ref().and_then(|status| serde_json::from_str::<OperandNamespace>(status.get()).ok());
         let decoded = Spec::decode(&spec).ok();
         let source = decoded.as_ref().map(|spec| &spec.source);
         Self {
@@ -91,9 +92,9 @@ impl From<Fields> for Resource {
                 .as_ref()
                 .is_some_and(|spec| spec.provider.block().extra_permission(spec).is_some()),
             scoped: source.is_some_and(|s| Scope::of(s).or_else(|| Scope::of_gateways(s)).is_some()),
-            operand_namespace: serde_json::from_str::<OperandNamespace>(&status).unwrap_or_default().operand_namespace,
+            operand_namespace: place.and_then(|place| place.operand_namespace),
             spec,
-            status,
+            status: Packed::of(&status),
         }
     }
 }
@@ -101,7 +102,7 @@ impl From<Fields> for Resource {
 impl Resource {
     /// A status that does not decode counts as none, and is replaced.
     pub fn status(&self) -> Status {
-        serde_json::from_str(&self.status).unwrap_or_default()
+        self.status.unpack()
     }
 
     pub fn orders(&self) -> Orders {

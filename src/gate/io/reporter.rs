@@ -22,7 +22,7 @@ use crate::{
         dns_report::{self, DnsReport, GATE_LABEL, Observed, RESOURCE_LABEL, ReportStatus},
         gate::{GateSettings, Position},
     },
-    syntax::hash::hash,
+    syntax::{hash::hash, packed::Packed},
     view::Objects,
 };
 
@@ -64,18 +64,6 @@ struct Stored {
     ready: Option<Condition>,
 }
 
-/// The length of some JSON, and that JSON compressed.
-struct Packed(usize, Box<[u8]>);
-
-fn pack(value: &impl serde::Serialize) -> Packed {
-    let json = serde_json::to_vec(value).unwrap_or_default();
-    Packed(json.len(), lz4_flex::block::compress(&json).as_slice().into())
-}
-
-fn unpack<T: serde::de::DeserializeOwned + Default>(Packed(length, bytes): &Packed) -> T {
-    serde_json::from_slice(&lz4_flex::block::decompress(bytes, *length).unwrap_or_default()).unwrap_or_default()
-}
-
 impl Namespace {
     /// Returns whether anything has changed.
     fn take_states(&mut self, states: &[&NameState]) -> bool {
@@ -94,7 +82,13 @@ impl Namespace {
                 let sources = own.iter().filter_map(|state| state.source.as_deref());
                 let sources: BTreeMap<_, _> = sources.map(|source| (source, totals[source])).collect();
                 let source_hashes = sources.keys().map(hash).collect();
-                Part { digest, packed: pack(&own), sources: pack(&sources), source_hashes, is_outdated: true }
+                Part {
+                    digest,
+                    packed: Packed::of(&own),
+                    sources: Packed::of(&sources),
+                    source_hashes,
+                    is_outdated: true,
+                }
             }));
         }
         has_changed || earlier.next().is_some()
@@ -187,12 +181,12 @@ impl Reporter {
                     kept.insert(report, earlier);
                     continue;
                 }
-                let objects = writer.observed(unpack(&part.sources));
+                let objects = writer.observed(part.sources.unpack());
                 let digest = hash((part.digest, &objects));
                 let is_stored = earlier.as_ref().is_some_and(|earlier| earlier.digest == digest);
                 (
                     digest,
-                    (!is_stored).then(|| ReportStatus::new(&writer.settings.resource, unpack(&part.packed), objects)),
+                    (!is_stored).then(|| ReportStatus::new(&writer.settings.resource, part.packed.unpack(), objects)),
                 )
             };
             let ready = match status {

@@ -9,7 +9,6 @@ use super::gauges::Gauge;
 use crate::{
     k8s::cache::Health,
     operator::{reconcile::Controller, state::Cluster},
-    render::JournalKind,
     resource::{FindingKind, HoldReason, NameReason, SharingTally, Tally, gate::GateReport},
 };
 
@@ -67,15 +66,14 @@ impl Sources {
     }
 
     fn write_gates(&self, text: &mut String) {
-        let mut totals = BTreeMap::<Box<str>, [f64; 5]>::new();
-        for (_, part) in self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("") {
-            let Some(report) = &part.report else { continue };
+        let mut totals = BTreeMap::<_, [f64; 5]>::new();
+        for (resource, report) in self.cluster.journals.reports() {
             // Nobody can approve a dry run, so it would only raise alerts.
             let plan = report.plan.iter().filter(|plan| plan.reason != HoldReason::DryRun);
             let held = plan.flat_map(|plan| [plan.create, plan.update, plan.delete, plan.unlisted.unwrap_or_default()]);
             let (waiting, applied) = (u32::try_from(report.waiting).unwrap_or(u32::MAX), report.applied);
             let values = [applied.create, applied.update, applied.delete, waiting, held.fold(0, u32::saturating_add)];
-            let sums = totals.entry(part.resource.clone()).or_default();
+            let sums = totals.entry(resource).or_default();
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += f64::from(value));
         }
         let mut applied =
@@ -96,10 +94,10 @@ impl Sources {
     }
 
     fn write_names(&self, text: &mut String) {
-        let mut tallies = BTreeMap::<Box<str>, Tally>::new();
-        for (_, part) in self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("") {
-            if let Some(tally) = part.report.as_ref().and_then(|report| report.names.clone()) {
-                let sum = tallies.entry(part.resource.clone()).or_default();
+        let mut tallies = BTreeMap::<_, Tally>::new();
+        for (resource, report) in self.cluster.journals.reports() {
+            if let Some(tally) = report.names.clone() {
+                let sum = tallies.entry(resource).or_default();
                 *sum = std::mem::take(sum).join(tally);
             }
         }
@@ -119,10 +117,9 @@ impl Sources {
     }
 
     fn write_zones(&self, text: &mut String) {
-        let parts: Vec<_> =
-            self.cluster.journals.of_kind(JournalKind::ConfigMap).scan("").into_iter().map(|(_, part)| part).collect();
+        let all = self.cluster.journals.reports();
         let mut reports = BTreeMap::<&str, Vec<&GateReport>>::new();
-        for (resource, report) in parts.iter().filter_map(|part| Some((&*part.resource, part.report.as_deref()?))) {
+        for (resource, report) in &all {
             reports.entry(resource).or_default().push(report);
         }
         let mut write = |metric: &str, help: &str, series: &[Series<'_>]| {

@@ -20,7 +20,9 @@ use crate::{
     syntax::digest,
 };
 
-const WRITES_AT_ONCE: usize = 8;
+/// Each write under way takes a connection, which then stays open. So a worker has one, and all share these further ones.
+pub(super) const SHARED_WRITES: usize = 7;
+const WRITES_AT_ONCE: usize = SHARED_WRITES + 1;
 
 pub(super) enum WriteError {
     /// Namespaces that refused a binding, each with the cause.
@@ -36,12 +38,10 @@ fn binding_path(name: &str, namespace: Option<&str>) -> String {
 impl Controller {
     pub(super) async fn write_stages(&self, name: &str, stages: &[Vec<Write>]) -> Result<(), WriteError> {
         for stage in stages {
-            let writes: Vec<_> = stage
-                .iter()
-                .map(|write| self.write(name, write).map(move |outcome| (write, outcome)).boxed())
-                .collect();
-            let (mut outcomes, mut refusals) =
-                (futures::stream::iter(writes).buffer_unordered(WRITES_AT_ONCE), BTreeMap::new());
+            let shared: Vec<_> = (1..stage.len()).map_while(|_| self.shared_writes.try_acquire().ok()).collect();
+            let writes = futures::stream::iter(stage)
+                .map(|write| self.write(name, write).map(move |outcome| (write, outcome)).boxed());
+            let (mut outcomes, mut refusals) = (writes.buffer_unordered(1 + shared.len()).boxed(), BTreeMap::new());
             while let Some((write, outcome)) = outcomes.next().await {
                 let Err(error) = outcome else { continue };
                 let namespace =

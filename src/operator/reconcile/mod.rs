@@ -18,9 +18,13 @@ use std::{
 
 use futures::StreamExt;
 use parking_lot::Mutex;
+use tokio::sync::Semaphore;
 use tracing::Instrument;
 
-use self::{carry_out::WriteError, secrets::SecretReader};
+use self::{
+    carry_out::{SHARED_WRITES, WriteError},
+    secrets::SecretReader,
+};
 use super::{metrics, state::Cluster, sync::Monitor};
 use crate::{
     decide::{self, Announcement, Decision, Outcome, Subject},
@@ -48,6 +52,7 @@ pub struct Controller {
     requested: Mutex<HashMap<String, String>>,
     /// Held while a shared binding is written.
     sharing: tokio::sync::Mutex<()>,
+    shared_writes: Semaphore,
 }
 
 impl Controller {
@@ -62,6 +67,7 @@ impl Controller {
             crashes: Mutex::default(),
             requested: Mutex::default(),
             sharing: tokio::sync::Mutex::default(),
+            shared_writes: Semaphore::new(SHARED_WRITES),
         }
     }
 

@@ -3,16 +3,18 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use kube::Client;
+use smol_str::SmolStr;
 use tokio::sync::Notify;
 
 use crate::{
     decide::observed::JournalPart,
     k8s::{
         cache::{Cache, Health},
+        items::{ByGroup, GroupMember},
         watch::Collection,
     },
     render::{Binding, JournalKind},
-    resource::gate::{JOURNAL_LABEL, journal_prefix},
+    resource::gate::{GateReport, JOURNAL_LABEL, JOURNAL_SUFFIX, journal_prefix},
 };
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -21,8 +23,16 @@ const PATIENCE: Duration = Duration::from_secs(10);
 #[error("cannot watch the gate's journal, as the chart's RBAC lets the operator: {0}")]
 pub struct Unwatched(String);
 
+type Parts = Cache<JournalPart, ByGroup<JournalPart>>;
+
+impl GroupMember for JournalPart {
+    fn split_key(name: &str) -> (&str, &str) {
+        name.split_at(name.rfind(JOURNAL_SUFFIX).map_or(name.len(), |start| start + JOURNAL_SUFFIX.len()))
+    }
+}
+
 pub struct Journals {
-    pub caches: [(JournalKind, Cache<JournalPart>); 3],
+    pub caches: [(JournalKind, Parts); 3],
     needed: Notify,
 }
 
@@ -49,8 +59,13 @@ impl Journals {
         futures::future::select_all(self.caches.iter().map(|(_, cache)| Box::pin(cache.run(client)))).await.0
     }
 
-    pub fn of_kind(&self, kind: JournalKind) -> &Cache<JournalPart> {
+    pub fn of_kind(&self, kind: JournalKind) -> &Parts {
         &self.caches[kind as usize].1
+    }
+
+    /// Each gate's report, with the name of its resource.
+    pub fn reports(&self) -> Vec<(SmolStr, Arc<GateReport>)> {
+        self.of_kind(JournalKind::ConfigMap).filter_map(|part| Some((part.resource.clone(), part.report.clone()?)))
     }
 
     /// Starts the watches, and waits for them.

@@ -99,7 +99,7 @@ impl Cluster {
             foreign_owners: RwLock::default(),
             namespaces: Cache::new(Collection::new("v1", "namespaces", None).metadata_only()),
             // Without a selector: the OpenShift operator's objects have no labels, and others' can be in the way.
-            deployments: Cache::new(own("apps/v1", "deployments").page_size(250)),
+            deployments: Cache::new(own("apps/v1", "deployments").page_size(100)),
             pods: Cache::new(own("v1", "pods").labelled(&format!("{NAME_LABEL}={OPERAND}")).page_size(250)),
             pod_started: Notify::new(),
             service_accounts: Cache::new(own("v1", "serviceaccounts").metadata_only()),

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::Cluster;
 use crate::{
     decide::observed::Resource,
-    k8s::cache::{Cache, Summary},
+    k8s::{
+        cache::{Cache, Summary},
+        items::Items,
+    },
     render::{Binding, shared_binding},
     resource::{self, Spec, providers::MINTED_SECRET},
     rules::ownership::Claim,
@@ -13,7 +16,7 @@ use crate::{
 
 fn on<T: Summary>(
     cluster: &Arc<Cluster>,
-    cache: &Cache<T>,
+    cache: &Cache<T, impl Items<T>>,
     react: impl Fn(&Cluster, &str, Option<&T>, Option<&T>) + Send + Sync + 'static,
 ) {
     let cluster = Arc::downgrade(cluster);

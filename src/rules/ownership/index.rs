@@ -29,8 +29,8 @@ enum Axis {
 /// The claims of all resources. A look-up costs what is near the claim, however many resources there are.
 #[derive(Debug, Default)]
 pub struct Claims {
-    /// With each resource's creation time.
-    by_resource: HashMap<Arc<str>, (i64, Claim)>,
+    /// With each resource's creation time. Boxed, as up to half of a table is spare.
+    by_resource: HashMap<Arc<str>, (i64, Box<Claim>)>,
     by_owner: HashMap<String, Holders>,
     /// The few that overlap claims of any owner.
     sweepers: BTreeSet<Arc<str>>,
@@ -126,7 +126,7 @@ impl Claims {
         };
         self.by_owner.insert(claim.owner.clone(), holders);
         self.sweepers.extend(claim.sweeps().then(|| name.clone()));
-        self.by_resource.insert(name, (created, claim));
+        self.by_resource.insert(name, (created, Box::new(claim)));
     }
 
     pub fn remove(&mut self, name: &str) {
