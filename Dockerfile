@@ -5,9 +5,8 @@ ARG RUNTIME_IMAGE=scratch
 FROM ${BUILDER_IMAGE} AS build
 WORKDIR /src
 COPY . .
-# Naming the target keeps the static link away from procedural macros, which must stay dynamic.
 RUN target="$(rustc --print host-tuple)" \
-    && RUSTFLAGS="-C target-feature=+crt-static" cargo build --release --locked --target "$target" \
+    && cargo build --release --locked --config packaging/static.toml --target "$target" \
     && cp "target/$target/release/external-dns-operator" /external-dns-operator
 
 FROM ${RUNTIME_IMAGE}

@@ -1,7 +1,8 @@
-.PHONY: demo test lint audit generate bundle check-install bench soak helm
+.PHONY: demo test lint audit generate bundle check-install bench hot-functions soak helm
 
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 HOST = $(shell rustc --print host-tuple)
+STATIC = --locked --release --config packaging/static.toml --target $(HOST)
 WITH_HELM = PATH="$(CURDIR)/target/tools:$$PATH"
 
 # A tour on a local control plane, with a real record if external-dns and BIND are installed. It stays up until Ctrl-C.
@@ -47,8 +48,13 @@ check-install:
 
 # See docs/performance.md. Unless OPERATOR names a binary, one is built as in the Dockerfile.
 bench:
-	$(if $(OPERATOR),,RUSTFLAGS="-C target-feature=+crt-static" cargo build --locked --release --target $(HOST))
+	$(if $(OPERATOR),,cargo build $(STATIC))
 	OPERATOR="$(or $(OPERATOR),$(TARGET)/$(HOST)/release/external-dns-operator)" cargo bench --locked --profile dev --bench operator
+
+# The list of the functions that the server runs. Needs valgrind. See docs/performance.md.
+hot-functions:
+	cargo rustc $(STATIC) --package external-dns-operator --bin external-dns-operator -- -C strip=none
+	scripts/with-cluster.sh scripts/hot-functions.sh "$(TARGET)/$(HOST)/release/external-dns-operator" packaging/hot-functions.ld
 
 # Long churn under faults, then the fuzzers. `make test` runs both in short.
 SOAK_STEPS ?= 4000

@@ -44,15 +44,14 @@ jobs:
     strategy:
       matrix:
         include:
-          - {os: linux, arch: amd64, runner: ubuntu-24.04, rustflags: -C target-feature=+crt-static}
-          - {os: linux, arch: arm64, runner: ubuntu-24.04-arm, rustflags: -C target-feature=+crt-static}
+          - {os: linux, arch: amd64, runner: ubuntu-24.04}
+          - {os: linux, arch: arm64, runner: ubuntu-24.04-arm}
           - {os: darwin, arch: amd64, runner: macos-15-intel}
           - {os: darwin, arch: arm64, runner: macos-15}
     runs-on: ${{ matrix.runner }}
     env:
       OS: ${{ matrix.os }}
       ARCH: ${{ matrix.arch }}
-      RUSTFLAGS: ${{ matrix.rustflags }}
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v4
@@ -60,7 +59,7 @@ jobs:
       - name: Build, try and pack
         run: |
           target=$(rustc --print host-tuple)
-          cargo build --release --locked --target "$target"
+          cargo build --release --locked --config packaging/static.toml --target "$target"
           "target/$target/release/external-dns-operator" check examples/providers
           scripts/release.sh archive dist "target/$target/release/external-dns-operator" "$OS" "$ARCH"
       - uses: actions/upload-artifact@v4
