@@ -81,7 +81,7 @@ impl Deployment {
 
 impl From<DeploymentFields> for Deployment {
     fn from(DeploymentFields { mut metadata, mut spec, status }: DeploymentFields) -> Self {
-        let child = Child::of(&mut metadata);
+        let child = Child::of(&metadata);
         let (generation, uid) = (metadata.generation, metadata.uid.as_str().into());
         let mut annotation = |key: &str| metadata.annotations.remove(key);
         let condition = |kind: &str| status.conditions.iter().flatten().find(|condition| condition.type_ == kind);

@@ -1,4 +1,4 @@
-//! What is kept of the objects of a gate's journal. A resource has 16 or more, so it is less than of other children.
+//! What is kept of the objects of a gate's journal. A resource has 16 or more, so these are smaller than a `Child`.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -10,10 +10,7 @@ use uuid::Uuid;
 use super::OnlyMeta;
 use crate::{
     render::{APPLIED, INSTANCE_LABEL, MANAGED_BY_LABEL, NAME_LABEL},
-    resource::{
-        KIND,
-        gate::{GateReport, JOURNAL_LABEL, LEDGER, ORDERS, REPORT},
-    },
+    resource::gate::{GateReport, JOURNAL_LABEL, LEDGER, ORDERS, REPORT},
     syntax::hash::hash,
 };
 
@@ -52,10 +49,9 @@ impl From<OnlyMeta> for JournalPart {
     fn from(OnlyMeta { metadata }: OnlyMeta) -> Self {
         let report = metadata.annotations.get(REPORT).and_then(|json| serde_json::from_str(json).ok());
         let is_ledger = metadata.labels.get(JOURNAL_LABEL).is_some_and(|part| part == LEDGER);
-        let owner = metadata.owner_references.iter().find(|owner| &*owner.kind == KIND);
         Self {
             resource: metadata.labels.get(INSTANCE_LABEL).map(SmolStr::new).unwrap_or_default(),
-            owner: hash(owner.map(|owner| &*owner.uid)),
+            owner: hash(metadata.owner().map(|owner| &*owner.uid)),
             marks: marks(Some(&metadata.labels), Some(&metadata.annotations)),
             uid: metadata.uid.parse().unwrap_or_default(),
             report: is_ledger.then(|| report.unwrap_or_default()),

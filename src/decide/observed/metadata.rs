@@ -26,6 +26,13 @@ pub struct Meta {
     pub owner_references: Vec<Owner>,
 }
 
+impl Meta {
+    /// The `ExternalDNS` among its owners.
+    pub(super) fn owner(&self) -> Option<&Owner> {
+        self.owner_references.iter().find(|owner| &*owner.kind == resource::KIND)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 pub struct Owner {
     pub kind: Box<str>,
@@ -70,13 +77,12 @@ fn mark(kind: &str, key: &str, value: &str) -> u64 {
 }
 
 impl Child {
-    pub(super) fn of(meta: &mut Meta) -> Self {
+    pub(super) fn of(meta: &Meta) -> Self {
         let marks = [("labels", &meta.labels), ("annotations", &meta.annotations)]
             .into_iter()
             .flat_map(|(kind, entries)| entries.iter().map(move |(key, value)| mark(kind, key, value)))
             .collect();
-        let owner = meta.owner_references.drain(..).find(|owner| &*owner.kind == resource::KIND);
-        Self { owner, deleting: meta.deletion_timestamp.is_some(), marks }
+        Self { owner: meta.owner().cloned(), deleting: meta.deletion_timestamp.is_some(), marks }
     }
 
     pub fn is_owned_by(&self, uid: &str) -> bool {
@@ -92,7 +98,7 @@ impl Child {
 }
 
 impl From<OnlyMeta> for Child {
-    fn from(mut fields: OnlyMeta) -> Self {
-        Self::of(&mut fields.metadata)
+    fn from(fields: OnlyMeta) -> Self {
+        Self::of(&fields.metadata)
     }
 }

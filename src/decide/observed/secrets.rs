@@ -22,10 +22,10 @@ pub struct SourceSecret {
 }
 
 impl From<OnlyMeta> for SourceSecret {
-    fn from(mut fields: OnlyMeta) -> Self {
+    fn from(fields: OnlyMeta) -> Self {
         // The type is no part of the metadata, but the API server requires this annotation on such a Secret.
         let is_token = fields.metadata.annotations.contains_key("kubernetes.io/service-account.name");
-        Self { child: Child::of(&mut fields.metadata), is_token, versioned: fields.into() }
+        Self { child: Child::of(&fields.metadata), is_token, versioned: fields.into() }
     }
 }
 
@@ -73,7 +73,7 @@ impl From<SecretFields> for CredentialsCopy {
     fn from(mut fields: SecretFields) -> Self {
         let data = fields.take_data();
         let actual = render::data_digest(&data);
-        let child = Child::of(&mut fields.metadata);
+        let child = Child::of(&fields.metadata);
         let mut annotation = |key: &str| fields.metadata.annotations.remove(key);
         Self {
             child,

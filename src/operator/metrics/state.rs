@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use certs::Serving;
 use itertools::Itertools;
+use smol_str::SmolStr;
 
 use super::gauges::Gauge;
 use crate::{
@@ -59,15 +60,16 @@ impl Sources {
         drop(healthy);
         if leading {
             self.write_resources(text);
-            self.write_gates(text);
-            self.write_names(text);
-            self.write_zones(text);
+            let reports = self.cluster.journals.reports();
+            Self::write_gates(text, &reports);
+            Self::write_names(text, &reports);
+            Self::write_zones(text, &reports);
         }
     }
 
-    fn write_gates(&self, text: &mut String) {
+    fn write_gates(text: &mut String, all: &[(SmolStr, Arc<GateReport>)]) {
         let mut totals = BTreeMap::<_, [f64; 5]>::new();
-        for (resource, report) in self.cluster.journals.reports() {
+        for (resource, report) in all {
             // Nobody can approve a dry run, so it would only raise alerts.
             let plan = report.plan.iter().filter(|plan| plan.reason != HoldReason::DryRun);
             let held = plan.flat_map(|plan| [plan.create, plan.update, plan.delete, plan.unlisted.unwrap_or_default()]);
@@ -93,9 +95,9 @@ impl Sources {
         }
     }
 
-    fn write_names(&self, text: &mut String) {
+    fn write_names(text: &mut String, all: &[(SmolStr, Arc<GateReport>)]) {
         let mut tallies = BTreeMap::<_, Tally>::new();
-        for (resource, report) in self.cluster.journals.reports() {
+        for (resource, report) in all {
             if let Some(tally) = report.names.clone() {
                 let sum = tallies.entry(resource).or_default();
                 *sum = std::mem::take(sum).join(tally);
@@ -116,10 +118,9 @@ impl Sources {
         }
     }
 
-    fn write_zones(&self, text: &mut String) {
-        let all = self.cluster.journals.reports();
+    fn write_zones(text: &mut String, all: &[(SmolStr, Arc<GateReport>)]) {
         let mut reports = BTreeMap::<&str, Vec<&GateReport>>::new();
-        for (resource, report) in &all {
+        for (resource, report) in all {
             reports.entry(resource).or_default().push(report);
         }
         let mut write = |metric: &str, help: &str, series: &[Series<'_>]| {
