@@ -12,6 +12,7 @@ use kube::{
     api::{ApiResource, ObjectMeta, PostParams},
 };
 use time::OffsetDateTime;
+use tokio::{sync::watch, time::timeout};
 
 use crate::{
     API_TIMEOUT, Configurations, Error, Serving,
@@ -44,25 +45,48 @@ pub struct SelfManaged {
     pub serving: Arc<Serving>,
 }
 
-#[derive(Default)]
-struct Progress {
-    /// The CA of the served leaf, and when that leaf is due for renewal.
-    signer: Option<(Authority, OffsetDateTime)>,
-    /// The newest CA's certificate, and since when both configurations have held it.
-    published: Option<(String, OffsetDateTime)>,
-}
+/// The CA that signs the leaves.
+type Signer = watch::Sender<Option<Authority>>;
+
+/// The newest CA's certificate, and since when both configurations have held it.
+type Published = Option<(String, OffsetDateTime)>;
 
 impl SelfManaged {
     pub async fn run(self) -> Infallible {
+        let signer = Signer::new(None);
+        tokio::select! {
+            never = self.keep_authority(&signer) => never,
+            never = self.keep_leaf(signer.subscribe()) => never,
+        }
+    }
+
+    /// Makes no API request, so that a slow or refusing API server cannot let the leaf expire.
+    async fn keep_leaf(&self, mut signer: watch::Receiver<Option<Authority>>) -> Infallible {
+        loop {
+            let renew_at = OffsetDateTime::now_utc() + self.leaf_lifetime / 2;
+            match signer.borrow_and_update().as_ref().map(|signer| signer.sign(&self.hosts, self.leaf_lifetime)) {
+                Some(Ok(leaf)) => self.serving.replace(leaf),
+                Some(Err(error)) => tracing::warn!(%error, "cannot sign the webhook's certificate"),
+                None => {}
+            }
+            while OffsetDateTime::now_utc() < renew_at {
+                if timeout(pause_until(renew_at), signer.changed()).await.is_ok() {
+                    break;
+                }
+            }
+        }
+    }
+
+    async fn keep_authority(&self, signer: &Signer) -> Infallible {
         let secrets = Api::namespaced_with(self.client.clone(), &self.namespace, &ApiResource::erase::<Secret>(&()));
         let mut changes =
             futures::stream::select(changes(secrets, &self.secret), self.configurations.changes()).ready_chunks(16);
-        let mut progress = Progress::default();
+        let mut published = None;
         let mut last_error = String::new();
         loop {
-            let outcome = tokio::time::timeout(API_TIMEOUT, self.step(&mut progress)).await;
+            let outcome = timeout(API_TIMEOUT, self.step(signer, &mut published)).await;
             let pause = match outcome.map_err(Error::from).flatten() {
-                Ok(next) => (next - OffsetDateTime::now_utc()).try_into().unwrap_or(Duration::ZERO),
+                Ok(next) => pause_until(next),
                 Err(error) => {
                     if last_error != error.to_string() {
                         tracing::warn!(%error, "cannot maintain the webhook's certificate; retrying");
@@ -71,45 +95,36 @@ impl SelfManaged {
                     RETRY
                 }
             };
-            let _ = tokio::time::timeout(pause.min(LONGEST_SLEEP), changes.next()).await;
+            let _ = timeout(pause, changes.next()).await;
         }
     }
 
     /// Does what is due, and returns when more will be.
-    async fn step(&self, progress: &mut Progress) -> Result<OffsetDateTime, Error> {
+    async fn step(&self, signer: &Signer, published: &mut Published) -> Result<OffsetDateTime, Error> {
         let (newest, previous) = self.stored_authority().await?;
         let bundle: Vec<String> = [newest.certificate.clone()].into_iter().chain(previous.iter().cloned()).collect();
         let just_written = self.configurations.publish(|_| bundle.clone()).await?;
 
         let now = OffsetDateTime::now_utc();
-        let published = match &progress.published {
+        let since = match published {
             Some((certificate, since)) if *certificate == newest.certificate => *since,
             // A replica that starts under a settled CA has nothing to wait for.
             None if !just_written && now > newest.made + ROTATION_GRACE => newest.made,
             _ => now,
         };
-        progress.published = Some((newest.certificate.clone(), published));
+        *published = Some((newest.certificate.clone(), since));
 
-        let trusted = progress.signer.clone().filter(|(signer, _)| bundle.contains(&signer.certificate));
-        let grace = if trusted.is_some() { ROTATION_GRACE.min(newest.lifetime() / 12) } else { URGENT_GRACE };
-        let mut next = if previous.is_empty() { newest.renew_at() } else { retire_at(&newest) };
-        let signer = if now >= published + grace {
-            Some(newest)
-        } else {
-            next = next.min(published + grace);
-            trusted.as_ref().map(|(signer, _)| signer.clone())
-        };
-        if let Some(signer) = signer {
-            let renew_at = match trusted {
-                Some((served, renew_at)) if served.certificate == signer.certificate && now < renew_at => renew_at,
-                _ => {
-                    self.serving.replace(signer.sign(&self.hosts, self.leaf_lifetime)?);
-                    now + self.leaf_lifetime / 2
-                }
-            };
-            next = next.min(renew_at);
-            progress.signer = Some((signer, renew_at));
+        let next = if previous.is_empty() { newest.renew_at() } else { retire_at(&newest) };
+        let signing = signer.borrow().as_ref().map(|signer| signer.certificate.clone());
+        if signing.as_ref() == Some(&newest.certificate) {
+            return Ok(next);
         }
+        let is_trusted = signing.is_some_and(|certificate| bundle.contains(&certificate));
+        let grace = if is_trusted { ROTATION_GRACE.min(newest.lifetime() / 12) } else { URGENT_GRACE };
+        if now < since + grace {
+            return Ok(next.min(since + grace));
+        }
+        signer.send_replace(Some(newest));
         Ok(next)
     }
 
@@ -151,4 +166,8 @@ impl SelfManaged {
 
 fn retire_at(successor: &Authority) -> OffsetDateTime {
     successor.made + OVERLAP.min(successor.lifetime() / 3)
+}
+
+fn pause_until(moment: OffsetDateTime) -> Duration {
+    Duration::try_from(moment - OffsetDateTime::now_utc()).unwrap_or(Duration::ZERO).min(LONGEST_SLEEP)
 }

@@ -67,7 +67,8 @@ fn a_rolling_upgrade_fails_no_request_and_restarts_no_operand() {
 fn certificates_rotate_with_no_failed_admission() {
     let ca = api::own("secrets", "external-dns-operator-ca");
     api::delete(&ca);
-    node::install("helm", &json!({"extraArgs": ["--ca-lifetime=24"]}));
+    // A rotation must end within a quarter of this, however slow the API server is.
+    node::install("helm", &json!({"extraArgs": ["--ca-lifetime=48"]}));
     // The API server keeps its connections, so only a new one would show a bad certificate.
     let assert_replicas_trusted = || {
         for pod in node::pods(NAMESPACE) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use harness::{
-    NAMESPACE, api,
+    Json, NAMESPACE, api,
     faults::Proxy,
     operator::{self, Launch, Operator},
     process::shell,
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 tests![
     a_wiped_bundle_and_a_deleted_ca_heal,
+    the_leaf_is_renewed_while_the_ca_cannot_be_read,
     mounted_files_are_reloaded_and_a_bad_one_is_ignored,
     a_leader_that_cannot_renew_stops_writing
 ];
@@ -43,6 +44,30 @@ fn a_wiped_bundle_and_a_deleted_ca_heal() {
     await_admission();
 }
 
+fn the_leaf_is_renewed_while_the_ca_cannot_be_read() {
+    operator::install(&json!({}));
+    let ca = api::own("secrets", "external-dns-operator-ca");
+    api::delete(&ca);
+    let proxy = Proxy::start(&api::kubeconfig_of(NAMESPACE), 1);
+    let operator = Launch { kubeconfig: Some(proxy.kubeconfig.clone()), ..Launch::with(&["--ca-lifetime=80"]) }.start();
+    await_admission();
+
+    proxy.refuse("/secrets");
+    until("the refusal", || operator.process.log().contains("injected"));
+    let first = operator.metric(EXPIRY);
+    until("a later expiry", || operator.metric(EXPIRY) > first);
+    let bundle = harness::cluster_file("bundle.crt");
+    std::fs::write(&bundle, harness::process::attempt("base64", &["-d"], self::bundle().text()).ok()).unwrap();
+    assert_trusted(&bundle);
+    drop(operator);
+    api::delete(&ca);
+}
+
+/// On a new connection, as the API server keeps its own.
+fn assert_trusted(ca: &Path) {
+    shell(&format!("curl --silent --cacert {} https://127.0.0.1:{}/", ca.display(), *operator::WEBHOOK_PORT));
+}
+
 fn issue(dir: &Path, days: u8) {
     let dir = dir.display();
     shell(&format!(
@@ -66,8 +91,7 @@ fn mounted_files_are_reloaded_and_a_bad_one_is_ignored() {
     create("last-good", &json!({}));
     issue(dir.path(), 2);
     until("the new certificate", || operator.metric(EXPIRY) > first);
-    let (port, ca) = (*operator::WEBHOOK_PORT, dir.path().join("ca.crt"));
-    shell(&format!("curl --silent --cacert {} https://127.0.0.1:{port}/", ca.display()));
+    assert_trusted(&dir.path().join("ca.crt"));
     create("renewed", &json!({}));
 }
 
