@@ -81,7 +81,7 @@ impl<T: Summary, I: Items<T>> Cache<T, I> {
 
     /// What `pick` makes of each item.
     pub fn filter_map<U>(&self, pick: impl Fn(&T) -> Option<U>) -> Vec<U> {
-        self.state.read().items.scan("").filter_map(|(_, item)| pick(&item)).collect()
+        self.state.read().items.all().filter_map(pick).collect()
     }
 
     pub fn health(&self) -> &watch::Sender<Health> {

@@ -5,12 +5,13 @@ use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 use smol_str::SmolStr;
 
 /// Summaries by key, each with its resource version.
-pub trait Items<T>: Default + Send + Sync + 'static {
+pub trait Items<T: 'static>: Default + Send + Sync + 'static {
     fn get(&self, key: &str) -> Option<(u64, Arc<T>)>;
     fn insert(&mut self, key: &str, version: u64, item: Arc<T>);
     fn remove(&mut self, key: &str);
     /// Those whose key begins with `prefix`.
     fn scan(&self, prefix: &str) -> impl Iterator<Item = (Arc<str>, Arc<T>)>;
+    fn all(&self) -> impl Iterator<Item = &T>;
 }
 
 fn with_prefix<'a, V>(map: &'a BTreeMap<Arc<str>, V>, prefix: &str) -> impl Iterator<Item = (&'a Arc<str>, &'a V)> {
@@ -35,6 +36,10 @@ impl<T: Send + Sync + 'static> Items<T> for ByKey<T> {
 
     fn scan(&self, prefix: &str) -> impl Iterator<Item = (Arc<str>, Arc<T>)> {
         with_prefix(self, prefix).map(|(key, (_, item))| (key.clone(), item.clone()))
+    }
+
+    fn all(&self) -> impl Iterator<Item = &T> {
+        self.values().map(|(_, item)| &**item)
     }
 }
 
@@ -85,6 +90,10 @@ impl<T: GroupMember> Items<T> for ByGroup<T> {
             members.iter().map(move |(rest, _, item)| (format!("{group}{rest}").into(), Arc::new(item.clone())))
         })
     }
+
+    fn all(&self) -> impl Iterator<Item = &T> {
+        self.groups.values().flatten().map(|(.., item)| item)
+    }
 }
 
 #[cfg(test)]
@@ -113,6 +122,7 @@ mod tests {
                 Items::remove(&mut plain, key);
             }
             assert_eq!(keys.map(|key| grouped.get(key)), keys.map(|key| Items::get(&plain, key)));
+            assert_eq!(grouped.all().sorted().collect_vec(), plain.all().sorted().collect_vec());
             for prefix in ["", "a", "ab", "c"] {
                 assert_eq!(grouped.scan(prefix).sorted().collect_vec(), plain.scan(prefix).collect_vec());
             }
