@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures::{FutureExt, StreamExt};
+use futures::{FutureExt, StreamExt, TryStreamExt};
 use kube::core::PartialObjectMeta;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -20,10 +20,6 @@ use crate::{
     syntax::digest,
 };
 
-/// Each write under way takes a connection, which then stays open. So a worker has one, and all share these further ones.
-pub(super) const SHARED_WRITES: usize = 7;
-const WRITES_AT_ONCE: usize = SHARED_WRITES + 1;
-
 pub(super) enum WriteError {
     /// Namespaces that refused a binding, each with the cause.
     Refused(BTreeMap<String, String>),
@@ -38,10 +34,8 @@ fn binding_path(name: &str, namespace: Option<&str>) -> String {
 impl Controller {
     pub(super) async fn write_stages(&self, name: &str, stages: &[Vec<Write>]) -> Result<(), WriteError> {
         for stage in stages {
-            let shared: Vec<_> = (1..stage.len()).map_while(|_| self.shared_writes.try_acquire().ok()).collect();
-            let writes = futures::stream::iter(stage)
-                .map(|write| self.write(name, write).map(move |outcome| (write, outcome)).boxed());
-            let (mut outcomes, mut refusals) = (writes.buffer_unordered(1 + shared.len()).boxed(), BTreeMap::new());
+            let writes = stage.iter().map(|write| self.write(name, write).map(move |outcome| (write, outcome)).boxed());
+            let (mut outcomes, mut refusals) = (self.write_limit.run(writes), BTreeMap::new());
             while let Some((write, outcome)) = outcomes.next().await {
                 let Err(error) = outcome else { continue };
                 let namespace =
@@ -165,10 +159,7 @@ impl Controller {
         };
         namespaces.retain(|name| ceiling.is_none_or(|ceiling| ceiling.contains(name)));
         let paths: Vec<String> = namespaces.iter().map(|name| path(Some(name))).collect();
-        for some in paths.chunks(WRITES_AT_ONCE) {
-            futures::future::try_join_all(some.iter().map(|path| client::delete_any(client, path))).await?;
-        }
-        Ok(())
+        self.write_limit.run(paths.iter().map(|path| client::delete_any(client, path).boxed())).try_collect().await
     }
 
     /// Writes the status over the `version` that it was decided on, and then the Events.

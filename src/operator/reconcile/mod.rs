@@ -8,6 +8,7 @@ mod provider_log;
 mod redact;
 mod secrets;
 mod sharing;
+mod write_limit;
 
 use std::{
     collections::HashMap,
@@ -18,13 +19,9 @@ use std::{
 
 use futures::StreamExt;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
 use tracing::Instrument;
 
-use self::{
-    carry_out::{SHARED_WRITES, WriteError},
-    secrets::SecretReader,
-};
+use self::{carry_out::WriteError, secrets::SecretReader, write_limit::WriteLimit};
 use super::{metrics, state::Cluster, sync::Monitor};
 use crate::{
     decide::{self, Announcement, Decision, Outcome, Subject},
@@ -52,7 +49,7 @@ pub struct Controller {
     requested: Mutex<HashMap<String, String>>,
     /// Held while a shared binding is written.
     sharing: tokio::sync::Mutex<()>,
-    shared_writes: Semaphore,
+    write_limit: WriteLimit,
 }
 
 impl Controller {
@@ -67,7 +64,7 @@ impl Controller {
             crashes: Mutex::default(),
             requested: Mutex::default(),
             sharing: tokio::sync::Mutex::default(),
-            shared_writes: Semaphore::new(SHARED_WRITES),
+            write_limit: WriteLimit::new(),
         }
     }
 
