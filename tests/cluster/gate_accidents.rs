@@ -139,6 +139,22 @@ fn limits_approvals_and_purge() {
     api::delete(&paths[4]);
     let second = await_plan(NAME, "TooManyDeletions", 2);
     assert_ne!(first, second);
+    let counts = || {
+        let metrics = node::operator_metrics();
+        let series = metrics.lines().filter_map(|line| line.strip_prefix("external_dns_operator_"));
+        let series = series.filter(|line| line.starts_with("changes_") || line.starts_with("records_"));
+        series.map(String::from).collect::<Vec<_>>()
+    };
+    let expected = [
+        r#"changes_applied_total{name="limits",action="create"} 12"#,
+        r#"changes_applied_total{name="limits",action="update"} 0"#,
+        r#"changes_applied_total{name="limits",action="delete"} 3"#,
+        r#"changes_waiting{name="limits"} 0"#,
+        r#"changes_held{name="limits"} 2"#,
+        r#"records_wanted{name="limits"} 7"#,
+        r#"records_published{name="limits"} 7"#,
+    ];
+    until_equal(counts, &expected);
 
     let pod = || node::pods(NAME).into_iter().find(|pod| pod["metadata"]["deletionTimestamp"].is_null()).unwrap();
     let assert_held = |after: &str, label: u8| {

@@ -1,8 +1,8 @@
 //! What the status says of real pods. The operand here is a stand-in that serves metrics.
 
 use harness::{
-    Json, NAMESPACE, api, assert_contains, node,
-    process::{http_get, shell},
+    api, assert_contains, node,
+    process::shell,
     resources::{self, await_reason, condition, create, edit, status},
 };
 use serde_json::{Value, json};
@@ -42,8 +42,7 @@ fn each_fault_reaches_the_condition_with_its_cause() {
     assert_contains(&await_reason("no-image", "Ready", "ImagePullFailed"), "localhost/missing:1");
     assert_contains(&await_reason("no-key", "Ready", "ContainerCannotStart"), "secret \"absent\" not found");
 
-    let operator = node::pods(NAMESPACE)[0]["status"]["podIP"].text().to_owned();
-    let metrics = http_get(&format!("http://{operator}:8080/metrics")).unwrap();
+    let metrics = node::operator_metrics();
     assert_contains(&metrics, r#"resource_endpoints{name="healthy",side="source"} 3"#);
     assert_contains(&metrics, r#"resource_last_sync_timestamp_seconds{name="healthy"} 1"#);
     let version = || api::get(&resources::path("healthy")).unwrap()["metadata"]["resourceVersion"].take();

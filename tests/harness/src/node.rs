@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Json, NAMESPACE, api, chart,
-    process::{attempt, run, shell},
+    process::{attempt, http_get, run, shell},
     resources, until,
 };
 
@@ -156,6 +156,11 @@ pub fn uninstall() {
 /// The pods of an operand, or of the operator by its own name.
 pub fn pods(instance: &str) -> Vec<Value> {
     api::list(&format!("{}?labelSelector=app.kubernetes.io/instance%3D{instance}", api::own("pods", "")))
+}
+
+/// Those of the operator's first pod.
+pub fn operator_metrics() -> String {
+    http_get(&format!("http://{}:8080/metrics", pods(NAMESPACE)[0]["status"]["podIP"].text())).unwrap()
 }
 
 /// The last lines of every container of an operand, or of the operator by its own name.
