@@ -12,6 +12,7 @@ use std::{
     },
 };
 
+use nix::{time::ClockId, unistd::Pid};
 use tempfile::NamedTempFile;
 
 #[derive(Debug)]
@@ -190,9 +191,8 @@ impl Usage {
     }
 
     pub fn cpu_seconds(&self) -> f64 {
-        let stat = crate::read(format!("/proc/{}/stat", self.0));
-        let ticks = stat.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
-        ticks.map(|count| count.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+        let clock = ClockId::pid_cpu_clock_id(Pid::from_raw(self.0.try_into().unwrap())).unwrap();
+        std::time::Duration::from(clock.now().unwrap()).as_secs_f64()
     }
 
     /// Its open TCP connections to this port.
