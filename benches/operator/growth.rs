@@ -14,7 +14,7 @@ use crate::{
 
 const IMAGE: &str = "localhost/provider:1";
 const HOSTS_EACH: u32 = 10;
-const CHANGES: u32 = 5;
+const CHANGES: u32 = 9;
 
 fn apply_ingress(index: u32, generation: u32) {
     let mut ingress = gated::ingress(APPS, &format!("i{index}"));
