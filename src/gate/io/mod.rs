@@ -1,6 +1,7 @@
 //! The driver: it carries out the effects of [`Machine`], and hands it the results and the time. It decides nothing.
 
 mod collector;
+mod hashed;
 pub mod journal;
 mod metrics;
 mod provider;
@@ -29,7 +30,9 @@ use tokio::{
 };
 
 pub use self::reporter::read_reports;
-use self::{collector::Collector, journal::Store, provider::Provider, recorder::Recorder, reporter::Reporter};
+use self::{
+    collector::Collector, hashed::Hashed, journal::Store, provider::Provider, recorder::Recorder, reporter::Reporter,
+};
 use super::{
     model::Millis,
     sync::{Effect, Event, Figures, Machine, Save},
@@ -158,8 +161,9 @@ impl Driver<'_> {
             };
             self.has_recalled.get_or_init(recall).await;
             self.recorder.take_states(&states, self.clock.now());
+            let states: Vec<Hashed<'_>> = states.iter().map(Hashed::new).collect();
             self.reporter.take_states(&states);
-            self.store.save_states(states, std::mem::take(&mut save.findings)).await;
+            self.store.save_states(&states, std::mem::take(&mut save.findings)).await;
         }
         save.states_as_of.iter().for_each(|time| self.reporter.take_time(self.clock.instant_of(*time), self.objects));
     }

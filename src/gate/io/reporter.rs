@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use foldhash::fast::RandomState;
 use itertools::Itertools;
 use k8s_openapi::jiff::Timestamp;
 use kube::Client;
@@ -14,6 +15,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::{sync::Notify, time::Instant};
 
+use super::hashed::Hashed;
 use crate::{
     k8s::{backoff::Backoff, client, watch},
     names::namespace_of,
@@ -66,21 +68,21 @@ struct Stored {
 
 impl Namespace {
     /// Returns whether anything has changed.
-    fn take_states(&mut self, states: &[&NameState]) -> bool {
+    fn take_states(&mut self, states: &[&Hashed<'_>]) -> bool {
         let count = if states.is_empty() { 0 } else { states.len().div_ceil(RECORDS_EACH).next_power_of_two() };
-        let totals = states.iter().filter_map(|state| state.source.as_deref()).counts();
+        let totals = states.iter().map(|one| one.source).counts_with_hasher(RandomState::default());
         let mut by_part = vec![(Vec::new(), 0); count];
-        for state in states {
-            let (own, digest) = &mut by_part[usize::try_from(hash(&state.name) % count as u64).unwrap_or_default()];
-            own.push(*state);
-            *digest = hash((*digest, state, state.source.as_deref().map(|source| totals[source])));
+        for one in states {
+            let (own, digest) = &mut by_part[usize::try_from(one.name % count as u64).unwrap_or_default()];
+            own.push(one.state);
+            *digest = hash((*digest, one.digest, totals[&one.source]));
         }
         let (mut earlier, mut has_changed) = (std::mem::take(&mut self.parts).into_iter(), false);
         for (own, digest) in by_part {
             self.parts.push(earlier.next().filter(|part| part.digest == digest).unwrap_or_else(|| {
                 has_changed = true;
                 let sources = own.iter().filter_map(|state| state.source.as_deref());
-                let sources: BTreeMap<_, _> = sources.map(|source| (source, totals[source])).collect();
+                let sources: BTreeMap<_, _> = sources.map(|source| (source, totals[&hash(source)])).collect();
                 let source_hashes = sources.keys().map(hash).collect();
                 Part {
                     digest,
@@ -103,10 +105,10 @@ impl Reporter {
             .extend(states.iter().filter_map(|state| namespace_of(state.source.as_deref()?)).map(String::from));
     }
 
-    pub fn take_states(&self, states: &[NameState]) {
-        let own = states.iter().filter(|state| state.reason != NameReason::Leftover);
-        let mut by_namespace =
-            own.filter_map(|state| Some((namespace_of(state.source.as_deref()?)?, state))).into_group_map();
+    pub fn take_states(&self, states: &[Hashed<'_>]) {
+        let own = states.iter().filter(|one| one.state.reason != NameReason::Leftover);
+        let own = own.filter_map(|one| Some((namespace_of(one.state.source.as_deref()?)?, one)));
+        let mut by_namespace = own.into_group_map_with_hasher(RandomState::default());
         let mut namespaces = self.namespaces.lock();
         for name in by_namespace.keys().filter(|name| !namespaces.contains_key(**name)).collect_vec() {
             namespaces.insert((*name).into(), Namespace::default());

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use foldhash::HashMap;
 use itertools::Itertools;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::Endpoint;
@@ -16,12 +17,21 @@ pub struct RecordList {
     places: HashMap<u64, Range<usize>>,
 }
 
+/// A record's JSON, and its digest. That is taken while the bytes are still in the CPU's cache.
+struct Item<'a>(&'a str, u64);
+
+impl<'de> Deserialize<'de> for Item<'de> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(input).map(|json| Self(json.get(), hash(json.get())))
+    }
+}
+
 impl RecordList {
     pub fn parse(json: Bytes) -> serde_json::Result<Self> {
-        let items = serde_json::from_slice::<Option<Vec<&RawValue>>>(&json)?.unwrap_or_default();
-        let place = |item: &RawValue| {
-            let start = item.get().as_ptr().addr() - json.as_ptr().addr();
-            (hash(item.get()), start..start + item.get().len())
+        let items = serde_json::from_slice::<Option<Vec<Item<'_>>>>(&json)?.unwrap_or_default();
+        let place = |Item(item, digest)| {
+            let start = item.as_ptr().addr() - json.as_ptr().addr();
+            (digest, start..start + item.len())
         };
         Ok(Self { places: items.into_iter().map(place).collect(), json })
     }

@@ -29,6 +29,11 @@ impl Knowledge {
     fn of(values: u32) -> Self {
         Self(values, [].into(), false)
     }
+
+    /// Whether a wanted record has the known options that are never listed, and no adopted TTL is to replace its own.
+    pub(super) fn fits(&self, wanted: &Endpoint, row: &Row, provider: &Behaviour) -> bool {
+        self.1.iter().eq(wanted.unlisted_options(provider)) && (wanted.ttl == row.record.ttl || !self.2)
+    }
 }
 
 /// By the digest of a key, what has been learned or forgotten since the shards were written.
@@ -219,12 +224,13 @@ impl Known {
         self.has(record.fingerprint())
     }
 
-    /// Whether it knows a listed record's values, and the options of the wanted one that are never listed.
-    pub(super) fn has_as_asked(&self, row: &Row, wanted: &Endpoint, provider: &Behaviour) -> bool {
-        let Fingerprint { key, values } = row.fingerprint();
-        self.records
-            .get(&key)
-            .is_some_and(|known| known.0 == values && known.1.iter().eq(wanted.unlisted_options(provider)))
+    /// By row, the knowledge of each of our records whose values are known. In so short a loop, cache misses overlap.
+    pub(super) fn of_rows(&self, zone: &Zone) -> Vec<Option<&Knowledge>> {
+        let find = |row: &Row| {
+            let Fingerprint { key, values } = (row.says.is_none() && row.is_ours()).then(|| row.fingerprint())?;
+            self.records.get(&key).filter(|knowledge| knowledge.0 == values)
+        };
+        zone.rows().iter().map(find).collect()
     }
 
     fn has(&self, Fingerprint { key, values }: Fingerprint) -> bool {

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::{Inputs, Memory, desired::alias_loop, wanted::Ask};
+use super::{Inputs, Memory, desired::alias_loop, known::Knowledge, wanted::Ask};
 use crate::{
     gate::model::{Endpoint, Row},
     resource::providers::Behaviour,
@@ -32,22 +32,22 @@ fn is_listed_as_wanted(record: &Endpoint, row: &Row, provider: &Behaviour) -> bo
         && row.source() == record.source()
 }
 
-fn needs_nothing(ask: &Ask, row: &Row, inputs: Inputs<'_>, memory: &Memory) -> bool {
-    let (Inputs { config, wanted, zone, .. }, record, known) = (inputs, &*ask.record, &memory.known);
+fn needs_nothing(ask: &Ask, row: &Row, known: Option<&Knowledge>, inputs: Inputs<'_>, memory: &Memory) -> bool {
+    let (Inputs { config, wanted, zone, .. }, record) = (inputs, &*ask.record);
     ask.fault.is_none()
         && row.has_settled_ownership
         && row.matches(&ask.record, || is_listed_as_wanted(record, row, config.provider))
         && config.covers(&record.dns_name, &record.record_type)
         && (wanted.warnings.is_empty() || wanted.warnings_of(record.source(), &record.dns_name).next().is_none())
         && alias_loop(record, zone).is_none()
-        && known.has_as_asked(row, record, config.provider)
-        && (record.ttl == row.record.ttl || !known.keeps_ttl(row))
+        && known.is_some_and(|known| known.fits(record, row, config.provider))
         && !memory.ledger.origins.has_asker(row)
 }
 
 /// `asks` and `rows` are all that one name has.
-fn is_at_rest(asks: &[Ask], rows: &[Row], inputs: Inputs<'_>, memory: &Memory) -> bool {
-    let (settings, records) = (&inputs.config.settings, || rows.iter().filter(|row| row.says.is_none()));
+fn is_at_rest(asks: &[Ask], rows: &[Row], known: &[Option<&Knowledge>], inputs: Inputs<'_>, memory: &Memory) -> bool {
+    let (settings, records) =
+        (&inputs.config.settings, || rows.iter().zip(known).filter(|(row, _)| row.says.is_none()));
     let can_stand_together = || {
         asks.iter().map(|ask| ask.record.source()).all_equal()
             && asks.iter().all(|ask| ask.record.record_type != "CNAME")
@@ -57,7 +57,7 @@ fn is_at_rest(asks: &[Ask], rows: &[Row], inputs: Inputs<'_>, memory: &Memory) -
         && records().count() == asks.len()
         && rows.iter().all(Row::is_confirmed)
         && (asks.len() == 1 || can_stand_together())
-        && asks.iter().zip(records()).all(|(ask, row)| needs_nothing(ask, row, inputs, memory))
+        && asks.iter().zip(records()).all(|(ask, (row, known))| needs_nothing(ask, row, *known, inputs, memory))
 }
 
 impl Rest {
@@ -65,13 +65,14 @@ impl Rest {
     pub fn find<'a>(inputs: Inputs<'a>, memory: &Memory, busy: impl Iterator<Item = &'a String>) -> Self {
         let Inputs { config, wanted, zone, .. } = inputs;
         let mut rest = Self { asks: Vec::with_capacity(wanted.asks.len()), rows: vec![false; zone.rows().len()] };
-        let mut next = 0;
+        let (known, mut next) = (memory.known.of_rows(zone), 0);
         for asks in wanted.asks.chunk_by(Ask::has_name_of) {
             // Both lists are in one order, so a name's rows mostly follow those of the name before.
             let count = zone.rows()[next..].iter().take_while(|row| row.name_hash == asks[0].name_hash).count();
             let rows = if count > 0 { next..next + count } else { zone.range(&asks[0].record.dns_name) };
             next = next.max(rows.end);
-            let is_at_rest = !config.plans_every_name && is_at_rest(asks, &zone.rows()[rows.clone()], inputs, memory);
+            let is_at_rest = !config.plans_every_name
+                && is_at_rest(asks, &zone.rows()[rows.clone()], &known[rows.clone()], inputs, memory);
             rest.asks.extend(asks.iter().map(|_| is_at_rest));
             rest.rows[rows].fill(is_at_rest);
         }

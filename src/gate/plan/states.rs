@@ -94,7 +94,8 @@ pub fn states(
     let at_rest = plan.rest.records(inputs);
     let at_rest =
         at_rest.map(|record| NameState { wanted: true, ..state_of(record, record.source(), judge.listed(record)) });
-    let mut states = at_rest.merge_by(states, |a, b| a.name <= b.name).collect_vec();
+    let (others, mut states) = (states, Vec::with_capacity(inputs.wanted.asks.len()));
+    states.extend(at_rest.merge_by(others, |a, b| a.name <= b.name));
     for Flawed { source, flaw, .. } in inputs.wanted.uncollected.iter().filter(|_| !inputs.config.settings.purge) {
         let record = Endpoint { dns_name: flaw.name.clone(), ..Endpoint::default() };
         let reason = if flaw.kind == FlawKind::NoTarget { NameReason::NoTarget } else { NameReason::Filtered };

@@ -5,20 +5,17 @@ use kube::Client;
 use serde::{Deserialize, Serialize};
 
 use super::{JournalError, encode, read_all};
-use crate::{
-    resource::{
-        Finding, NameState,
-        gate::{NAMES, SHARDS, shard_name},
-    },
-    syntax::hash::hash,
+use crate::resource::{
+    Finding, NameState,
+    gate::{NAMES, SHARDS, shard_name},
 };
 
 /// What a ConfigMap holds, less room for its metadata.
 const MOST_BYTES: usize = 1_000_000;
 
-#[derive(Default, Deserialize, Serialize)]
-pub struct Shard {
-    pub states: Vec<NameState>,
+#[derive(Deserialize, Serialize)]
+pub struct Shard<State = NameState> {
+    pub states: Vec<State>,
     /// How many did not fit.
     #[serde(default)]
     pub omitted: usize,
@@ -28,17 +25,23 @@ pub struct Shard {
     pub omitted_findings: usize,
 }
 
+impl<State> Default for Shard<State> {
+    fn default() -> Self {
+        Self { states: Vec::new(), omitted: 0, findings: Vec::new(), omitted_findings: 0 }
+    }
+}
+
 pub async fn read_shards(client: &Client, namespace: &str, ledger: &str) -> Result<Vec<Shard>, JournalError> {
     read_all(client, namespace, (0..SHARDS).map(|shard| shard_name(ledger, NAMES, shard))).await
 }
 
 /// The same name always goes to the same shard, so that one change rewrites one ConfigMap.
-pub(super) fn shard_of(name: &str) -> usize {
-    usize::from(hash(name).to_le_bytes()[0]) % SHARDS
+pub(super) fn shard_of(name_hash: u64) -> usize {
+    usize::from(name_hash.to_le_bytes()[0]) % SHARDS
 }
 
 /// Where not all fit, the problems and the leftovers are kept.
-pub(super) fn encode_shard(name: &str, mut shard: Shard) -> Result<ConfigMap, JournalError> {
+pub(super) fn encode_shard(name: &str, mut shard: Shard<&NameState>) -> Result<ConfigMap, JournalError> {
     shard.states.sort_by_key(|state| state.published || state.is_uncollected());
     shard.findings.sort_by_key(|found| found.finding);
     loop {

@@ -10,6 +10,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{JournalError, encode, fetch, names, open, path, read_all, read_pages};
 use crate::{
     gate::{
+        io::hashed::Hashed,
         model::history::Page,
         plan::{KnownShard, Ledger},
         sync::{Event, Save, StoredLedger},
@@ -112,12 +113,16 @@ impl Store {
     }
 
     /// Writes the shards that have changed.
-    pub async fn save_states(&self, states: Vec<NameState>, findings: Vec<Finding>) {
-        let mut shards: [names::Shard; SHARDS] = Default::default();
-        states.into_iter().for_each(|state| shards[names::shard_of(&state.name)].states.push(state));
-        findings.into_iter().for_each(|finding| shards[names::shard_of(&finding.name)].findings.push(finding));
-        for (index, own) in shards.into_iter().enumerate() {
-            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash((&own.states, &own.findings))));
+    pub async fn save_states(&self, states: &[Hashed<'_>], findings: Vec<Finding>) {
+        let mut shards: [(names::Shard<&NameState>, Vec<u64>); SHARDS] = Default::default();
+        for one in states {
+            let (own, digests) = &mut shards[names::shard_of(one.name)];
+            own.states.push(one.state);
+            digests.push(one.digest);
+        }
+        findings.into_iter().for_each(|found| shards[names::shard_of(hash(&found.name))].0.findings.push(found));
+        for (index, (own, digests)) in shards.into_iter().enumerate() {
+            let (name, digest) = (shard_name(&self.ledger, NAMES, index), Some(hash((digests, &own.findings))));
             if self.states.lock()[index] == digest {
                 continue;
             }
