@@ -122,13 +122,16 @@ fn a_thousand_idle_or_slow_clients_harm_no_other() {
     let _operator = Operator::start();
     let (tls, sample) = (trusting_the_operator(), resources::resource("sample", &json!({})));
     let admitted = |client: &mut Client| assert_contains(&client.review(&sample, &Value::Null), ALLOWED);
-    let mut clients: Vec<Client> = (0..1000)
-        .map(|_| Client::new(&tls))
-        .map(|mut client| {
-            admitted(&mut client);
-            client
-        })
-        .collect();
+    let connected = |_| {
+        let mut client = Client::new(&tls);
+        admitted(&mut client);
+        client
+    };
+    // One after another on a busy machine, the first would reach the server's idle timeout before the last has connected.
+    let mut clients: Vec<Client> = std::thread::scope(|scope| {
+        let groups = [(); 20].map(|()| scope.spawn(|| (0..50).map(connected).collect::<Vec<_>>()));
+        groups.into_iter().flat_map(|group| group.join().unwrap()).collect()
+    });
 
     let (slow, idle) = clients.split_at_mut(500);
     for (client, length) in slow.iter_mut().zip([1000, 1_000_000].into_iter().cycle()) {
