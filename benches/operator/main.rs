@@ -125,7 +125,7 @@ fn main() {
             "dns" => print_table("Records", &ours_at("dns", &[100, 10_000]), false),
             "provider" => print_table("Records", &ours_at("load-on-provider", &[100]), false),
             "scope" => print_table("Namespaces, with an Ingress each", &ours_at("scope", &[1000]), false),
-            "growth" => print_table("Records", &ours_at("growth", &[10_000, 100_000]), false),
+            "growth" => print_table("Records", &ours_at("growth", &[10_000, 50_000, 100_000]), false),
             "gate-churn" => print_table("Records", &ours_at("gate-churn", &[1000]), false),
             "reaction" => print_table("Reaction", &[("Worst".into(), measure("reaction", ours, 0))], false),
             other => panic!("no such scenario: {other}"),
