@@ -72,16 +72,8 @@ fn certificates_rotate_with_no_failed_admission() {
     // The API server keeps its connections, so only a new one would show a bad certificate.
     let assert_replicas_trusted = || {
         for pod in node::pods(NAMESPACE) {
-            let configuration =
-                api::get("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/external-dns-operator");
-            let bundle = harness::process::attempt(
-                "base64",
-                &["-d"],
-                configuration.unwrap()["webhooks"][0]["clientConfig"]["caBundle"].text(),
-            );
-            std::fs::write(harness::cluster_file("bundle.crt"), bundle.ok()).unwrap();
             let (host, address) = (format!("{NAMESPACE}.{NAMESPACE}.svc:9443"), pod["status"]["podIP"].text());
-            let bundle = harness::cluster_file("bundle.crt");
+            let bundle = crate::certificates::bundle_file();
             harness::process::shell(&format!(
                 "curl -sS --noproxy * --cacert {} --resolve {host}:{address} https://{host}/",
                 bundle.display()

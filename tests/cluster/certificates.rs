@@ -1,7 +1,8 @@
 //! The webhook's certificate, and the Lease, with the operator as a process.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use harness::{
     Json, NAMESPACE, api,
     faults::Proxy,
@@ -24,6 +25,13 @@ const EXPIRY: &str = "certificate_expiry_timestamp_seconds";
 
 fn bundle() -> Value {
     api::get(VALIDATING).unwrap()["webhooks"][0]["clientConfig"]["caBundle"].take()
+}
+
+/// What the API server trusts now, for curl.
+pub fn bundle_file() -> PathBuf {
+    let path = harness::cluster_file("bundle.crt");
+    std::fs::write(&path, BASE64_STANDARD.decode(bundle().text()).unwrap()).unwrap();
+    path
 }
 
 fn a_wiped_bundle_and_a_deleted_ca_heal() {
@@ -56,9 +64,7 @@ fn the_leaf_is_renewed_while_the_ca_cannot_be_read() {
     until("the refusal", || operator.process.log().contains("injected"));
     let first = operator.metric(EXPIRY);
     until("a later expiry", || operator.metric(EXPIRY) > first);
-    let bundle = harness::cluster_file("bundle.crt");
-    std::fs::write(&bundle, harness::process::attempt("base64", &["-d"], self::bundle().text()).ok()).unwrap();
-    assert_trusted(&bundle);
+    assert_trusted(&bundle_file());
     drop(operator);
     api::delete(&ca);
 }
